@@ -1,0 +1,180 @@
+"""Turn whatever a user holds into float64 arrays, or say why that cannot be done."""
+
+import math
+import sys
+from collections.abc import Iterator, Mapping, Set
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
+
+_NOT_NUMBERS = {
+    "c": "complex numbers. Pass real values",
+    "M": "dates. Turn them into numbers in a unit of your choice, such as days since the first",
+    "m": "durations. Turn them into numbers in a unit of your choice, such as seconds",
+    "U": "text. Convert it to numbers, or use gl.fit, which reads text as categories",
+}
+
+
+def as_floats(values: Any, name: str) -> Array:
+    """Return `values` as float64, of any shape, with NaN for whatever is missing."""
+    if type(values) is np.ndarray and values.dtype == np.float64:
+        return values
+    if isinstance(values, Mapping | Set):
+        raise ValueError(f"{name} is a {type(values).__name__}. Pass a list or an array.")
+    if isinstance(values, Iterator):
+        values = list(values)
+    if hasattr(values, "toarray"):  # a sparse matrix
+        values = values.toarray()
+    if isinstance(values, np.ma.MaskedArray):
+        return np.where(np.ma.getmaskarray(values), np.nan, as_floats(values.filled(0), name))
+    if _is_pandas(values) and values.ndim == 2 and values.dtypes.nunique() > 1:
+        # Column by column: a common dtype would round large integers, or hide a column of text.
+        columns = [as_floats(v, f"Column {label!r} of {name}") for label, v in values.items()]
+        return np.array(columns).T
+    if "category" in str(getattr(values, "dtypes", "")):
+        raise ValueError(f"{name} holds categories. Use gl.fit, or convert them to numbers.")
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        raise ValueError(f"The rows of {name} have unequal lengths.") from None
+    kind = array.dtype.kind
+    if kind == "f" and array.size and not hasattr(values, "dtype") and _is_huge(array):
+        array, kind = np.asarray(values, dtype=object), "O"  # integers among floats
+    if kind == "O" or (kind in "iu" and array.size and _is_huge(array)):
+        floats = [_as_float(value, name) for value in array.ravel().tolist()]
+        return np.array(floats, dtype=float).reshape(array.shape)
+    if kind not in "fiub":
+        what = _NOT_NUMBERS.get("U" if kind in "ST" else kind, "records. Pass plain numbers")
+        raise ValueError(f"{name} holds {what}.")
+    return array.astype(float, copy=False)
+
+
+def _is_pandas(values: Any) -> bool:
+    pandas = sys.modules.get("pandas")  # if it is not loaded, nobody holds one of its objects
+    return pandas is not None and isinstance(values, pandas.Series | pandas.DataFrame)
+
+
+def _is_huge(array: NDArray[Any]) -> bool:
+    return bool(array.max() >= 2**53 or array.min() <= -(2**53))
+
+
+def _as_float(value: Any, name: str) -> float:
+    if value is None or type(value).__name__ in ("NAType", "MaskedConstant"):
+        return math.nan
+    if isinstance(value, str | bytes):
+        raise ValueError(f"{name} holds {_NOT_NUMBERS['U']} (found {value!r}).")
+    if hasattr(value, "isoformat") or isinstance(value, np.datetime64 | np.timedelta64):
+        raise ValueError(f"{name} holds {_NOT_NUMBERS['M']}.")
+    if isinstance(value, complex | np.complexfloating):
+        raise ValueError(f"{name} holds {_NOT_NUMBERS['c']}.")
+    try:
+        number = float(value)
+    except (TypeError, ValueError, OverflowError):
+        raise ValueError(f"{name} holds {value!r:.60}, which is not a float64 number.") from None
+    if isinstance(value, int | np.integer) and int(number) != int(value):
+        raise ValueError(
+            f"{name} holds the integer {value}, which a float64 cannot store exactly. "
+            "Subtract an origin first, or convert to float yourself to accept the rounding."
+        )
+    return number
+
+
+def require_finite(array: Array, name: str) -> None:
+    """Refuse NaN and infinity, and name the first row that holds one."""
+    finite = np.isfinite(array)
+    if finite.all():
+        return
+    where = tuple(np.argwhere(~finite)[0])
+    place = ", ".join(f"{axis} {i}" for axis, i in zip(("row", "column"), where, strict=False))
+    place = f" in {place} (counting from 0)" if place else ""
+    if np.isnan(array[where]):
+        raise ValueError(
+            f"{name} is missing (NaN or masked){place}. "
+            "Fill it in, or drop the row, as gl.fit does for a table."
+        )
+    raise ValueError(f"{name} is infinite{place}. Correct it, or drop the row.")
+
+
+def as_vector(values: Any, name: str, n: int | None = None, *, finite: bool = True) -> Array:
+    """Return one number for each row. A table with one column counts; `n` is the length of y."""
+    array = as_floats(values, name)
+    if array.ndim == 0:
+        array = array.reshape(1)
+    elif array.ndim == 2 and array.shape[1] == 1:
+        array = array[:, 0]
+    if array.size == 0:
+        raise ValueError(f"{name} is empty. It needs at least one value.")
+    if array.ndim != 1:
+        raise ValueError(f"{name} has shape {array.shape}. It needs one value for each row.")
+    if n is not None:
+        require_length(array, name, n)
+    if finite:
+        require_finite(array, name)
+    return array
+
+
+def as_matrix(values: Any, name: str) -> Array:
+    """Return a table with a row for each observation. A plain list counts as one column."""
+    array = as_floats(values, name)
+    if array.ndim == 1:
+        array = array[:, None]
+    if array.ndim != 2:
+        raise ValueError(f"{name} has shape {array.shape}. It needs rows and columns.")
+    if array.size == 0:
+        raise ValueError(f"{name} is empty. It needs at least one row and one column.")
+    return array
+
+
+def require_length(array: Array, name: str, n: int) -> None:
+    """Refuse an array that does not have a row for each of the `n` responses."""
+    if len(array) != n:
+        hint = " Transpose it?" if array.shape[1:] == (n,) else ""
+        raise ValueError(f"Unequal lengths: {name} has {len(array)} rows, but needs {n}.{hint}")
+
+
+def as_weights(values: Any, n: int) -> Array:
+    """Return `n` precisions: none negative, and not all zero."""
+    weights = as_vector(values, "weights", n)
+    if weights.min() < 0:
+        row = int(np.argmax(weights < 0))
+        raise ValueError(
+            f"The weight in row {row} (counting from 0) is negative: {weights[row]:g}. "
+            "A weight is a precision, 1 / variance."
+        )
+    if not weights.any():
+        raise ValueError("Every weight is zero, so no observation is left.")
+    return weights
+
+
+def as_positive(values: Any, name: str) -> Array:
+    """Return an array of any shape whose values are all finite and above zero."""
+    array = as_floats(values, name)
+    good = (array > 0) & (array < math.inf)
+    if not good.all():
+        raise ValueError(f"{name} must be positive and finite, not {array[~good].flat[0]:g}.")
+    return array
+
+
+def as_positive_number(value: Any, name: str) -> float:
+    """Return a single finite number above zero."""
+    if isinstance(value, float | int) and 0 < value < 2**53:
+        return float(value)
+    array = as_positive(value, name)
+    if array.size != 1:
+        raise ValueError(f"{name} must be one number. Use weights to let it differ between rows.")
+    return array.item()
+
+
+def require_same_index(**named: Any) -> None:
+    """Refuse pandas objects whose labels disagree: pairing them by position may be wrong."""
+    labelled = [(name, value.index) for name, value in named.items() if _is_pandas(value)]
+    for name, index in labelled[1:]:
+        first_name, first = labelled[0]
+        if len(index) == len(first) and not index.equals(first):
+            raise ValueError(
+                f"{first_name} and {name} have different pandas indexes, so it is unclear which "
+                "rows belong together. Align them, or pass .to_numpy() to pair them by position."
+            )

@@ -1,0 +1,1 @@
+"""Solvers, the Fit that they return, formulas and model comparison."""

@@ -1,0 +1,89 @@
+"""Sums and products with more digits than a float64 holds, from float64 operations alone.
+
+A long number is a pair (high, low) that stands for the exact sum high + low.
+"""
+
+import math
+
+import numpy as np
+
+from gausslik.arrays import Array
+
+EPS = 2.0**-52
+SLICE_BITS = 25  # two slices multiply, and a few such products add, within the 53 bits
+
+
+def two_sum(a: Array, b: Array) -> tuple[Array, Array]:
+    """Return a + b as rounded, and the error of that rounding (Knuth)."""
+    total = a + b
+    part = total - a
+    return total, (a - (total - part)) + (b - part)
+
+
+def two_product(a: Array, b: Array) -> tuple[Array, Array]:
+    """Return a × b as rounded, and the error of that rounding (Dekker)."""
+    product = a * b
+    (a1, a2), (b1, b2) = _halves(a), _halves(b)
+    return product, ((a1 * b1 - product) + a1 * b2 + a2 * b1) + a2 * b2
+
+
+def _halves(a: Array) -> tuple[Array, Array]:
+    spread = a * (2.0**27 + 1)
+    high = spread - (spread - a)
+    return high, a - high
+
+
+def long_sum(terms: list[Array]) -> tuple[Array, Array]:
+    """Add two or more arrays, the largest first, into a long number."""
+    high, low = two_sum(terms[0], terms[1])
+    for term in terms[2:]:
+        high, error = two_sum(high, term)
+        low += error
+    return high, low
+
+
+def power_of_two(values: Array) -> Array:
+    """Return the next power of two above each value. Scaling by it changes no digit."""
+    return np.ldexp(1.0, np.minimum(np.frexp(values)[1], 1023))
+
+
+def bits_per_slice(length: int) -> int:
+    """Return how many bits each slice gains in a dot product of this length."""
+    return SLICE_BITS - math.ceil(math.log2(length) / 2)
+
+
+def cut(values: Array, bound: Array | float, count: int, bits: int) -> list[Array]:
+    """Cut values into `count` short slices and a remainder, which add up to them exactly.
+
+    `bound` is a power of two above the norm. The first slice holds whole multiples of
+    bound / 2**SLICE_BITS, and each later one is 2**bits times finer.
+    """
+    slices = []
+    for level in range(count):
+        big = bound * (1.5 * 2.0 ** (52 - SLICE_BITS - level * bits))
+        high = values + big  # rounds the low bits away
+        high -= big
+        slices.append(high)
+        values = values - high
+    return [*slices, values]
+
+
+def sliced_product(left: list[Array], right: list[Array]) -> list[Array]:
+    """Multiply two cut arrays, and return terms that add up to the product.
+
+    Products of the leading slices fit in a float64, so BLAS computes them with no rounding
+    at all (Ozaki's scheme). Only the last term is rounded, and it is tiny.
+    """
+    count = len(left) - 1
+    terms = []
+    for level in range(count):
+        term = left[0] @ right[level]
+        for i in range(1, level + 1):
+            term += left[i] @ right[level - i]
+        terms.append(term)
+    tail = right[count]
+    rest = left[0] @ tail
+    for i in range(1, count + 1):
+        tail = tail + right[count - i]
+        rest += left[i] @ tail
+    return [*terms, rest]
