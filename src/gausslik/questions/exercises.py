@@ -1,0 +1,65 @@
+"""Find an exercise's question in the book's sources, and check an answer to it."""
+
+import ast
+import re
+from functools import lru_cache
+from pathlib import Path
+from types import CodeType
+from typing import Any
+
+from gausslik import book
+from gausslik.questions.question import Question
+from gausslik.questions.verdict import Verdict
+
+
+def check(label: str, answer: Any) -> Verdict:
+    """Say whether an answer to one of the book's exercises is right, and if not, what went wrong.
+
+    Parameters
+    ----------
+    label
+        The exercise's label, which its answer cell already holds.
+    answer
+        A number or array, an option's letter, a function or a sympy expression.
+    """
+    return find(label).check(answer)
+
+
+def find(label: str) -> Question:
+    """Return the question with this label, running its page's question cells up to it."""
+    quoted = re.compile(f"[\"']{re.escape(label)}[\"']")
+    for page in book.pages():
+        text = page.read_text(encoding="utf-8")
+        if quoted.search(text):
+            waiting, namespace, questions = _progress(page, text)
+            while label not in questions and any(map(quoted.search, waiting)):
+                result = run_cell(waiting[0], namespace)
+                del waiting[0]
+                if isinstance(result, Question):
+                    questions[result.label] = result
+            if label in questions:
+                return questions[label]
+    raise ValueError(f"No exercise of the book has the label {label!r}. Restore it in the cell.")
+
+
+@lru_cache(maxsize=32)
+def _progress(page: Path, text: str) -> tuple[list[str], dict[str, Any], dict[str, Question]]:
+    """Return a page's unrun question cells, their namespace and their questions so far."""
+    cells = [cell for cell in book.cells(page) if "question" in cell.metadata.get("tags", ())]
+    return [cell.source for cell in cells], {}, {}
+
+
+def run_cell(source: str, namespace: dict[str, Any]) -> Any:
+    """Run an author's cell, and return the value of its last expression."""
+    statements, last = _compile(source)
+    exec(statements, namespace)
+    return eval(last, namespace)
+
+
+@lru_cache(maxsize=256)
+def _compile(source: str) -> tuple[CodeType, CodeType]:
+    tree = ast.parse(source)
+    last = ast.parse("None", mode="eval")
+    if tree.body and isinstance(final := tree.body[-1], ast.Expr):
+        tree.body, last.body = tree.body[:-1], final.value
+    return compile(tree, "<cell>", "exec"), compile(last, "<cell>", "eval")

@@ -1,0 +1,210 @@
+import json
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+import sympy as sp
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from gausslik.book import MIME
+from gausslik.questions import Choice, Expression, Function, Mistake, Number
+
+seeded = settings(derandomize=True, deadline=None, max_examples=60)
+
+GAP = Number("gap", answer=1 / 3, decimals=4, mistakes=[Mistake(2 / 3, "φ, not 2φ.", see="sec-x")])
+LINE = Number("line", answer=[7 / 6, 0.5], decimals=2, mistakes=[Mistake([0.5, 7 / 6], "Swapped.")])
+ONE = Choice("one", options=["x", "y", "z"], answer="B", mistakes=[Mistake("A", "Not x.")])
+SOME = Choice("some", options=["x", "y", "z"], answer=["A", "C"])
+TERM = Function(
+    "term",
+    answer=lambda y, mean, phi: -np.sum((y - mean) ** 2) / (2 * phi),
+    probes=[([1, 2], [0, 4], 3.0), {"phi": 0.5, "y": [5], "mean": [1]}],
+    mistakes=[Mistake(lambda y, mean, phi: -np.sum((y - mean) ** 2) / phi, "φ, not 2φ.")],
+)
+LOG_DENSITY = Expression(
+    "log-density",
+    answer="-log(2*pi*phi)/2 - e**2/(2*phi)",
+    symbols={"e": "real", "phi": "positive"},
+    forbid=["exp"],
+    mistakes=[Mistake("-e**2/(2*phi)", "No constant."), Mistake(0, "Not zero.")],
+)
+QUESTIONS = [GAP, LINE, ONE, SOME, TERM, LOG_DENSITY]
+e, phi, n, i = sp.symbols("e phi n i")
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        (GAP, 0.3333),
+        (GAP, sp.Rational(1, 3)),
+        (GAP, np.array([1 / 3])),
+        (LINE, pd.Series([1.17, 0.5])),
+        (LINE, np.array([[7 / 6], [0.5]])),
+        (ONE, " b) "),
+        (SOME, "c, a"),
+        (SOME, "A and C"),
+        (SOME, {"A", "C"}),
+        (TERM, lambda a, b, c: -0.5 * (a - b) @ (a - b) / c),
+        (LOG_DENSITY, -sp.log(sp.sqrt(2 * np.pi * phi)) - 0.5 * e * e / phi),
+        (LOG_DENSITY, "-(log(2) + log(pi) + log(phi) + e^2/phi)/2"),
+    ],
+)
+def test_right_answers_pass_in_any_form(question, answer):
+    assert repr(question.check(answer)) == "Correct."
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "told"),
+    [
+        (GAP, 0.6667, "φ, not 2φ."),
+        (GAP, 0.3334, "Close."),
+        (GAP, 0.33, "Close."),
+        (GAP, 5, "none of the usual"),
+        (GAP, float("nan"), "none of the usual"),
+        (GAP, [1, 2], "a list of 2 numbers, but the question asks for a single number"),
+        (GAP, "a third", "type str"),
+        (GAP, True, "type bool"),
+        (GAP, None, "None"),
+        (LINE, [0.5, 1.17], "Swapped."),
+        (ONE, "A", "Not x."),
+        (ONE, "AB", "one letter"),
+        (ONE, 1, "one letter"),
+        (SOME, "ABC", "Not right"),
+        (TERM, lambda y, mean, phi: -np.sum((y - mean) ** 2) / phi, "φ, not 2φ."),
+        (TERM, lambda y, mean, phi: y - mean, "returns a list of 2"),
+        (TERM, lambda y, mean, phi: 1 / 0, "ZeroDivisionError"),
+        (TERM, lambda y, mean, phi: sys.exit(), "SystemExit"),
+        (TERM, lambda y, mean, phi: print(y), "return missing"),
+        (TERM, -0.83, "a function of (y, mean, phi)"),
+        (LOG_DENSITY, -(e**2) / phi / 2, "No constant."),
+        (LOG_DENSITY, -1.42, "should depend on e, phi"),
+        (
+            Expression("x", answer="n / 2"),
+            5,
+            "is a number, but the question asks for a formula in n",
+        ),
+        (LOG_DENSITY, 0, "Not zero."),
+        (LOG_DENSITY, -phi, "depend on e"),
+        (LOG_DENSITY, n * e, "uses n"),
+        (LOG_DENSITY, sp.Eq(e, phi), "equals sign"),
+        (LOG_DENSITY, sp.log(sp.exp(-(e**2) / phi / 2) / sp.sqrt(2 * sp.pi * phi)), "holds exp"),
+        (LOG_DENSITY, sp.Integral(-e / phi, e) - sp.log(2 * sp.pi * phi) / 2, "holds Integral"),
+    ],
+)
+def test_wrong_answers_are_told_why(question, answer, told):
+    verdict = question.check(answer)
+    assert not verdict.correct
+    assert told in repr(verdict)
+
+
+@pytest.mark.parametrize("question", QUESTIONS, ids=repr)
+def test_the_starter_runs_and_is_not_answered_yet(question):
+    data = json.loads(json.dumps(question._repr_mimebundle_()[MIME], allow_nan=False))
+    namespace = {}
+    exec(data["starter"], namespace)
+    assert "not answered yet" in repr(question.check(namespace["answer"]))
+
+
+@pytest.mark.parametrize("question", QUESTIONS, ids=repr)
+@seeded
+@given(
+    st.recursive(
+        st.none()
+        | st.booleans()
+        | st.floats()
+        | st.integers()
+        | st.complex_numbers()
+        | st.binary(),
+        lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.integers(), inner),
+        max_leaves=4,
+    )
+)
+def test_no_answer_raises(question, answer):
+    assert not question.check(answer).correct
+
+
+@seeded
+@given(st.floats(-1e6, 1e6), st.integers(0, 5))
+def test_tolerance_is_the_rounding(value, decimals):
+    question = Number("x", answer=value, decimals=decimals)
+    assert question.check(round(value, decimals)).correct
+    assert not question.check(value + 0.6 * 10**-decimals).correct
+
+
+def test_significant_figures_hold_for_tiny_numbers():
+    question = Number("x", answer=1.2345e-30, digits=3)
+    assert question.check(1.23e-30).correct
+    assert not question.check(0).correct
+
+
+@seeded
+@given(st.floats(0.3, 0.7))
+def test_the_sites_cases_give_the_same_verdicts(value):
+    data = GAP._repr_mimebundle_()[MIME]
+    found = (c["message"] for c in data["cases"] if abs(value - c["value"][0]) <= c["tolerance"][0])
+    assert next(found, data["otherwise"]) == GAP.check(value).message
+
+
+@pytest.mark.parametrize(
+    "build",
+    [
+        lambda: Number("x", answer=1, decimals=1, mistakes=[Mistake(1.09, "a")]),
+        lambda: Number("x", answer=1, mistakes=[Mistake(2, "a"), Mistake(2, "b")]),
+        lambda: Choice("x", options=["p", "q"], answer="A", mistakes=[Mistake("a", "a")]),
+        lambda: Function("x", answer=lambda p: p, probes=[1.0], mistakes=[Mistake(np.sqrt, "a")]),
+        lambda: Expression("x", answer="2*e", mistakes=[Mistake("e + e", "a")]),
+    ],
+)
+def test_mistakes_must_differ(build):
+    with pytest.raises(ValueError, match="cannot be told from"):
+        build()
+
+
+@pytest.mark.parametrize(
+    ("answer", "wrong"),
+    [
+        ("abs(a - b)", "a - b"),
+        ("abs(a) * abs(b)", "a * b"),
+        ("abs(a + 30) + b", "a + 30 + b"),
+        ("Max(a, b)", "a"),
+        ("a * b", "a * b * 1.000001"),
+        ("log(a**2) + b", "2 * log(a) + b"),
+    ],
+)
+def test_probes_catch_forms_that_are_right_only_in_places(answer, wrong):
+    question = Expression("x", answer=answer, symbols="a b")
+    assert question.check(answer).correct
+    assert not question.check(wrong).correct
+
+
+def test_sums_may_start_at_zero_or_one():
+    x, y = sp.IndexedBase("x"), sp.IndexedBase("y")
+    count = sp.Symbol("n", integer=True)
+    question = Expression("x", answer=sp.Sum(x[i] * y[i], (i, 1, count)) / count)
+    assert question.check(sp.Sum(y[e] * x[e] / n, (e, 0, n - 1))).correct
+    assert not question.check(sp.Sum(y[e] * x[e] / n, (e, 0, n))).correct
+    assert "index" in question.check(sp.Symbol("x") * n).message
+
+
+def test_an_answer_outside_its_domain_is_the_authors_error():
+    with pytest.raises(ValueError, match="Narrow"):
+        Expression("x", answer="log(phi)", symbols="phi")
+
+
+def test_a_function_cannot_spoil_the_probes():
+    def spoil(y, mean, phi):
+        y -= mean
+        return -(y @ y) / (2 * phi)
+
+    assert TERM.check(spoil).correct
+    assert TERM.check(spoil).correct
+
+
+def test_a_function_that_only_calls_the_package_is_flagged():
+    import gausslik as gl
+
+    question = Function("x", answer=lambda y, m: np.sum((y - m) ** 2), probes=[([1, 2], [0, 4])])
+    assert "own rss" in question.check(lambda y, m: gl.rss(y, m)).message
+    assert question.check(lambda y, m: gl.rss(2 * y, 2 * m) / 4).message == "Correct."
