@@ -1,0 +1,54 @@
+title: Why Least Squares?
+project: Why Least Squares?
+author: the authors of Why Least Squares?
+copyright: "2027"
+
+execute:
+  execute_notebooks: inline # {eval} needs a live kernel
+  run_in_temp: true
+  timeout: 300
+  stderr_output: error
+
+parse:
+  myst_enable_extensions: [colon_fence, deflist, dollarmath]
+
+latex:
+  latex_engine: xelatex
+  use_jupyterbook_latex: false
+
+sphinx:
+  config:
+    # Listed in full, to leave out Jupyter Book's Thebe, comment and toggle scripts.
+    extensions:
+      - myst_nb
+      - jupyter_book
+      - sphinx_book_theme
+      - sphinx_copybutton
+      - sphinx_design
+      - sphinx_external_toc
+      - sphinx_exercise
+      - sphinx_proof
+      - sphinxcontrib.bibtex
+      - sphinx.ext.autodoc
+      - sphinx.ext.napoleon
+      - gausslik.publishing.extension
+    include_patterns: ["book/*.md"]
+    nitpicky: true
+    bibtex_bibfiles: [book/references.bib]
+    bibtex_reference_style: author_year
+    bibtex_default_style: plain
+    autodoc_typehints: none
+    autodoc_member_order: bysource
+    napoleon_use_param: false
+    napoleon_use_rtype: false
+    napoleon_use_ivar: true
+    nb_eval_name_regex: ".+"
+    nb_execution_raise_on_error: true
+    nb_render_markdown_format: myst
+    nb_merge_streams: true
+    numfig_format: { figure: "Figure %s" }
+    html_copy_source: false # the sources hold the solutions
+    html_theme_options:
+      navbar_persistent: [] # otherwise the phone menu is dead and search shows twice
+      home_page_in_toc: true
+      use_download_button: false

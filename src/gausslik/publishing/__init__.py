@@ -1,0 +1,1 @@
+"""Turn the book into a website, notebooks and a PDF."""

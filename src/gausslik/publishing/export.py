@@ -1,0 +1,149 @@
+"""Write each page as a notebook, from the doctree in which its numbers and links are resolved."""
+
+from collections.abc import Iterator
+from copy import deepcopy
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+import nbformat
+from docutils import nodes
+from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from sphinx.application import Sphinx
+from sphinx.transforms.post_transforms import SphinxPostTransform
+from sphinx_exercise.nodes import is_exercise_node, solution_node
+
+from gausslik.book import MIME
+from gausslik.publishing.markdown import Markdown, heading_text
+from gausslik.publishing.outputs import question
+from gausslik.publishing.structure import is_cell, proof
+
+FOLDER = "notebooks"
+KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
+
+
+def note_headings(app: Sphinx, doctree: nodes.document) -> None:
+    """Record the heading above each anchor of a page. The page's title needs none."""
+    headings, heading = {}, None
+    for node in doctree.findall(nodes.Element):
+        if _is_section(node) and node.parent is not doctree:
+            heading = heading_text(node[0])
+        headings.update(dict.fromkeys(node["ids"], heading))
+    app.env.metadata[app.env.docname]["headings"] = headings
+
+
+def _is_section(node: nodes.Node) -> bool:
+    # The boxes of theorems and exercises also wrap their bodies in sections.
+    return isinstance(node, nodes.section) and isinstance(
+        node.parent, nodes.document | nodes.section
+    )
+
+
+def _answer_cell(asked: question | None) -> NotebookNode:
+    data = asked["data"] if asked is not None else {"starter": "# Your answer"}
+    source = data["starter"].strip()
+    if "label" in data:
+        check = f'check("{data["label"]}", answer)'
+        source = f"from gausslik.questions import check\n\n{source}\n\n{check}"
+    return new_code_cell(source, metadata={"tags": ["answer"]})
+
+
+class Export:
+    """Walks one page, and gives its Markdown and its code cells in order."""
+
+    def __init__(self, env: Any, docname: str, *, solutions: bool) -> None:
+        self.markdown = Markdown(env, docname, prefix="../" if solutions else "")
+        self.solutions = solutions
+        self.chapter = "".join(f"{n}. " for n in env.toc_secnumbers.get(docname, {"": ()})[""])
+        self.executed = Path(env.mystnb_config.output_folder, f"{docname}.ipynb")
+
+    def notebook(self, doctree: nodes.document) -> NotebookNode:
+        has_code = doctree.next_node(is_cell) is not None
+        self.code = nbformat.read(self.executed, as_version=4).cells if has_code else []
+        cells: list[NotebookNode] = []
+        for part in filter(None, self.parts(doctree.children, level=1)):
+            if not isinstance(part, str):
+                cells.append(part)
+            elif cells and cells[-1].cell_type == "markdown" and not part.startswith("#"):
+                cells[-1].source += f"\n\n{part}"
+            else:
+                cells.append(new_markdown_cell(part))
+        for number, cell in enumerate(cells):
+            cell.id = f"cell-{number}"  # random ids would make every export differ
+        metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}}
+        return new_notebook(cells=cells, metadata=metadata)
+
+    def parts(self, children: list[Any], level: int) -> Iterator[str | NotebookNode]:
+        for node in children:
+            if _is_section(node):
+                number = self.chapter if level == 1 else ""
+                yield f"{'#' * level} {number}{heading_text(node[0])}"
+                yield from self.parts(node.children[1:], level + 1)
+            elif is_cell(node):
+                yield from self.cell(node)
+            elif isinstance(node, proof):
+                yield "***Proof.***"
+                yield from self.parts(node.children, level)
+                yield "∎"
+            elif isinstance(node, solution_node):
+                if self.solutions:
+                    yield "**Solution**"
+                    yield from self.parts(node[-1].children, level)
+            elif "toctree-wrapper" in node.get("classes", []):
+                continue
+            else:
+                yield from self.block(node, level)
+
+    def block(self, node: nodes.Element, level: int) -> Iterator[str | NotebookNode]:
+        if node.next_node(is_cell) is None:
+            yield self.markdown.block(node)
+        else:
+            yield self.markdown.title(node)
+            yield from self.parts(node[1].children, level)
+            yield self.markdown.blocks(node.children[2:])
+        if is_exercise_node(node):
+            asked = node.next_node(question)
+            if not self.solutions:
+                yield _answer_cell(asked)
+            elif asked is not None:  # it holds the imports of the solutions
+                source = self.code[asked["cell_index"]].source
+                yield new_code_cell(source + ";", metadata={"jupyter": {"source_hidden": True}})
+
+    def cell(self, node: nodes.Element) -> Iterator[str | NotebookNode]:
+        cell = deepcopy(self.code[node["cell_index"]])
+        hidden = {"hide-input", "hide-cell", "remove-input"} & set(cell.metadata.get("tags", []))
+        cell.metadata = {"jupyter": {"source_hidden": True}} if hidden else {}
+        for output in cell.outputs:
+            output.get("data", {}).pop(MIME, None)
+        yield cell
+        for equation in node.findall(nodes.math_block):
+            if number := self.markdown.number(equation):
+                yield f"*Equation ({number})*"
+        for caption in node.findall(nodes.caption):
+            name = f"Figure {self.markdown.number(caption.parent)}".strip()
+            yield f"**{name}.** {self.markdown.spans(caption)}"
+
+
+class WriteNotebooks(SphinxPostTransform):
+    """Write a page's notebook beside the site, and another that holds its solutions."""
+
+    default_priority = 190  # after the links are resolved, before anything is folded
+    formats = ("html",)
+
+    def run(self, **kwargs: Any) -> None:
+        docname = self.env.docname
+        if self.env.path2doc(self.document.get("source", "")) != docname:
+            return  # a fragment, such as the sidebar
+        editions = {FOLDER: False}
+        if self.document.next_node(solution_node) is not None:
+            editions[f"{FOLDER}/solutions"] = True
+        for folder, solutions in editions.items():
+            path = Path(self.app.outdir, folder, f"{PurePosixPath(docname).name}.ipynb")
+            path.parent.mkdir(parents=True, exist_ok=True)
+            notebook = Export(self.env, docname, solutions=solutions).notebook(self.document)
+            nbformat.write(notebook, path)
+
+
+def setup(app: Sphinx) -> None:
+    app.connect("doctree-read", note_headings)
+    app.add_post_transform(WriteNotebooks)

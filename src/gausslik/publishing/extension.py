@@ -1,0 +1,52 @@
+"""The Sphinx extension that ``_config.yml`` names."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from docutils import nodes
+from myst_nb.core.execute.base import ExecutionError
+from myst_nb.sphinx_ import Parser
+from sphinx.application import Sphinx
+from sphinx.environment import BuildEnvironment
+from sphinx.errors import SphinxError
+
+from gausslik import book
+from gausslik.publishing import export, freshness, structure, tally, web
+
+
+class PageFailed(SphinxError):
+    category = "A page of the book failed"
+
+
+class ReportingParser(Parser):
+    """Say which page failed and why. MyST-NB gives the page alone."""
+
+    def parse(self, inputstring: str, document: nodes.document) -> None:
+        try:
+            super().parse(inputstring, document)
+        except ExecutionError as error:
+            raise PageFailed(f"{error}\n{error.__cause__}") from None
+
+
+def share_out_chapters(app: Sphinx, env: BuildEnvironment, names: list[str]) -> None:
+    """Deal the pages out, or the first worker would get most of the chapters."""
+    workers = max(app.parallel, 1)
+    names[:] = [name for start in range(workers) for name in names[start::workers]]
+
+
+def setup(app: Sphinx) -> dict[str, Any]:
+    os.environ[book.ROOT_VARIABLE] = str(app.srcdir)
+    app.add_config_value("gausslik_solutions", True, "html")
+    app.add_source_parser(ReportingParser, override=True)
+    app.connect("env-before-read-docs", share_out_chapters)
+    app.add_directive("proof-start", structure.ProofGate)
+    app.add_directive("proof-end", structure.ProofGate)
+    app.add_transform(structure.Gather)
+    app.add_post_transform(structure.DropSolutions)
+    for part in (export, freshness, tally, web):
+        part.setup(app)
+    static = str(Path(__file__).parent / "static")
+    app.connect("config-inited", lambda app, config: config.html_static_path.append(static))
+    app.add_css_file("book.css")
+    return {"parallel_read_safe": True, "parallel_write_safe": True}

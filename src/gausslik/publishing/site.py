@@ -1,0 +1,80 @@
+"""Build the website and its notebooks, and serve them."""
+
+import hashlib
+import os
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import platformdirs
+
+from gausslik import book
+from gausslik.publishing.delivery import Delivery, deliver
+
+
+class BuildError(ValueError):
+    """The book did not build."""
+
+
+def folders() -> tuple[Path, Path]:
+    """Return the book's sources, and the folder in which they are built."""
+    here = Path.cwd()
+    if (here / "_config.yml").is_file() and "gausslik" in (here / "_config.yml").read_text("utf-8"):
+        return here, here / "_build"
+    # Each installation has its own cache, as two may hold different versions.
+    key = hashlib.sha256(bytes(book.root())).hexdigest()[:12]
+    return book.root(), platformdirs.user_cache_path("gausslik") / key
+
+
+def run_sphinx(builder: str = "html", *, solutions: bool = True) -> Path:
+    """Run what has changed, write one edition, and return its folder. Warnings are fatal."""
+    from jupyter_book.sphinx import build_sphinx
+
+    source, work = folders()
+    out = work / (builder if solutions else f"{builder}-no-solutions")
+    failure = build_sphinx(
+        source,
+        out,
+        noconfig=True,
+        path_config=source / "_config.yml",
+        confoverrides={"gausslik_solutions": solutions, "latex_individualpages": False},
+        builder=builder,
+        warningiserror=True,
+        jobs=os.cpu_count(),
+    )
+    if failure:
+        raise BuildError("The book did not build. The cause is printed above.")
+    return out
+
+
+def build(out: Path | None = None, *, solutions: bool = True) -> Path:
+    """Build the site, and return the folder that holds it."""
+    source, work = folders()
+    if out is None and source != Path.cwd():
+        out = Path("_build", "html" if solutions else "html-no-solutions")
+    if out is not None:
+        out.mkdir(parents=True, exist_ok=True)  # fail now, not after the build
+    site = run_sphinx(solutions=solutions)
+    if out is None or out.resolve() == site.resolve():
+        return site
+    if kept := deliver(site, out).kept:
+        raise BuildError(
+            f"The site in {out} is incomplete, because these files there were not written by "
+            f"gausslik or were edited since: {', '.join(kept[:5])}. They are untouched. "
+            "Move them, or choose an empty folder."
+        )
+    return out
+
+
+def write_notebooks(folder: Path) -> Delivery:
+    """Write every page to ``folder`` as a notebook, keeping those that the reader changed."""
+    from gausslik.publishing.export import FOLDER
+
+    folder.mkdir(parents=True, exist_ok=True)
+    return deliver(run_sphinx() / FOLDER, folder)
+
+
+def server(site: Path, port: int) -> ThreadingHTTPServer:
+    """Return a server of ``site`` that only this machine can reach."""
+    handler = partial(SimpleHTTPRequestHandler, directory=str(site))
+    return ThreadingHTTPServer(("127.0.0.1", port), handler)
