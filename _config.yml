@@ -47,6 +47,7 @@ sphinx:
     nb_render_markdown_format: myst
     nb_merge_streams: true
     numfig_format: { figure: "Figure %s" }
+    mathjax_path: mathjax/tex-chtml.js # shipped, so that the site works offline
     html_copy_source: false # the sources hold the solutions
     html_theme_options:
       navbar_persistent: [] # otherwise the phone menu is dead and search shows twice
