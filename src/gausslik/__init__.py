@@ -18,6 +18,13 @@ _HOMES = {
     "loglik_student": "likelihood",
     "Fit": "fitting.result",
     "fit_linear": "fitting.linear",
+    "fit": "fitting.formula",
+    "fit_curve": "fitting.curve",
+    "fit_many": "fitting.many",
+    "Fits": "fitting.many",
+    "compare": "fitting.comparison",
+    "Comparison": "fitting.comparison",
+    "plot_residuals": "figures.residuals",
     "rss_grid": "fitting.grid",
     "loglik_grid": "fitting.grid",
 }

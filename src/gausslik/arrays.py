@@ -30,7 +30,7 @@ def as_floats(values: Any, name: str) -> Array:
         values = values.toarray()
     if isinstance(values, np.ma.MaskedArray):
         return np.where(np.ma.getmaskarray(values), np.nan, as_floats(values.filled(0), name))
-    if _is_pandas(values) and values.ndim == 2 and values.dtypes.nunique() > 1:
+    if is_pandas(values) and values.ndim == 2 and values.dtypes.nunique() > 1:
         # Column by column: a common dtype would round large integers, or hide a column of text.
         columns = [as_floats(v, f"Column {label!r} of {name}") for label, v in values.items()]
         return np.array(columns).T
@@ -52,7 +52,10 @@ def as_floats(values: Any, name: str) -> Array:
     return array.astype(float, copy=False)
 
 
-def _is_pandas(values: Any) -> bool:
+def is_pandas(values: Any) -> bool:
+    """Is this a Series or a DataFrame?"""
+    if type(values) is np.ndarray or values is None:
+        return False
     pandas = sys.modules.get("pandas")  # if it is not loaded, nobody holds one of its objects
     return pandas is not None and isinstance(values, pandas.Series | pandas.DataFrame)
 
@@ -146,7 +149,20 @@ def as_weights(values: Any, n: int) -> Array:
         )
     if not weights.any():
         raise ValueError("Every weight is zero, so no observation is left.")
-    return weights
+    return weights.copy()
+
+
+def as_regression(X: Any, y: Any, weights: Any) -> tuple[Array, Array, Array | None]:
+    """Return X, y and any weights, row for row. The solver itself looks for NaN and infinity."""
+    require_same_index(X=X, y=y, weights=weights)
+    X, y = as_matrix(X, "X"), as_vector(y, "y", finite=False)
+    require_length(X, "X", len(y))
+    if weights is not None:
+        weights = as_weights(weights, len(y))
+        if not weights.all():  # the solver will not see every row, and would miscount them
+            require_finite(X, "X")
+            require_finite(y, "y")
+    return X, y, weights
 
 
 def as_positive(values: Any, name: str) -> Array:
@@ -170,7 +186,7 @@ def as_positive_number(value: Any, name: str) -> float:
 
 def require_same_index(**named: Any) -> None:
     """Refuse pandas objects whose labels disagree: pairing them by position may be wrong."""
-    labelled = [(name, value.index) for name, value in named.items() if _is_pandas(value)]
+    labelled = [(name, value.index) for name, value in named.items() if is_pandas(value)]
     for name, index in labelled[1:]:
         first_name, first = labelled[0]
         if len(index) == len(first) and not index.equals(first):
@@ -178,3 +194,10 @@ def require_same_index(**named: Any) -> None:
                 f"{first_name} and {name} have different pandas indexes, so it is unclear which "
                 "rows belong together. Align them, or pass .to_numpy() to pair them by position."
             )
+
+
+def one_of(value: Any, name: str, choices: tuple[str, ...]) -> str:
+    """Return an option in lower case, if it is among the choices."""
+    if not isinstance(value, str) or value.lower() not in choices:
+        raise ValueError(f"{name} must be {' or '.join(map(repr, choices))}, not {value!r}.")
+    return value.lower()

@@ -117,11 +117,16 @@ def loglik_student(
     scale = arrays.as_positive_number(scale, "scale")
     df = arrays.as_positive_number(df, "df")
     residuals, offset = _residuals(y, mean, weights)
+    return offset + student_sum(residuals, scale, df)
+
+
+def student_sum(residuals: Array, scale: float, df: float) -> float:
+    """Return the sum of the log t densities of residuals that are known to be finite."""
     z = np.abs(residuals) / (scale * math.sqrt(df))
     capped = np.minimum(z, 1e100)  # beyond this, z² may overflow and log(1 + z²) is 2 log z
     logs = np.log1p(capped**2).sum() + 2 * np.log(z[z > 1e100] / 1e100).sum()
     constant = _student_constant(df) - math.log(scale)
-    return offset + len(z) * constant - (df + 1) / 2 * float(logs)
+    return len(z) * constant - (df + 1) / 2 * float(logs)
 
 
 def _student_constant(df: float) -> float:

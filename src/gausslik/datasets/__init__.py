@@ -1,10 +1,14 @@
 """The book's small data sets. SOURCES.md, beside them, credits each."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import pandas as pd
+from gausslik.datasets.reading import Rows, read_csv, read_records, read_rows
 
-__all__ = ["load", "names"]
+if TYPE_CHECKING:
+    import pandas as pd
+
+__all__ = ["Rows", "load", "names", "read_csv", "read_records", "read_rows"]
 
 _FOLDER = Path(__file__).parent
 
@@ -20,7 +24,7 @@ def names() -> list[str]:
     return sorted(path.stem for path in _FOLDER.glob("*.csv"))
 
 
-def load(name: str) -> pd.DataFrame:
+def load(name: str) -> "pd.DataFrame":
     """Return a fresh copy of one of the book's data sets.
 
     Parameters
@@ -35,9 +39,11 @@ def load(name: str) -> pd.DataFrame:
     0      4     2
     1      4    10
     """
+    import pandas as pd
+
     if str(name).lower() not in names():
         raise ValueError(
             f"There is no data set called {name!r}. Choose from {', '.join(names())}, "
             "or open a file of your own with gl.datasets.read_csv."
         )
-    return pd.read_csv(_FOLDER / f"{name.lower()}.csv", float_precision="round_trip")
+    return pd.read_csv(_FOLDER / f"{name.lower()}.csv")

@@ -1,23 +1,84 @@
 """Fit a linear model to a matrix."""
 
-import math
+from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
+from numpy.typing import ArrayLike
 
 from gausslik import arrays
+from gausslik.fitting.model import LinearModel
+from gausslik.fitting.noise import Noise
 from gausslik.fitting.result import Fit
-from gausslik.fitting.solve import least_squares
-from gausslik.likelihood import LOG_2PI, half_log_sum
 
 
-def fit_linear(X: Any, y: Any, *, weights: Any = None) -> Fit:
-    """Fit y = Xβ + ε by maximum likelihood."""
-    X, y = arrays.as_matrix(X, "X"), arrays.as_vector(y, "y")
-    n, p = X.shape
-    w = None if weights is None else arrays.as_weights(weights, n)
-    s = least_squares(X, y, w)
-    rss = 0.0 if s.perfect else s.norm**2
-    ll = half_log_sum(w) - n / 2 * (LOG_2PI + 1 + math.log(rss / n)) if rss else math.inf
-    se = np.linalg.norm(s.inverse_root, axis=1) * (math.sqrt(rss / (n - p)) if n > p else math.nan)
-    return Fit(s.coef, se, y - s.residuals, s.residuals, rss, n, p, n - p, rss / n, ll)
+def fit_linear(
+    X: ArrayLike,
+    y: ArrayLike,
+    *,
+    weights: ArrayLike | None = None,
+    noise: str = "gaussian",
+    correlation: str | None = None,
+    method: str = "ml",
+    df: float | str | None = None,
+    penalty: ArrayLike | None = None,
+    names: Sequence[str] | None = None,
+) -> Fit:
+    """Fit y = Xβ + ε by maximum likelihood, which for Gaussian noise is least squares.
+
+    :ref:`ch-least-squares` shows why, and :ref:`ch-coefficients` solves for β.
+
+    Parameters
+    ----------
+    X : array_like
+        A row for each observation and a column for each coefficient. No intercept is added:
+        include a column of ones if you want one.
+    y : array_like
+        The responses.
+    weights : array_like, optional
+        Precisions: response i has variance φ / wᵢ. A row of weight zero is no observation.
+        See :ref:`ch-weights`.
+    noise : {"gaussian", "laplace", "student"}
+        The law of the errors. See :ref:`ch-other-noise`.
+    correlation : {None, "ar1"}
+        With ``"ar1"``, the rows are equally spaced in time, and Gaussian errors d rows apart
+        have correlation ρᵈ. See :ref:`ch-weights`.
+    method : {"ml", "reml"}
+        Maximise the likelihood, or the restricted likelihood. See :ref:`ch-variance`.
+    df : float or "estimate", optional
+        The degrees of freedom ν of Student's t noise, 4 by default.
+    penalty : float or array_like, optional
+        Ridge: minimise RSS + Σ λⱼβⱼ². One λ applies to every column, even a column of ones.
+        Give a λ for each column to spare some. See :ref:`ch-priors`.
+    names : sequence of str, optional
+        What to call the columns. By default, a DataFrame's labels, or x0, x1, and so on.
+
+    Returns
+    -------
+    Fit
+
+    Examples
+    --------
+    >>> line = fit_linear([[1, 0], [1, 1], [1, 2]], [1, 2, 2])
+    >>> line.coef.round(4), round(line.rss, 4)
+    (array([1.1667, 0.5   ]), 0.1667)
+    """
+    matrix, response, w = arrays.as_regression(X, y, weights)
+    assumed = Noise.checked(noise, correlation, method, df, penalty, matrix.shape[1])
+    model = LinearModel(matrix, response, w, assumed)
+    estimate = model.estimate()
+    # The Fit must not change when the caller reuses an array. Only a large X is not worth copying.
+    model.y = response.copy()
+    if matrix.size <= 50_000:
+        model.X = matrix.copy()
+    _label(model, X, names)
+    return Fit(model, estimate)
+
+
+def _label(model: LinearModel, X: Any, names: Sequence[str] | None) -> None:
+    if arrays.is_pandas(X) and X.ndim == 2:
+        model.columns = list(X.columns)
+        model.names = [str(label) for label in model.columns]
+    if names is not None:
+        if isinstance(names, str) or len(names) != len(model.names):
+            raise ValueError(f"names must list {len(model.names)} names, one for each column of X.")
+        model.names = [str(name) for name in names]

@@ -39,12 +39,24 @@ def long_sum(terms: list[Array]) -> tuple[Array, Array]:
     for term in terms[2:]:
         high, error = two_sum(high, term)
         low += error
-    return high, low
+    return two_sum(high, low)
 
 
 def power_of_two(values: Array) -> Array:
     """Return the next power of two above each value. Scaling by it changes no digit."""
     return np.ldexp(1.0, np.minimum(np.frexp(values)[1], 1023))
+
+
+def column_scales(X: Array) -> Array:
+    """Return a power of two above every value in each column."""
+    return power_of_two(np.maximum(X.max(axis=0), -X.min(axis=0)))
+
+
+def row_blocks(X: Array) -> list[slice]:
+    """Split the rows into blocks that fit in the processor's cache."""
+    n, p = X.shape
+    size = max(2**15 // p, min(1024, n // 32), 1)
+    return [slice(start, start + size) for start in range(0, n, size)]
 
 
 def bits_per_slice(length: int) -> int:
@@ -87,3 +99,23 @@ def sliced_product(left: list[Array], right: list[Array]) -> list[Array]:
         tail = tail + right[count - i]
         rest += left[i] @ tail
     return [*terms, rest]
+
+
+def accurate_product(X: Array, T: Array) -> Array:
+    """Return X @ T, each column right to its last digits however much cancels in it."""
+    product = np.asfortranarray(X @ T)
+    if not product.size:
+        return product
+    scales = column_scales(X)
+    T = T * scales[:, None]
+    bounds = power_of_two(np.abs(T).sum(axis=0))
+    cancellation = (bounds / column_scales(product)).max()
+    if cancellation <= 8:
+        return product
+    bits = bits_per_slice(len(T))
+    count = min(3, math.ceil(math.log2(cancellation) / bits))
+    right = cut(T, bounds, count, bits)
+    for rows in row_blocks(X):
+        left = cut(X[rows] / scales, 2.0 ** (SLICE_BITS - bits), count, bits)
+        product[rows] = sum(sliced_product(left, right))
+    return product

@@ -1,0 +1,91 @@
+"""Decide which columns of text are numbers, and how those numbers are written."""
+
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gausslik import arrays
+from gausslik.datasets.reading import Rows
+
+MISSING = {"", "na", "n/a", "#n/a", "nan", "null", ".", "-", "–", "—", "?"}
+_SPACES = " '’\u00a0\u202f"  # these too may stand between thousands
+
+
+def _pattern(decimal: str, thousands: str) -> re.Pattern[str]:
+    whole = rf"(?:[1-9]\d{{0,2}}(?:[{thousands}{_SPACES}]\d{{3}})+|\d+)"
+    return re.compile(rf"[-+−]?(?:{whole}(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][-+]?\d+)?")
+
+
+_NUMBER = {".": _pattern(".", ","), ",": _pattern(",", ".")}
+_TO_PYTHON = {
+    ".": str.maketrans("−", "-", "," + _SPACES),
+    ",": str.maketrans("−,", "-.", "." + _SPACES),
+}
+
+
+def to_frame(table: Rows, decimal: str | None, file: str) -> pd.DataFrame:
+    """Convert each column to numbers, or to text if it is not numbers."""
+    if decimal is not None:
+        arrays.one_of(decimal, "decimal", (".", ","))
+    if all(_is_number(name) for name in table.header):
+        raise ValueError(f"{file} starts with numbers. Add a first row that names the columns.")
+    columns = [
+        _Column(name, cells, table.lines, file)
+        for name, cells in zip(table.header, zip(*table.rows, strict=True), strict=True)
+    ]
+    # A column that shows which mark it uses speaks for those, such as 1,234, that do not.
+    shown = {next(iter(column.marks)) for column in columns if len(column.marks) == 1}
+    likely = shown if len(shown) == 1 else {"."} if table.separator == "," and not shown else set()
+    return pd.DataFrame({c.name: c.values(decimal, likely, table.separator) for c in columns})
+
+
+def _is_number(text: str) -> bool:
+    return any(pattern.fullmatch(text) for pattern in _NUMBER.values())
+
+
+class _Column:
+    def __init__(self, name: str, cells: tuple[str, ...], lines: list[int], file: str) -> None:
+        self.name, self.cells, self.lines, self.file = name, cells, lines, file
+        self.present = [text for text in dict.fromkeys(cells) if text.lower() not in MISSING]
+        # For each decimal mark, the values that it cannot read.
+        self.misfits = {
+            mark: [text for text in self.present if not pattern.fullmatch(text)]
+            for mark, pattern in _NUMBER.items()
+        }
+        self.marks = {mark for mark, misfits in self.misfits.items() if not misfits}
+
+    def values(self, decimal: str | None, likely: set[str], separator: str) -> Any:
+        """Return an array of numbers, or a list of texts."""
+        if not self.marks or (decimal and decimal not in self.marks):
+            misfits = self.misfits[decimal] if decimal else min(self.misfits.values(), key=len)
+            if len(misfits) * 2 < len(self.present) or all(map(_is_number, misfits)):
+                raise self._error(
+                    misfits[0],
+                    "is not a number like the rest of its column. Correct it, or leave the cell "
+                    "empty if the value is missing",
+                )
+            present = set(self.present)
+            return [text if text in present else None for text in self.cells]
+        marked = next((text for text in self.present if "." in text or "," in text), None)
+        marks = {decimal} if decimal else self.marks
+        if len(marks) > 1 and marked is not None:
+            marks = likely
+            if len(marks) != 1 or (separator == "," and "," in marked and marks != {","}):
+                raise self._error(
+                    marked,
+                    "could have a decimal mark or a mark between thousands. Say which is the "
+                    "decimal mark, with decimal='.' or decimal=','",
+                )
+        translation = _TO_PYTHON[max(marks)]
+        plain = {text: text.translate(translation) for text in self.present}
+        if all(text.lstrip("+-").isdigit() for text in plain.values()):
+            whole = [int(plain[text]) if text in plain else np.nan for text in self.cells]
+            huge = any(abs(value) > 2**53 for value in whole)  # keep every digit of a long ID
+            return np.array(whole, dtype=object if huge else None)
+        return np.array([float(plain.get(text, "nan")) for text in self.cells])
+
+    def _error(self, text: str, problem: str) -> ValueError:
+        line = self.lines[self.cells.index(text)]
+        return ValueError(f"{self.file}, line {line}, column {self.name!r}: {text!r} {problem}.")

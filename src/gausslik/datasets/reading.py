@@ -1,0 +1,207 @@
+"""Read a table from a CSV file, as people and spreadsheets really save them."""
+
+import csv
+import io
+from collections import Counter
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MAX_BYTES = 200_000_000
+_SEPARATORS = ("\t", ";", ",", "|")
+
+
+@dataclass
+class Rows:
+    """A table as text, with nothing converted.
+
+    Attributes
+    ----------
+    header : list of str
+        The column names, without the spaces round them.
+    rows : list of list of str
+        The cells, also stripped. Every row is as long as the header, and none is empty.
+    lines : list of int
+        The line of the file on which each row starts, counting from 1, for messages.
+    separator : str
+        The character between cells.
+    """
+
+    header: list[str]
+    rows: list[list[str]]
+    lines: list[int]
+    separator: str
+
+
+def read_rows(
+    path: str | PathLike[str], *, separator: str | None = None, encoding: str = "utf-8-sig"
+) -> Rows:
+    """Return the header and rows of a CSV file as text, so that an ID such as 007 stays as it is.
+
+    It finds the separator (comma, semicolon, tab or bar), and passes over empty rows and columns
+    and a title above the header.
+
+    Parameters
+    ----------
+    path : str or path
+        The file.
+    separator : str, optional
+        The character between cells, if it is unusual or the file leaves it in doubt.
+    encoding : str
+        UTF-8 by default, with or without Excel's byte-order mark.
+
+    Examples
+    --------
+    >>> table = read_rows(Path(__file__).with_name("cars.csv"))
+    >>> table.header, table.rows[0], table.lines[0]
+    (['speed', 'dist'], ['4', '2'], 2)
+    """
+    path = Path(path)
+    records, separator = read_records(path, separator=separator, encoding=encoding)
+    start = _header_position([cells for _, cells in records[:200]])
+    (header_line, header), body = records[start], records[start + 1 :]
+    if not body:
+        raise ValueError(f"{path.name} has no rows under its header, on line {header_line}.")
+
+    width = len(header)
+    for line, cells in body:
+        if len(cells) < _filled_width(header) or any(cells[width:]):
+            raise ValueError(
+                f"{path.name}, line {line}: {len(cells)} cells, but the header on line "
+                f"{header_line} has {width}. Complete or remove that line, and put quotes round "
+                f"any cell that contains {separator!r}."
+            )
+        cells += [""] * (width - len(cells))
+    used = [j for j in range(width) if header[j] or any(cells[j] for _, cells in body)]
+    names = [header[j] or f"column_{j + 1}" for j in used]
+    repeated = [name for name, count in Counter(names).items() if count > 1]
+    if repeated:
+        raise ValueError(
+            f"{path.name}, line {header_line}: two columns are called {repeated[0]!r}. "
+            "The table must start with a row of different names."
+        )
+    rows = [[cells[j] for j in used] for _, cells in body if cells[:width] != header]
+    return Rows(names, rows, [line for line, cells in body if cells[:width] != header], separator)
+
+
+def read_records(
+    path: str | PathLike[str], *, separator: str | None = None, encoding: str = "utf-8-sig"
+) -> tuple[list[tuple[int, list[str]]], str]:
+    """Return (line, cells) for every row that is not empty, title and all, and the separator.
+
+    This is :func:`read_rows` for a caller that finds the header itself.
+
+    Examples
+    --------
+    >>> records, separator = read_records(Path(__file__).with_name("cars.csv"))
+    >>> records[:2], separator
+    ([(1, ['speed', 'dist']), (2, ['4', '2'])], ',')
+    """
+    path = Path(path).expanduser()
+    text = _text(path, encoding)
+    if text[:4].lower() == "sep=" and text[5:6] in "\r\n":  # Excel's own hint
+        separator, text = separator or text[4], text[5:]
+    separator = separator or _separator(text)
+    if len(separator) != 1:
+        raise ValueError(f"separator must be one character, not {separator!r}.")
+    records = _records(text, separator, path.name)
+    if not records:
+        raise ValueError(f"{path.name} is empty.")
+    return records, separator
+
+
+def _text(path: Path, encoding: str) -> str:
+    if not path.is_file():
+        raise ValueError(f"There is no file {str(path)!r}. The current folder is {Path.cwd()}.")
+    if path.stat().st_size > MAX_BYTES:
+        raise ValueError(f"{path.name} is over {MAX_BYTES // 10**6} MB. Use pandas.read_csv.")
+    try:
+        text = path.read_text(encoding=encoding)
+    except UnicodeError:
+        text = "\0"
+    if "\0" in text:
+        raise ValueError(
+            f"{path.name} is not text in the encoding {encoding}. Save it from your spreadsheet "
+            "as 'CSV UTF-8'."
+        )
+    return text
+
+
+def _records(text: str, separator: str, name: str) -> list[tuple[int, list[str]]]:
+    """Return each row that is not empty, with the line on which it starts."""
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    records, line = [], 1
+    try:
+        for cells in reader:
+            cells = [cell.strip() for cell in cells]
+            if any(cells):
+                records.append((line, cells))
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise ValueError(f"{name}, line {line}: {error}. Is a quote left open?") from None
+    return records
+
+
+def _separator(text: str) -> str:
+    """Choose the separator that cuts the most lines into one same number of cells."""
+
+    def agreement(separator: str) -> int:
+        lines = text[:50_000].splitlines()[:200]
+        widths = Counter(len(cells) for cells in csv.reader(lines, delimiter=separator))
+        return max((count for width, count in widths.items() if width > 1), default=0)
+
+    # A tie goes to the earlier one: in "1,5;2,5" the commas are decimal.
+    best = max(_SEPARATORS, key=agreement)
+    return best if agreement(best) else ","
+
+
+def _filled_width(cells: list[str]) -> int:
+    return max(j for j, cell in enumerate(cells) if cell) + 1
+
+
+def _header_position(rows: list[list[str]]) -> int:
+    """Find the first row that fills about as many cells as the table does, as a title will not."""
+    filled = [sum(map(bool, cells)) for cells in rows]
+    usual = sorted(filled)[len(filled) // 2]
+    for i, cells in enumerate(rows):
+        if filled[i] >= usual or (filled[i] == usual - 1 and not cells[0] and filled[i] > 0):
+            return i
+    return 0
+
+
+def read_csv(
+    path: str | PathLike[str],
+    *,
+    decimal: str | None = None,
+    separator: str | None = None,
+    encoding: str = "utf-8-sig",
+) -> "pd.DataFrame":
+    """Read your own CSV file into a DataFrame for :func:`gausslik.fit`: see :ref:`ch-analysis`.
+
+    The layout is found as in :func:`read_rows`. A column of numbers becomes numeric, with a
+    decimal point or a decimal comma. Empty cells and marks such as NA are missing values.
+    Where the file could mean two things, you get a ValueError that names the line.
+
+    Parameters
+    ----------
+    path : str or path
+        The file.
+    decimal : {".", ","}, optional
+        The decimal mark, if the file leaves it in doubt, as 1,234 does.
+    separator, encoding : str, optional
+        As in :func:`read_rows`.
+
+    Examples
+    --------
+    >>> read_csv(Path(__file__).with_name("cars.csv")).shape
+    (50, 2)
+    """
+    from gausslik.datasets.columns import to_frame
+
+    return to_frame(
+        read_rows(path, separator=separator, encoding=encoding), decimal, Path(path).name
+    )

@@ -1,0 +1,89 @@
+"""Plots that check a fit's assumptions against its residuals."""
+
+from collections.abc import Sequence
+
+import matplotlib.pyplot as plt
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from scipy.special import ndtri, stdtrit
+
+from gausslik import arrays
+from gausslik.arrays import Array
+from gausslik.figures.style import BLUE, GREY
+from gausslik.fitting.result import Fit
+
+
+def plot_residuals(
+    fit: Fit,
+    panels: str | Sequence[str] = ("fitted", "qq"),
+    *,
+    axes: Sequence[Axes] | Axes | None = None,
+) -> Figure:
+    """Draw the residual checks of :ref:`ch-comparing`, side by side.
+
+    Parameters
+    ----------
+    fit : Fit
+        Any fit. If it is weighted, the residuals are multiplied by √wᵢ, so that they should
+        all have one spread.
+    panels : str or sequence of str
+        ``"fitted"``: residuals against fitted means, where a bend or a fan is a fault.
+        ``"qq"``: sorted residuals against the quantiles of the fit's noise law.
+        ``"order"``: residuals in row order. ``"lag"``: each residual against the one before.
+    axes : Axes or sequence of Axes, optional
+        Where to draw, one for each panel. By default, a new figure.
+
+    Returns
+    -------
+    Figure
+        In a notebook, assign it or end the line with a semicolon, or it shows twice.
+
+    Examples
+    --------
+    >>> import gausslik as gl
+    >>> figure = plot_residuals(gl.fit("dist ~ speed", gl.datasets.load("cars")))
+    >>> [ax.get_xlabel() for ax in figure.axes]
+    ['fitted mean', 'quantile of the fitted noise']
+    >>> plt.close(figure)
+    """
+    panels = [panels] if isinstance(panels, str) else panels
+    panels = [arrays.one_of(panel, "A panel", ("fitted", "qq", "order", "lag")) for panel in panels]
+    if axes is None:
+        size = (max(4.0, 3.2 * len(panels)), 3.0)
+        axes = plt.subplots(1, len(panels), figsize=size, layout="constrained")[1]
+    places = np.ravel(np.array(axes, dtype=object))
+    if len(places) != len(panels):
+        raise ValueError(f"There are {len(panels)} panels but {len(places)} axes. Give one each.")
+
+    model = fit._model
+    e, times = model.weighted(fit.residuals), model.times()
+    name = "residual" if model.weights is None else "weighted residual"
+    for ax, panel in zip(places, panels, strict=True):
+        if panel == "qq":
+            x, y, labels = (
+                _quantiles(fit),
+                np.sort(e),
+                ("quantile of the fitted noise", f"sorted {name}"),
+            )
+            ax.plot(x[[0, -1]], x[[0, -1]], color=GREY, linewidth=1)
+        else:
+            ax.axhline(0, color=GREY, linewidth=1)
+            if panel == "lag":
+                pairs = np.diff(times) == 1
+                x, y, labels = e[:-1][pairs], e[1:][pairs], (f"previous {name}", name)
+            elif panel == "order":
+                x, y, labels = times.astype(float), e, ("row", name)
+            else:
+                x, y, labels = fit.fitted[model.rows], e, ("fitted mean", name)
+        ax.plot(x, y, "o", color=BLUE, markersize=4 if len(x) < 200 else 3, alpha=0.75, mew=0)
+        ax.set(xlabel=labels[0], ylabel=labels[1])
+    return places[0].get_figure(root=True)
+
+
+def _quantiles(fit: Fit) -> Array:
+    """Return about where the sorted residuals would lie if the noise followed the fitted law."""
+    p = (np.arange(fit.n) + 0.5) / fit.n
+    if fit._model.noise.law == "laplace":
+        return fit.scale * np.sign(0.5 - p) * np.log(2 * np.minimum(p, 1 - p))
+    return fit.scale * (ndtri(p) if fit.df is None else stdtrit(fit.df, p))

@@ -1,0 +1,219 @@
+"""Compare two fits by their likelihoods."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import chdtrc, fdtrc
+
+from gausslik.arrays import Array
+from gausslik.fitting.display import Displayed, Summary, decimals, number, p_value
+from gausslik.fitting.model import LinearModel
+from gausslik.fitting.result import Fit
+from gausslik.fitting.solver import least_squares
+from gausslik.fitting.summary import describe
+
+# Each change of the response that compare can recognise, with the log of its derivative.
+_TRANSFORMS: list[tuple[Callable[[Array], Array], Callable[[Array], Array]]] = [
+    (lambda y: y, np.zeros_like),
+    (np.log, lambda y: -np.log(y)),
+    (np.sqrt, lambda y: -np.log(4 * y) / 2),
+]
+
+
+@dataclass(repr=False)
+class Comparison(Displayed):
+    """Two fits side by side. A test that does not apply is None, and `note` says why.
+
+    Attributes
+    ----------
+    logliks, aics : tuple of float
+        The log-likelihood and AIC of each fit, on one scale of the response.
+    delta_aic, delta_bic : float
+        That of the second fit minus that of the first. Negative favours the second.
+    log_jacobian : float
+        What was added to the log-likelihood of a transformed response: −Σ log yᵢ for log y.
+    lr : float or None
+        The likelihood-ratio statistic: twice the gain in log-likelihood.
+    df : int or None
+        The number of extra parameters.
+    p_value : float or None
+        The p-value of `lr` under χ² with `df` degrees of freedom, right for large n.
+    f, f_p_value : float or None
+        The F statistic and its p-value, for independent Gaussian noise. Exact if both are linear.
+    note : str
+        Why there is no test, and what to do instead.
+    """
+
+    titles: tuple[str, str]
+    logliks: tuple[float, float]
+    aics: tuple[float, float]
+    delta_aic: float
+    delta_bic: float
+    log_jacobian: float
+    note: str
+    lr: float | None = None
+    df: int | None = None
+    p_value: float | None = None
+    f: float | None = None
+    f_p_value: float | None = None
+
+    def summary(self) -> Summary:
+        """Return the table that the comparison displays."""
+        rows = [
+            [f"{i + 1}. {self.titles[i]}", decimals(self.logliks[i], 4), decimals(self.aics[i], 2)]
+            for i in (0, 1)
+        ]
+        changes = f"ΔAIC = {decimals(self.delta_aic, 2)}, ΔBIC = {decimals(self.delta_bic, 2)}"
+        lines = [f"{changes} (second minus first; lower is better)"]
+        if self.log_jacobian:
+            lines.append(f"Log Jacobian, already added: {decimals(self.log_jacobian, 4)}")
+        tests = [("likelihood ratio", self.lr, self.p_value), ("F", self.f, self.f_p_value)]
+        for name, statistic, p in tests:
+            if statistic is not None and p is not None:
+                lines.append(f"{name} = {number(statistic)}, df = {self.df}, p-value: {p_value(p)}")
+        lines += [self.note] if self.note else []
+        return Summary("Comparison of two fits", ["model", "log-likelihood", "AIC"], rows, lines)
+
+
+def compare(small: Fit, large: Fit, *, jacobian: bool = False) -> Comparison:
+    """Compare two fits to the same rows and response: see :ref:`ch-comparing`.
+
+    If `small` is a special case of `large`, the result has the likelihood-ratio test, and for
+    independent Gaussian noise the F test. Otherwise it has only the differences in AIC and BIC.
+
+    Parameters
+    ----------
+    small, large : Fit
+        The fit with fewer parameters comes first.
+    jacobian : bool
+        Allow one response to be the log or the square root of the other, or the other in
+        different units, and put both likelihoods on the scale of the untransformed response
+        (for units, the first).
+
+    Returns
+    -------
+    Comparison
+
+    Examples
+    --------
+    >>> import gausslik as gl
+    >>> cars = gl.datasets.load("cars")
+    >>> test = compare(gl.fit("dist ~ speed", cars), gl.fit("dist ~ speed + I(speed^2)", cars))
+    >>> round(test.lr, 3), test.df, round(test.f_p_value, 3)
+    (2.385, 1, 0.136)
+    """
+    if not (isinstance(small, Fit) and isinstance(large, Fit)):
+        raise ValueError("compare takes two results of gl.fit, gl.fit_linear or gl.fit_curve.")
+    _require_same_rows(small, large)
+    shifts = _log_jacobians(small, large, jacobian)
+    _require_comparable(small, large, shifts is not None)
+    first, second = shifts or (0.0, 0.0)
+    result = Comparison(
+        titles=(describe(small), describe(large)),
+        logliks=(small.loglik + first, large.loglik + second),
+        aics=(small.aic - 2 * first, large.aic - 2 * second),
+        delta_aic=large.aic - small.aic - 2 * (second - first),
+        delta_bic=large.bic - small.bic - 2 * (second - first),
+        log_jacobian=first + second,
+        note="the responses are on different scales" if shifts else _obstacle(small, large),
+    )
+    if result.note:
+        if not shifts and not _obstacle(large, small):
+            raise ValueError("The second fit is a special case of the first. Swap them.")
+        result.note = f"No test, because {result.note}. Compare by AIC or BIC instead."
+        return result
+
+    result.lr = max(2 * (large.loglik - small.loglik), 0.0)
+    result.df = round(large.n_parameters - small.n_parameters)
+    if large.loglik < small.loglik - 1e-6 * (1 + 1e-6 * abs(small.loglik)):
+        raise ValueError(
+            "The larger model fits worse than the smaller one inside it, so it stopped at a "
+            "local optimum. Fit it again, starting from the smaller model's coefficients."
+        )
+    result.p_value = float(chdtrc(result.df, result.lr))
+    if large._model.noise.is_plain and large.df_residual:
+        with np.errstate(over="ignore"):  # LR = n log(RSS₀ / RSS₁)
+            result.f = float(np.expm1(result.lr / large.n)) * large.df_residual / result.df
+        result.f_p_value = float(fdtrc(result.df, large.df_residual, result.f))
+    if large.scale == 0:
+        result.note = "The second fit is perfect, so its likelihood is unbounded."
+    return result
+
+
+def _require_same_rows(a: Fit, b: Fit) -> None:
+    same_table = len(a.y) + len(a.dropped) == len(b.y) + len(b.dropped)
+    if a.n != b.n or (same_table and not np.array_equal(a._model.times(), b._model.times())):
+        raise ValueError(
+            f"The fits use different rows ({a.n} and {b.n} of them), so their likelihoods cannot "
+            "be compared. Fit both to the rows that both can use, such as with data.dropna()."
+        )
+
+
+def _log_jacobians(a: Fit, b: Fit, allowed: bool) -> tuple[float, float] | None:
+    """Return what to add to each log-likelihood, or None if the responses are the same."""
+    y, z = a.y[a._model.rows], b.y[b._model.rows]
+    if (np.abs(y - z) <= 1e-15 * np.abs(y)).all():
+        return None
+    if not allowed:
+        raise ValueError(
+            "The fits have different responses, or rows in a different order, so their "
+            "likelihoods cannot be compared. Fit both to the same response or, if one is the log "
+            "of the other or is in other units, pass jacobian=True."
+        )
+    with np.errstate(all="ignore"):
+        for transform, log_slope in _TRANSFORMS:
+            for original, changed, shares in [(y, z, (0, 1)), (z, y, (1, 0))]:
+                total = _log_stretch(transform(original), changed) + log_slope(original).sum()
+                if math.isfinite(total):
+                    return shares[0] * float(total) + 0.0, shares[1] * float(total) + 0.0
+    raise ValueError(
+        "Neither response is the log or the square root of the other, or the other in different "
+        "units. Add Σ log |dz/dy| to the log-likelihood of the transformed response z yourself."
+    )
+
+
+def _log_stretch(u: Array, v: Array) -> float:
+    """Return n log |c| if v = c u + d on every row, and otherwise NaN."""
+    if not np.isfinite(u).all() or len(np.unique(u)) < 3:  # two values always lie on a line
+        return math.nan
+    line = least_squares(np.column_stack([np.ones(len(u)), u]), v)
+    fits = line.norm <= 1e-6 * np.ptp(v) and line.coef[1]
+    return len(u) * math.log(abs(line.coef[1])) if fits else math.nan
+
+
+def _require_comparable(a: Fit, b: Fit, transformed: bool) -> None:
+    if a.scale == 0 and b.scale == 0:
+        raise ValueError("Both fits are perfect and both likelihoods unbounded. Keep the simpler.")
+    methods = {a._model.noise.method, b._model.noise.method}
+    if len(methods) > 1:
+        raise ValueError("A REML likelihood cannot be compared with an ML one. Fit both by ML.")
+    if "reml" in methods:
+        first, second = (fit._model.gradient(fit._estimate) for fit in (a, b))
+        if transformed or not np.array_equal(first, second):
+            raise ValueError(
+                "REML likelihoods can be compared only for the same X and response, since they "
+                "change with the units of the columns. Fit both with method='ml'."
+            )
+
+
+def _obstacle(small: Fit, large: Fit) -> str:
+    """Say why `small` is not a special case of `large`, or return "" if it is one."""
+    inner, outer = small._model, large._model
+    if inner.noise.penalty is not None or outer.noise.penalty is not None:
+        return "a penalised fit does not maximise the likelihood"
+    if inner.noise.law != outer.noise.law or outer.noise.df not in (None, inner.noise.df):
+        return "the noise follows different laws"
+    ratio = np.divide(1.0 if inner.w is None else inner.w, 1.0 if outer.w is None else outer.w)
+    if np.ptp(ratio) > 1e-10 * np.max(ratio):
+        return "the weights differ"
+    nested = large.n_parameters > small.n_parameters
+    if inner.noise.correlation:
+        steps = np.diff(inner.times()), np.diff(outer.times())
+        nested = nested and outer.noise.correlation is not None and np.array_equal(*steps)
+    if nested and outer.can_take(inner.examples(small._estimate), large._estimate):
+        return ""
+    if isinstance(outer, LinearModel) or not nested:
+        return "the models are not nested: neither is a simpler special case of the other"
+    return "the models do not seem nested: the second curve could not reproduce the first"

@@ -1,0 +1,162 @@
+"""A model and its data: what a Fit needs to predict, profile and compare after the fit."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gausslik import arrays
+from gausslik.arrays import Array
+from gausslik.fitting.estimate import Estimate
+from gausslik.fitting.noise import Noise
+from gausslik.fitting.solver import EPS, inverse_root, least_squares, orthonormal, row_norms
+
+
+class Model(ABC):
+    """The responses, their weights, the noise, and (in a subclass) the form of the mean."""
+
+    title = "Linear model"
+    response = "y"
+    dropped: tuple[int, ...] = ()  # positions in the user's table of rows with missing values
+    names: list[str]
+
+    def __init__(self, y: Array, weights: Array | None, noise: Noise) -> None:
+        self.y, self.weights, self.noise = y, weights, noise
+        # The rows that count as observations, and their weights.
+        self.rows = slice(None) if weights is None or weights.all() else np.flatnonzero(weights)
+        self.w = None if weights is None else weights[self.rows]
+
+    def weighted(self, values: Array) -> Array:
+        """Return √wᵢ times a vector's values, for the rows that count."""
+        return values if self.w is None else values[self.rows] * np.sqrt(self.w)
+
+    def times(self) -> NDArray[np.intp]:
+        """Return the position in the user's data of each row that counts."""
+        everything = np.arange(len(self.y) + len(self.dropped))
+        return (np.delete(everything, self.dropped) if self.dropped else everything)[self.rows]
+
+    def has_intercept(self, estimate: Estimate) -> bool:
+        """Should R² measure from the mean of y, and not from zero?"""
+        return True
+
+    @abstractmethod
+    def mean(self, estimate: Estimate) -> Array:
+        """Return the means of all the rows, even those of weight zero."""
+
+    @abstractmethod
+    def gradient(self, estimate: Estimate) -> Array:
+        """Return the derivatives of the means in the coefficients, for the rows that count."""
+
+    @abstractmethod
+    def mean_at(self, new: Any, estimate: Estimate) -> Array:
+        """Return the means for new data."""
+
+    @abstractmethod
+    def gradient_at(self, new: Any, estimate: Estimate) -> Array:
+        """Return the derivatives of the means for new data."""
+
+    @abstractmethod
+    def profile(self, estimate: Estimate, j: int) -> Callable[[float], float]:
+        """Return the highest log-likelihood as a function of coefficient j."""
+
+    @abstractmethod
+    def examples(self, estimate: Estimate) -> Array:
+        """Return columns of means that this model can take, and that stand for all the others."""
+
+    @abstractmethod
+    def can_take(self, means: Array, estimate: Estimate) -> bool:
+        """Is each column, on the rows that count, the mean at some coefficients?"""
+
+
+class LinearModel(Model):
+    """A model whose mean is Xβ."""
+
+    def __init__(self, X: Array, y: Array, weights: Array | None, noise: Noise) -> None:
+        super().__init__(y, weights, noise)
+        self.X = X
+        self.names = [f"x{j}" for j in range(X.shape[1])]
+        self.columns: list[Any] | None = None  # the labels, if X came as a DataFrame
+
+    def estimate(self) -> Estimate:
+        """Fit the model."""
+        times = self.times() if self.noise.correlation else None
+        return self.noise.estimate(self.X[self.rows], self.y[self.rows], self.w, times)
+
+    def design(self, new: Any) -> Array:
+        """Return the rows of X for new data."""
+        p = len(self.names)
+        if self.columns is not None and arrays.is_pandas(new) and (new.ndim == 2 or p > 1):
+            absent = [label for label in self.columns if label not in new]
+            if absent:
+                raise ValueError(f"The new data lack the columns {absent}, which X had.")
+            new = new[self.columns]
+        rows = arrays.as_floats(new, "new")
+        if rows.ndim < 2:
+            rows = rows.reshape(-1, 1) if p == 1 else rows.reshape(1, -1)
+        if rows.ndim != 2 or rows.shape[1] != p:
+            raise ValueError(
+                f"Each new row needs {p} values, one for each column of X (any column of ones "
+                f"too), but the new data have shape {rows.shape}."
+            )
+        arrays.require_finite(rows, "new")
+        return rows
+
+    def has_intercept(self, estimate: Estimate) -> bool:
+        return self.can_take(np.ones((len(estimate.residuals), 1)), estimate)
+
+    def mean(self, estimate: Estimate) -> Array:
+        return self.X @ estimate.coef
+
+    def gradient(self, estimate: Estimate) -> Array:
+        X, y = self.X[self.rows], self.y[self.rows]
+        # A large X is not copied, so its owner may have changed it since.
+        drift = np.abs(y - estimate.residuals - X @ estimate.coef)
+        sizes = np.abs(y) + np.abs(estimate.residuals) + np.abs(X) @ np.abs(estimate.coef)
+        if not drift.max() <= 1e-9 * sizes.max():
+            raise ValueError("X has been changed since the fit. Fit again, or fit a copy of X.")
+        return X
+
+    def gradient_at(self, new: Any, estimate: Estimate) -> Array:
+        rows, kept = self.design(new), estimate.unit_se > 0
+        for j in np.flatnonzero(~kept):
+            # The data say nothing about rows that break the tie between redundant columns.
+            X = self.gradient(estimate)
+            recipe = least_squares(X[:, kept], X[:, j]).coef if kept.any() else np.zeros(0)
+            size = np.abs(rows[:, kept]) @ np.abs(recipe) + np.abs(X[:, j]).max()
+            broken = np.abs(rows[:, kept] @ recipe - rows[:, j]) > 1e-9 * size
+            if broken.any():
+                raise ValueError(
+                    f"Cannot predict new row {broken.argmax()} (counting from 0): in the fitted "
+                    f"data {self.names[j]} follows from the other columns, but here it does not."
+                )
+        return rows
+
+    def mean_at(self, new: Any, estimate: Estimate) -> Array:
+        return self.gradient_at(new, estimate) @ estimate.coef
+
+    def profile(self, estimate: Estimate, j: int) -> Callable[[float], float]:
+        X, times = self.gradient(estimate), self.times()
+        others = X * ((estimate.unit_se > 0) & (np.arange(X.shape[1]) != j))
+        noise = replace(self.noise, method="ml")
+
+        def loglik(value: float) -> float:
+            target = estimate.residuals - (value - estimate.coef[j]) * X[:, j]
+            return noise.estimate(others, target, self.w, times).loglik
+
+        return loglik
+
+    def examples(self, estimate: Estimate) -> Array:
+        return self.gradient(estimate)
+
+    def can_take(self, means: Array, estimate: Estimate) -> bool:
+        X = self.gradient(estimate)
+        Q, T = orthonormal(X, None, inverse_root(X))
+        shadows = Q.T @ means
+        outside = row_norms((means - Q @ shadows).T)
+        # Allow for the rounding of columns that were computed, or saved with 10 digits or so.
+        rounding = 100 * EPS * (row_norms(X.T) @ np.abs(T @ shadows))
+        spread = row_norms((means - means.mean(axis=0)).T)
+        return bool((outside <= np.maximum(rounding, 1e-9 * spread)).all())

@@ -1,0 +1,54 @@
+"""Find the redundant columns of X, and a change of basis that makes the rest orthonormal."""
+
+import numpy as np
+
+from gausslik.arrays import Array
+from gausslik.fitting.solver import gram
+from gausslik.fitting.solver.extended import accurate_product, column_scales, row_blocks
+
+# A column is redundant if it differs from a combination of earlier ones by no more than this,
+# relative to the terms combined. It is some 100 roundings, and a condition number of 3e13.
+REDUNDANT = 3e-14
+
+
+def inverse_root(X: Array, redundant: float = REDUNDANT) -> Array:
+    """Return T such that X @ T is nearly orthonormal. A redundant column has a row of zeros."""
+    with np.errstate(all="ignore"):
+        factored = gram.factor(X.T @ X, 1e4)
+    if factored is not None:
+        return factored[0]
+    # The triangle R of X = QR has the same lengths and angles as X, in only p rows.
+    scales = column_scales(X)
+    triangles = [_triangle(X[rows] / scales) for rows in row_blocks(X)]
+    R = _triangle(np.vstack(triangles)) if len(triangles) > 1 else triangles[0]
+    return _gram_schmidt(R, redundant) / scales[:, None]
+
+
+def _triangle(X: Array) -> Array:
+    return np.asarray(np.linalg.qr(X, mode="r"))
+
+
+def _gram_schmidt(R: Array, redundant: float) -> Array:
+    """Orthonormalise the columns from left to right, and pass over those that add nothing."""
+    p = R.shape[1]
+    lengths = np.linalg.norm(R, axis=0)
+    Q, T, rank = np.zeros((p, len(R))), np.zeros((p, p)), 0
+    for j in range(p):
+        rest, recipe = R[:, j], np.eye(1, p, j)[0]
+        for _ in range(2):  # the second round removes the rounding errors of the first
+            shadow = Q[:rank] @ rest
+            rest, recipe = rest - shadow @ Q[:rank], recipe - shadow @ T[:rank]
+        distance = np.linalg.norm(rest)
+        if distance > redundant * (np.abs(recipe) @ lengths):
+            Q[rank], T[rank] = rest / distance, recipe / distance
+            rank += 1
+    return T[:rank].T
+
+
+def orthonormal(X: Array, weights: Array | None, W: Array) -> tuple[Array, Array]:
+    """Return Q = √w X T with orthonormal columns, and T, given a W that comes close to T."""
+    Q = accurate_product(X, W)
+    if weights is not None:
+        Q *= np.sqrt(weights)[:, None]
+    polish = np.linalg.inv(np.linalg.cholesky(Q.T @ Q).T)
+    return Q @ polish, W @ polish
