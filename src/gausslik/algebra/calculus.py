@@ -1,0 +1,171 @@
+"""Derivatives, and the integrals of the normal and Laplace densities, by rules that are sound."""
+
+from collections.abc import Callable, Sequence
+
+import sympy as sp
+from sympy.core.function import AppliedUndef
+
+from .engine.forms import NEGATIVE, NONNEGATIVE, POSITIVE, REAL, Sign, Stuck
+from .engine.normal import Normaliser
+from .terms import Claim, Multiplied, Over, Summed, declared
+
+_SMOOTH = (sp.exp, sp.log, sp.sin, sp.cos, sp.tan, sp.atan, sp.sinh, sp.cosh, sp.tanh, sp.erf)
+_SMOOTH += (sp.gamma, sp.loggamma)  # type: ignore[assignment]
+
+
+def differentiate(expr: sp.Expr, variable: sp.Expr) -> sp.Expr:
+    """Differentiate by a symbol, or by one entry of a sequence."""
+
+    def d(inner: sp.Expr) -> sp.Expr:
+        return differentiate(inner, variable)
+
+    entry = isinstance(variable, sp.Indexed)
+    if not expr.has(variable.base if entry else variable):
+        return sp.S.Zero
+    if expr == variable:
+        return sp.S.One
+    if entry and isinstance(expr, sp.Indexed) and expr.base == variable.base:
+        if len(expr.indices) == len(variable.indices):
+            pairs = zip(expr.indices, variable.indices, strict=True)
+            return sp.Mul(*(sp.KroneckerDelta(a, b) for a, b in pairs))
+    args = expr.args
+    if isinstance(expr, sp.Add):
+        return sp.Add(*map(d, args))
+    if isinstance(expr, sp.Mul):
+        return sp.Add(*(sp.Mul(*args[:k], d(a), *args[k + 1 :]) for k, a in enumerate(args)))
+    if isinstance(expr, sp.Pow):
+        base, exponent = args
+        rate = d(exponent)
+        through_base = exponent * base ** (exponent - 1) * d(base)
+        return through_base if rate == 0 else through_base + expr * sp.log(base) * rate
+    if isinstance(expr, Over) and d(args[2]) == 0 and d(args[3]) == 0:
+        index = sp.Dummy("i", integer=True)  # new, so that it captures nothing in the variable
+        body = args[0].xreplace({args[1]: index})
+        if isinstance(expr, Multiplied):
+            return expr * Summed(d(body) / body, index, *args[2:])
+        return Summed(d(body), index, *args[2:])
+    if isinstance(expr, AppliedUndef):
+        return sp.Add(*(_partial(expr, k) * d(arg) for k, arg in enumerate(args)))
+    if isinstance(expr, sp.Abs) and _is_real(args[0]):
+        return sp.sign(args[0]) * d(args[0])
+    if isinstance(expr, _SMOOTH) and len(args) == 1:
+        return expr.fdiff() * d(args[0])
+    if isinstance(expr, sp.polygamma) and d(args[0]) == 0:
+        return expr.fdiff(2) * d(args[1])
+    if isinstance(expr, sp.Integral):
+        return d(_integral(expr, ()))
+    raise Stuck(f"it cannot differentiate {type(expr).__name__}")
+
+
+def _is_real(expr: sp.Expr) -> bool:
+    algebra = Normaliser()
+    return algebra.is_real(algebra.form(expr))
+
+
+def _partial(call: AppliedUndef, place: int) -> sp.Expr:
+    """Return the derivative of an unspecified function by one argument, as another such function."""
+    parent, orders = getattr(call.func, "derived", (call.func, (0,) * len(call.args)))
+    orders = tuple(order + (k == place) for k, order in enumerate(orders))
+    name = f"{parent.__name__}_" + "".join(str(k + 1) * order for k, order in enumerate(orders))
+    facts = declared(parent(*call.args))
+    kind = {"real": True} if facts.get("real") else {"complex": True}
+    return sp.Function(name, derived=(parent, orders), **kind)(*call.args)
+
+
+def integrate(expr: sp.Expr, given: Sequence[Claim]) -> sp.Expr:
+    """Replace every integral by its value."""
+    if not expr.has(sp.Integral):
+        return expr
+    return expr.replace(lambda e: isinstance(e, sp.Integral), lambda e: _integral(e, given))
+
+
+def _integral(integral: sp.Integral, given: Sequence[Claim]) -> sp.Expr:
+    result = integral.function
+    for limits in integral.limits:
+        if len(limits) != 3:
+            raise Stuck("an integral has no limits")
+        algebra = Normaliser(given)
+        t = sp.Dummy("t", real=True)
+        body = sp.expand_log(result.xreplace({limits[0]: t}))
+        result = _definite(body, t, *limits[1:], lambda e, a=algebra: a.sign(a.form(e)))  # type: ignore[misc]
+    return result
+
+
+SignOf = Callable[[sp.Expr], Sign]
+
+
+def _definite(body: sp.Expr, t: sp.Symbol, low: sp.Expr, high: sp.Expr, sign: SignOf) -> sp.Expr:
+    if not (low.is_infinite or high.is_infinite):
+        if not body.is_polynomial(t):
+            raise Stuck("over a finite range it integrates only polynomials")
+        primitive = sp.Poly(body, t).integrate().as_expr()
+        return primitive.xreplace({t: high}) - primitive.xreplace({t: low})
+    if low is -sp.oo and high is sp.oo:
+        centre = _centre(body, t, sign)
+        rays = [(centre, 1), (centre, -1)]
+    elif high is sp.oo and not low.is_infinite:
+        rays = [(low, 1)]
+    elif low is -sp.oo and not high.is_infinite:
+        rays = [(high, -1)]
+    else:
+        raise Stuck("an integral's limits are in the wrong order")
+    u = sp.Dummy("u", positive=True)
+    if not all(sign(start) <= REAL for start, _ in rays):
+        raise Stuck("an integral's centre is not known to be real")
+    return sp.Add(*(_ray(body.xreplace({t: start + way * u}), u, sign) for start, way in rays))
+
+
+def _terms(body: sp.Expr, t: sp.Symbol) -> list[tuple[sp.Expr, sp.Expr]]:
+    """Write the integrand as a sum of factor * exp(exponent)."""
+    if isinstance(body, sp.exp) and body.has(t):
+        return [(sp.S.One, body.args[0])]
+    if not any(e.has(t) for e in body.atoms(sp.exp)):
+        return [(body, sp.S.Zero)]
+    if isinstance(body, sp.Add):
+        return [pair for arg in body.args for pair in _terms(arg, t)]
+    if isinstance(body, sp.Mul):
+        pairs = [(sp.S.One, sp.S.Zero)]
+        for arg in body.args:
+            pairs = [(f * g, a + b) for f, a in pairs for g, b in _terms(arg, t)]
+        return pairs
+    raise Stuck("the integrand is not a polynomial times an exponential")
+
+
+def _coefficients(expr: sp.Expr, t: sp.Symbol) -> list[sp.Expr]:
+    """Return the coefficients of 1, t, t**2 and so on."""
+    if not expr.has(t):
+        return [expr]
+    try:
+        return sp.Poly(expr, t, domain=sp.EX).all_coeffs()[::-1]
+    except sp.PolynomialError:
+        raise Stuck("the integrand is not a polynomial times an exponential") from None
+
+
+def _centre(body: sp.Expr, t: sp.Symbol, sign: SignOf) -> sp.Expr:
+    """Find the corner of an absolute value, or else the peak of a Gaussian. Any point is valid."""
+    corners = sorted((a.args[0] for a in body.atoms(sp.Abs) if a.has(t)), key=sp.default_sort_key)
+    line = _coefficients(corners[0] if corners else _terms(body, t)[0][1].diff(t), t)
+    if len(line) != 2 or 0 in sign(line[1]):
+        raise Stuck("the integrand has no single centre")
+    return sp.cancel(-line[0] / line[1])
+
+
+def _ray(body: sp.Expr, u: sp.Symbol, sign: SignOf) -> sp.Expr:
+    """Integrate over u from 0 to infinity."""
+    body = body.replace(sp.Abs, lambda inside: sp.Abs(sp.factor(inside)))
+    terms = _terms(body, u)
+    total = sp.S.Zero
+    for factor, exponent in terms:
+        level, *rates = _coefficients(exponent, u)
+        if not rates or any(rate != 0 for rate in rates[:-1]):
+            raise Stuck("the exponent is not a single power of the variable")
+        weights, degree = _coefficients(factor, u), len(rates)
+        if sign(rates[-1]) <= NONNEGATIVE and len(terms) == len(weights) == 1:
+            if sign(weights[0] * sp.exp(level)) <= POSITIVE:
+                return sp.oo
+        if not sign(rates[-1]) <= NEGATIVE:
+            raise Stuck("the integral is not known to converge")
+        for k, weight in enumerate(weights):
+            order = sp.Rational(k + 1, degree)
+            total += weight * sp.exp(level) * sp.gamma(order) / (degree * (-rates[-1]) ** order)
+    return total

@@ -1,0 +1,88 @@
+"""What a derivation is, once checked, and how it shows in a notebook and on the site."""
+
+import re
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from gausslik.book import MIME
+
+_MARKS = {"refuted": "false", "undecided": "undecided"}
+_TEXT_ESCAPES = {"\\": r"\backslash", "^": r"\wedge", "~": r"\sim"} | {
+    c: "\\" + c for c in "{}#%&_$"
+}
+
+
+@dataclass(frozen=True)
+class Row:
+    """One line of a display. The sides and the relation are LaTeX; the words are Markdown."""
+
+    left: str
+    relation: str
+    right: str
+    reason: str
+    status: str
+    counterexample: str = ""
+
+
+@dataclass(frozen=True, repr=False)
+class Derivation:
+    """A checked derivation or a definition. Make it the last line of a cell to show it."""
+
+    label: str | None
+    method: str
+    note: str
+    rows: tuple[Row, ...]
+    lines: tuple[str, ...]  # as the author typed them
+    first_step: int = 0  # the row of step 1: a chain of equations starts with a row of its own
+
+    @property
+    def statuses(self) -> list[str]:
+        """The verdict on each step."""
+        return [row.status for row in self.rows[self.first_step :]]
+
+    @property
+    def latex(self) -> str:
+        """The aligned display, with each reason beside its step."""
+        lines = []
+        for row in self.rows:
+            words = row.reason + (f" ({_MARKS[row.status]})" if row.status in _MARKS else "")
+            beside = f" && {_as_math(words.strip())}" if words else ""
+            lines.append(f"{row.left} &{row.relation} {row.right}{beside}".strip())
+        return "\\begin{aligned}\n" + " \\\\\n".join(lines) + "\n\\end{aligned}"
+
+    def _faults(self) -> list[str]:
+        return [
+            f"Step {number} is {_MARKS[row.status]}. {row.counterexample}"
+            for number, row in enumerate(self.rows[self.first_step :], 1)
+            if row.status in _MARKS
+        ]
+
+    def __repr__(self) -> str:
+        return "\n".join(filter(None, [*self.lines, self.note, *self._faults()]))
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
+        data = {"kind": "derivation", "label": self.label, "method": self.method, "note": self.note}
+        return {
+            "text/plain": repr(self),
+            "text/markdown": "\n\n".join(
+                filter(None, [f"$$\n{self.latex}\n$$", self.note, *self._faults()])
+            ),
+            MIME: data | {"rows": [asdict(row) for row in self.rows]},
+        }
+
+
+def _as_math(markdown: str) -> str:
+    """Set words that may hold $mathematics$ inside a formula."""
+    pieces = []
+    for k, part in enumerate(re.split(r"(?<!\\)\$(.+?)(?<!\\)\$", " ".join(markdown.split()))):
+        if k % 2:
+            pieces.append(f"{{{part}}}")
+            continue
+        words = re.sub(r"\[([^]]*)\]\([^)]*\)", r"\1", part)
+        words = re.sub(r"\{\w+\}(?=`)|`|\*(?=\S)|(?<=\S)\*", "", words)
+        # MathJax and LaTeX disagree on escapes inside \text, so these characters stand outside it.
+        for run in filter(None, re.split(r"([\\^~{}#%&_$])", words)):
+            pieces.append(
+                f"{{{_TEXT_ESCAPES[run]}}}" if run in _TEXT_ESCAPES else rf"\text{{{run}}}"
+            )
+    return "".join(pieces)

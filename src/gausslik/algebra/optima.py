@@ -1,0 +1,257 @@
+"""Decide the steps of an optimisation: a change of objective, and the optimum itself."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+
+import sympy as sp
+from sympy.core.function import AppliedUndef
+
+from .calculus import differentiate
+from .engine.forms import (
+    NEGATIVE,
+    NONNEGATIVE,
+    NONZERO,
+    POSITIVE,
+    REAL,
+    UNIT,
+    Atom,
+    Form,
+    Stuck,
+    add,
+    is_zero,
+    single,
+    term,
+)
+from .engine.normal import Normaliser
+from .names import latex_name
+from .points import Point, Value, order
+from .relations import Setting, proves, ratio_sign
+from .search import first_found
+from .terms import Claim, Over
+from .verdicts import Verdict, decide, describe, show, show_pair
+
+
+@dataclass(frozen=True)
+class Optimum:
+    """An argmax (``way`` is 1) or an argmin (``way`` is -1), by symbols or whole sequences."""
+
+    way: int
+    objective: sp.Expr
+    variables: tuple[sp.Symbol, ...]
+
+
+def check_objective(old: Optimum, new: Optimum, setting: Setting) -> Verdict:
+    """Decide whether two objectives rank all candidates in the same order."""
+    if set(old.variables) != set(new.variables):
+        raise ValueError("Both lines must optimise over the same variables.")
+
+    def prove() -> bool:
+        # An equation could remove a variable, and hide that the objective depends on it.
+        algebra = Normaliser(
+            [c for c in setting.given if c.relation != "==" or not _varies(c, old)]
+        )
+        before, after = (algebra.form(_defined(o.objective, algebra, old)) for o in (old, new))
+        wanted = POSITIVE if old.way == new.way else NEGATIVE
+        for first in _increasing(algebra, before):
+            for second in _increasing(algebra, after):
+                slope = _slope(algebra, first, second, old)
+                if slope is not None and algebra.sign(slope) == wanted:
+                    return True
+        return False
+
+    def examine(point: Point) -> str | None:
+        values = [point(o.objective) for o in (old, new)]
+        there = Point(point.choose)
+        there.values = {k: v for k, v in point.values.items() if k[0] not in old.variables}
+        others = [there(o.objective) for o in (old, new)]
+        if not all(map(there.satisfies, setting.given)):
+            return None
+        ranks = [o.way * order(a, b) for o, a, b in zip((old, new), values, others, strict=True)]
+        if ranks[0] * ranks[1] >= 0 and (ranks[0] == ranks[1] or not ranks[0]):
+            return None
+        if ranks[0] < 0:
+            point, there, values, others = there, point, others, values
+        (a, b), (c, d) = map(show_pair, values, others)
+        best, rival = (_candidate(p, old, setting) for p in (point, there))
+        outcome = (
+            f"prefers the second (${c}$ against ${d}$)" if ranks[1] else "cannot tell them apart"
+        )
+        return (
+            f"{describe(point, setting.latex, old.variables)}the line before prefers {best} to "
+            f"{rival} (${a}$ against ${b}$), but this line {outcome}."
+        )
+
+    return decide(
+        prove, lambda: first_found(examine, [old.objective, new.objective], setting.given)
+    )
+
+
+def _candidate(point: Point, optimum: Optimum, setting: Setting) -> str:
+    others = {head for head, _ in point.values} - set(optimum.variables)
+    text = describe(point, setting.latex, others).removeprefix("At ").removesuffix(", ")
+    return text.replace("$, $", r",\ ")
+
+
+def _varies(claim: Claim, optimum: Optimum) -> bool:
+    return claim.left.has(*optimum.variables) or claim.right.has(*optimum.variables)
+
+
+def _increasing(algebra: Normaliser, form: Form) -> Iterator[Form]:
+    """Yield strictly increasing functions of a form."""
+    yield form
+    logged = any(atom.kind == "log" for atom in form.atoms)
+    sign = algebra.quick_sign(form) if logged else algebra.sign(form)
+    if sign <= POSITIVE:
+        yield algebra.log(form)
+    if sign <= NONNEGATIVE and any(
+        e.denominator == 2 or a.kind == "abs" for m in form.terms for a, e in m
+    ):
+        yield form * form
+
+
+def _moves(atom: Atom, variables: Sequence[sp.Basic]) -> bool:
+    inside = (a for arg in atom.args for a in arg.atoms)
+    return atom.head in variables or any(_moves(a, variables) for a in inside)
+
+
+def _slope(algebra: Normaliser, first: Form, second: Form, optimum: Optimum) -> Form | None:
+    """Return a, if second = a * first + c where neither a nor c holds a variable."""
+    parts = [f.split(lambda atom: _moves(atom, optimum.variables)) for f in (first, second)]
+    before, after = ({m: c for m, c in p.items() if m != UNIT and not is_zero(c)} for p in parts)
+    for monomial in sorted(before, key=lambda m: len(before[m])):
+        if monomial in after:
+            slope = algebra.divide(after[monomial], before[monomial])
+            # The sign of a quotient is worth nothing where its denominator may vanish.
+            below = [a for m in slope.terms for a, e in m if e < 0]
+            if not all(algebra.atom_sign(a, search=True) <= NONZERO for a in below):
+                continue
+            moving = [add(term(1, m) * c for m, c in p.items()) for p in (before, after)]
+            return slope if algebra.equal(moving[1], slope * moving[0]) else None
+    return None
+
+
+def _defined(expr: sp.Expr, algebra: Normaliser, optimum: Optimum) -> sp.Expr:
+    """Check that an objective has a real value for every candidate, and return it."""
+
+    def visit(node: sp.Expr, scope: dict[sp.Symbol, Form]) -> None:
+        if not node.has(*optimum.variables) or isinstance(node, sp.Symbol | sp.Indexed):
+            return
+        if isinstance(node, Over):
+            index = algebra.enter(*(algebra.form(end, scope) for end in node.args[2:]))
+            return visit(node.args[0], scope | {node.args[1]: single(index)})
+        for arg in node.args:
+            visit(arg, scope)
+        needed = REAL
+        if isinstance(node, sp.log | sp.gamma | sp.loggamma):
+            needed = POSITIVE
+        elif isinstance(node, sp.Pow) and node.exp.is_Integer:
+            needed = NONZERO if node.exp < 0 else REAL
+        elif isinstance(node, sp.Pow):
+            needed = NONNEGATIVE if node.exp.is_positive else POSITIVE
+        if needed != REAL and not algebra.sign(algebra.form(node.args[0], scope)) <= needed:
+            raise Stuck("the objective may be undefined for some candidates. Say why not in given=")
+
+    visit(expr, {})
+    if not algebra.is_real(algebra.form(expr)):
+        raise Stuck("the objective may not be a real number")
+    return expr
+
+
+def check_optimum(optimum: Optimum, answer: Sequence[sp.Expr], setting: Setting) -> Verdict:
+    """Decide whether a point is the one and only global optimum."""
+    variables = optimum.variables
+    if len(answer) != len(variables) or any(value.has(*variables) for value in answer):
+        names = ", ".join(v.name for v in variables)
+        raise ValueError(f"Give one value for each of {names}, in that order and free of them.")
+    at = dict(zip(variables, answer, strict=True))
+    bounds = [claim for claim in setting.given if _varies(claim, optimum)]
+    fixed = [claim for claim in setting.given if claim not in bounds]
+    bounds += [Claim(v, ">", sp.S.Zero) for v in variables if v.is_positive]
+
+    def prove() -> bool:
+        if not all(isinstance(v, sp.Symbol) and not v.is_integer for v in variables):
+            raise Stuck("it finds optima only over real numbers")
+        moved = [replace(c, left=c.left.xreplace(at), right=c.right.xreplace(at)) for c in bounds]
+        if not all(proves(claim, fixed) for claim in moved):
+            raise Stuck("the point is not known to be allowed. Say why it is in given=")
+        # Linear bounds leave a convex set. Without the others, the optimum is over a larger one.
+        convex = [
+            c
+            for c in bounds
+            if c.relation not in ("==", "!=") and not c.each and _flat(c.gap, variables)
+        ]
+        algebra = Normaliser(fixed + convex)
+        objective = _defined(optimum.objective, algebra, optimum)
+        if not all(algebra.is_real(algebra.form(value)) for value in answer):
+            raise Stuck("the point may not be real")
+        if any(e.has(*variables) for e in objective.atoms(sp.Abs, sp.sign, AppliedUndef)):
+            raise Stuck("the objective may have corners")
+        tests = (_is_vertex, _is_only_turn)
+        if any(test(algebra, optimum.way * objective, at) for test in tests):
+            return True
+        if not algebra.sign(algebra.form(objective)) <= POSITIVE:
+            return False
+        return any(test(algebra, optimum.way * _log(objective), at) for test in tests)
+
+    def examine(point: Point) -> str | None:
+        claimed = {v: point(value) for v, value in at.items()}
+        if not all(point.satisfies(claim, claimed) for claim in bounds):
+            return None
+        value = point(optimum.objective, claimed)
+        for step, variable in product(_STEPS, variables):
+            rival = claimed | {variable: point(at[variable] + step)}
+            if not all(point.satisfies(claim, rival) for claim in bounds):
+                continue
+            if order(other := point(optimum.objective, rival), value) == optimum.way:
+                a, b = show_pair(value, other)
+                return (
+                    f"{describe(point, setting.latex, variables)}the objective is ${a}$ at "
+                    f"{_place(claimed, setting)}, but ${b}$ at {_place(rival, setting)}."
+                )
+        return None
+
+    return decide(prove, lambda: first_found(examine, [optimum.objective, *answer], fixed))
+
+
+_STEPS = [sp.Rational(way, size) for size in (1, 10, 1000) for way in (1, -1)]
+_STEPS += [sp.Integer(10), sp.Integer(-10)]
+
+
+def _place(values: dict[sp.Symbol, Value], setting: Setting) -> str:
+    pairs = (f"{latex_name(v.name, setting.latex)} = {show(value)}" for v, value in values.items())
+    return "$" + r",\ ".join(pairs) + "$"
+
+
+def _log(expr: sp.Expr) -> sp.Expr:
+    return sp.log(expr, evaluate=False)
+
+
+def _flat(expr: sp.Expr, variables: Sequence[sp.Symbol]) -> bool:
+    return not any(differentiate(expr, v).has(*variables) for v in variables)
+
+
+def _is_vertex(algebra: Normaliser, objective: sp.Expr, at: dict[sp.Symbol, sp.Expr]) -> bool:
+    """Prove that a quadratic is stationary at the point, and curves down in every direction."""
+    slopes = [differentiate(objective, v) for v in at]
+    rows = [[algebra.cancel(algebra.form(-differentiate(s, v))) for v in at] for s in slopes]
+    if any(_moves(atom, list(at)) for row in rows for entry in row for atom in entry.atoms):
+        return False
+    while rows:  # Gaussian elimination: the Hessian is definite when every pivot is positive
+        (pivot, *top), *below = rows
+        if not algebra.sign(pivot) <= POSITIVE:
+            raise Stuck("the optimum may not be unique. Say why it is in given=")
+        rows = [
+            [pivot * a - row[0] * b for a, b in zip(row[1:], top, strict=True)] for row in below
+        ]
+    return all(algebra.equal(algebra.form(s.xreplace(at)), Form()) for s in slopes)
+
+
+def _is_only_turn(algebra: Normaliser, objective: sp.Expr, at: dict[sp.Symbol, sp.Expr]) -> bool:
+    """Prove that a function of one variable rises up to the point and falls after it."""
+    if len(at) != 1:
+        return False
+    [(variable, best)] = at.items()
+    slope = algebra.form(differentiate(objective, variable))
+    gaps = [best - variable] + ([best**2 - variable**2] if variable.is_positive else [])
+    return any(ratio_sign(algebra, slope, algebra.form(gap)) == POSITIVE for gap in gaps)

@@ -1,0 +1,179 @@
+"""Check expressions that were written in sympy itself."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+from typing import Any
+
+import sympy as sp
+from mpmath.libmp import prec_to_dps, to_str
+from sympy.core.function import AppliedUndef
+
+from .calculus import differentiate
+from .engine.forms import Stuck
+from .limit import within
+from .relations import Setting, check_claim
+from .terms import Claim, Multiplied, Summed
+from .verdicts import SECONDS_TO_REFUTE, Verdict
+
+
+def verify(left: Any, right: Any, *, given: Iterable[sp.Rel] = ()) -> Verdict:
+    """Decide whether two sympy expressions are equal wherever both are defined.
+
+    The verdict's ``status`` is ``"proved"`` (by algebra), ``"refuted"`` (see its
+    ``counterexample``) or ``"undecided"``. A symbol has just the assumptions that it was made
+    with, so make real ones with ``real=True``. An ``IndexedBase`` or ``Function`` with no
+    assumptions is real, and a float is the decimal that Python prints for it.
+
+    Examples
+    --------
+    >>> import sympy as sp
+    >>> n, i, j = sp.symbols("n i j", integer=True, positive=True)
+    >>> y = sp.IndexedBase("y", real=True)
+    >>> mean = sp.Sum(y[j], (j, 1, n)) / n
+    >>> verify(sp.Sum(y[i] - mean, (i, 1, n)), 0).status
+    'proved'
+    >>> verify(sp.Sum(y[i] ** 2, (i, 1, n)), n * mean**2).status
+    'refuted'
+    """
+    relations = list(given)
+    if not all(isinstance(relation, sp.Rel) or relation is sp.true for relation in relations):
+        raise ValueError("given must hold sympy relations, such as x > 0 or Eq(a, b).")
+    relations = [relation for relation in relations if relation is not sp.true]
+    sides = [_expression(left), _expression(right), *(side for r in relations for side in r.args)]
+    try:
+        ready = within(SECONDS_TO_REFUTE, lambda: _prepared(sides))
+    except (Stuck, RecursionError) as obstacle:
+        return Verdict("undecided", reason=f"The checker stopped: {obstacle}.")
+    if ready is None:
+        return Verdict("undecided", reason="The checker ran out of time.")
+    claims = [Claim(ready[2 * k + 2], r.rel_op, ready[2 * k + 3]) for k, r in enumerate(relations)]
+    return check_claim(Claim(ready[0], "==", ready[1]), Setting(claims))
+
+
+def _expression(value: Any) -> sp.Expr:
+    try:
+        expr = sp.sympify(value, strict=True)
+    except sp.SympifyError:
+        expr = None
+    if not isinstance(expr, sp.Expr | sp.MatrixBase):
+        raise ValueError(
+            f"verify compares sympy expressions or numbers, not {value!r}. "
+            "For steps written as text, use Notation."
+        )
+    return expr
+
+
+def _prepared(sides: list[sp.Expr]) -> list[sp.Expr]:
+    # A symbol that is a sum's limit or a subscript can only be a whole number.
+    whole = {}
+    for side in sides:
+        ends = [end for s in side.atoms(sp.Sum, sp.Product) for lim in s.limits for end in lim[1:]]
+        for end in ends:
+            symbol = end.as_coeff_Add()[1]
+            if symbol.is_Symbol and symbol.is_integer is None and end.as_coeff_Add()[0].is_Integer:
+                whole[symbol] = sp.Symbol(symbol.name, **symbol.assumptions0, integer=True)
+    originals = {s for side in sides for s in side.free_symbols if isinstance(s, sp.Symbol)}
+    if any(s in originals for s in whole.values()) or len({s.name for s in whole}) < len(whole):
+        raise Stuck("two different symbols have the same name")
+    ready = [_rebuilt(side, dict(whole)) for side in sides]
+    kinds = [
+        {s for e in ready for s in e.free_symbols if type(s) is sp.Symbol}
+        - {b.label for e in ready for b in e.atoms(sp.IndexedBase)},
+        {b for e in ready for b in e.atoms(sp.IndexedBase)},
+        {f.func for e in ready for f in e.atoms(AppliedUndef)},
+    ]
+    for things in kinds:
+        names = [thing.name for thing in things]
+        if twice := sorted(name for name in names if names.count(name) > 1):
+            raise Stuck(f"two different symbols are both called {twice[0]}. Make it only once")
+    return ready
+
+
+def _rebuilt(expr: sp.Basic, scope: dict[sp.Basic, sp.Expr]) -> Any:
+    """Make floats exact, give each bound variable a new name, and carry out derivatives."""
+    if expr in scope:
+        return scope[expr]
+    if getattr(expr, "is_Matrix", False) or (
+        isinstance(expr, sp.Symbol) and not expr.is_commutative
+    ):
+        raise Stuck("it reads matrices only through Notation")
+    if isinstance(expr, sp.Float):
+        return _decimal(expr)
+    if isinstance(expr, sp.Idx):
+        if expr.lower is not None:
+            raise Stuck("an Idx with a range stands outside its sum")
+        return sp.Symbol(expr.name, integer=True)
+    if isinstance(expr, sp.Indexed):
+        return expr.base[tuple(_rebuilt(index, scope) for index in expr.indices)]
+    if isinstance(expr, sp.Sum | sp.Product | sp.Integral):
+        return _bound(expr, list(expr.limits), scope)
+    if isinstance(expr, sp.Derivative):
+        return _derivative(expr.expr, list(expr.variable_count), scope)
+    if isinstance(expr, sp.Subs) and all(v.is_Symbol for v in expr.variables):
+        points = {v: _rebuilt(p, scope) for v, p in zip(expr.variables, expr.point, strict=True)}
+        return _rebuilt(expr.expr, scope | points)
+    if isinstance(expr, sp.UnevaluatedExpr):
+        return _rebuilt(expr.args[0], scope)
+    if not expr.args:
+        return expr
+    plain = (
+        sp.Add
+        | sp.Mul
+        | sp.Pow
+        | sp.Function
+        | sp.Max
+        | sp.Min
+        | sp.Tuple
+        | sp.Rel
+        | sp.And
+        | sp.Or
+    )
+    if not isinstance(expr, plain):
+        raise Stuck(f"it has no rule for {type(expr).__name__}")
+    args = tuple(_rebuilt(arg, scope) for arg in expr.args)
+    if args == expr.args:
+        return expr
+    # sympy would rewrite a Piecewise or a Max, and work out a power however large.
+    lazy = isinstance(expr, sp.Piecewise | sp.Max | sp.Min | sp.Rel) or (
+        expr.is_Pow and args[1].is_number and args[0].is_number
+    )
+    return expr.func(*args, evaluate=False) if lazy else expr.func(*args)
+
+
+def _decimal(number: sp.Float) -> sp.Rational:
+    if abs(number._mpf_[2]) > 10_000:
+        raise Stuck("a number is too large")
+    double = number._prec == 53 and sp.Float(float(number)) == number
+    digits = repr(float(number)) if double else to_str(number._mpf_, prec_to_dps(number._prec))
+    return sp.Rational(Fraction(digits))
+
+
+def _bound(expr: sp.Expr, limits: list[sp.Tuple], scope: dict[sp.Basic, sp.Expr]) -> sp.Expr:
+    if not limits:
+        return _rebuilt(expr.function, scope)
+    *inner, (variable, *ends) = limits
+    if len(ends) != 2 or not isinstance(variable, sp.Symbol | sp.Idx):
+        raise Stuck("a sum or an integral needs a plain variable and two limits")
+    ends = [_rebuilt(end, scope) for end in ends]
+    if isinstance(expr, sp.Integral):
+        new = sp.Dummy(variable.name, real=True)
+        return sp.Integral(_bound(expr, inner, scope | {variable: new}), (new, *ends))
+    new = sp.Dummy(variable.name, integer=True)
+    body = _bound(expr, inner, scope | {variable: new})
+    return (Summed if isinstance(expr, sp.Sum) else Multiplied)(body, new, *ends)
+
+
+def _derivative(expr: sp.Expr, by: list[sp.Tuple], scope: dict[sp.Basic, sp.Expr]) -> sp.Expr:
+    if not by:
+        return _rebuilt(expr, scope)
+    *others, (variable, times) = by
+    if not times.is_Integer or not isinstance(variable, sp.Symbol | sp.Indexed):
+        raise Stuck("a derivative needs a plain variable and a fixed order")
+    value = _rebuilt(variable, scope)
+    stand_in = sp.Dummy(**variable.assumptions0) if isinstance(variable, sp.Symbol) else value
+    result = _derivative(
+        expr, others, scope | {variable: stand_in} if stand_in is not value else scope
+    )
+    for _ in range(times):
+        result = differentiate(result, stand_in)
+    return result.xreplace({stand_in: value})

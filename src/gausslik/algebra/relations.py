@@ -1,0 +1,124 @@
+"""Decide an equality or an ordering, or whether two of them say the same."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+import sympy as sp
+
+from .calculus import integrate
+from .engine.forms import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE, REAL, ZERO, Form, Sign, is_zero
+from .engine.normal import Normaliser
+from .engine.signs import flipped, sign_of_sum
+from .points import Point, order
+from .search import first_found
+from .terms import SIGNS, Claim
+from .verdicts import Verdict, decide, describe, show, show_pair
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What may be assumed, and how names are spelt in a counterexample."""
+
+    given: Sequence[Claim] = ()
+    latex: dict[str, str] = field(default_factory=dict)
+
+
+def check_claim(claim: Claim, setting: Setting) -> Verdict:
+    """Decide whether a claim holds wherever both of its sides are defined."""
+
+    def refute() -> str | None:
+        sides = [integrate(side, setting.given) for side in (claim.left, claim.right)]
+
+        def examine(point: Point) -> str | None:
+            left, right = map(point, sides)
+            gap = order(left, right)
+            if gap in SIGNS[claim.relation]:
+                return None
+            if not gap:
+                return f"{describe(point, setting.latex)}both sides are ${show(left)}$."
+            a, b = show_pair(left, right)
+            return f"{describe(point, setting.latex)}the left side is ${a}$ and the right is ${b}$."
+
+        return first_found(examine, sides, setting.given)
+
+    return decide(lambda: proves(claim, setting.given), refute)
+
+
+def proves(claim: Claim, given: Sequence[Claim]) -> bool:
+    sides = [integrate(side, given) for side in (claim.left, claim.right)]
+    allowed = SIGNS[claim.relation]
+    if sides[0] is sp.oo and sides[1] is sp.oo:
+        return 0 in allowed
+    algebra = Normaliser(given, bounds=claim.relation != "==")
+    if claim.relation != "==":
+        # Terms that both sides share drop out here, before their squares are multiplied out.
+        terms = sp.Add.make_args(sp.Add(*(-t for t in sp.Add.make_args(sides[1])), sides[0]))
+        if sign_of_sum(algebra.sign(algebra.form(term)) for term in terms) <= allowed:
+            return True
+    left, right = map(algebra.form, sides)
+    if algebra.equal(left, right):
+        return 0 in allowed
+    if claim.relation == "==":
+        return bool(given) and algebra.sign(left - right) == ZERO
+    return any(algebra.sign(gap) <= allowed for gap in _gaps(algebra, left, right))
+
+
+def _gaps(algebra: Normaliser, left: Form, right: Form) -> Iterator[Form]:
+    """Yield forms that have the sign of left - right."""
+    yield left - right
+    signs = algebra.sign(left) | algebra.sign(right)
+    if signs <= POSITIVE:
+        yield algebra.log(left) - algebra.log(right)
+    if signs <= NONNEGATIVE:
+        yield left * left - right * right
+    if signs <= REAL and any(atom.kind == "log" for atom in (left - right).atoms):
+        yield algebra.exp(left) - algebra.exp(right)
+
+
+def check_equivalence(old: Claim, new: Claim, setting: Setting) -> Verdict:
+    """Decide whether two equations, or two inequalities, hold at exactly the same points."""
+
+    def prove() -> bool:
+        algebra = Normaliser(setting.given)
+        sides = [integrate(e, setting.given) for e in (old.left, old.right, new.left, new.right)]
+        forms = [algebra.form(side) for side in sides]
+        for first in _gaps(algebra, *forms[:2]):
+            for second in _gaps(algebra, *forms[2:]):
+                if _same(ratio_sign(algebra, first, second), old.relation, new.relation):
+                    return True
+        return False
+
+    def refute() -> str | None:
+        def examine(point: Point) -> str | None:
+            before, after = point.satisfies(old), point.satisfies(new)
+            if before == after:
+                return None
+            true, false = ("the line before", "this line")[:: 1 if before else -1]
+            return f"{describe(point, setting.latex)}{true} holds and {false} does not."
+
+        sides = [old.left, old.right, new.left, new.right]
+        found = (first_found(examine, sides, [*setting.given, claim]) for claim in (new, old))
+        return next(filter(None, found), None)
+
+    return decide(prove, refute)
+
+
+def ratio_sign(algebra: Normaliser, first: Form, second: Form) -> Sign:
+    """Return the sign of c in first = c * second, if c is defined wherever the two are."""
+    if is_zero(first) or is_zero(second):
+        return POSITIVE if is_zero(first - second) else REAL
+    (a, above), (b, below) = algebra.factor(first), algebra.factor(second)
+    powers = {atom: above.get(atom, 0) - below.get(atom, 0) for atom in above | below}
+    for atom, exponent in powers.items():
+        # A factor that one side divides by is not zero. Any other must be shown not to be.
+        divides = min(above.get(atom, 0), below.get(atom, 0)) < 0
+        if exponent and not divides and not algebra.atom_sign(atom, search=True) <= NONZERO:
+            return REAL
+    ratio = frozenset(pair for pair in powers.items() if pair[1])
+    return algebra.term_sign(a / b, ratio, search=True) - ZERO
+
+
+def _same(ratio: Sign, old: str, new: str) -> bool:
+    if old in ("==", "!="):
+        return old == new and ratio <= NONZERO
+    return (ratio, SIGNS[new]) in ((POSITIVE, SIGNS[old]), (NEGATIVE, flipped(SIGNS[old])))

@@ -1,0 +1,88 @@
+"""Choose the check that one step of a derivation needs."""
+
+import ast
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import sympy as sp
+
+from .engine.forms import Stuck
+from .meaning import Reader, Vocabulary
+from .optima import Optimum, check_objective, check_optimum
+from .relations import Setting, check_claim, check_equivalence
+from .search import first_found
+from .syntax import NotationError, free_indices, parse
+from .terms import Claim
+from .verdicts import Verdict
+
+
+def check_step(
+    reader: Reader, before: ast.expr, relation: str, after: ast.expr, given: Sequence[ast.expr]
+) -> Verdict:
+    """Decide whether one line follows from the line before."""
+    try:
+        old, new = reader.line(before), reader.line(after)
+        claims = assumptions(reader, given)
+    except Stuck as obstacle:
+        return Verdict("undecided", reason=f"The checker stopped: {obstacle}.")
+    indices = reader.vocabulary.indices
+    for name in sorted(free_indices(before, indices) | free_indices(after, indices)):
+        index, last = _span(reader, name)
+        claims.append(Claim(index, "<=", last))
+    return check_lines(old, relation, new, Setting(claims, reader.vocabulary.latex))
+
+
+def assumptions(reader: Reader, given: Sequence[ast.expr]) -> list[Claim]:
+    """Read what is given. An assumption with a free index holds for each of its values."""
+    claims = []
+    for tree in given:
+        each = tuple(
+            _span(reader, name) for name in sorted(free_indices(tree, reader.vocabulary.indices))
+        )
+        claims += [replace(claim, each=each) for claim in reader.line(tree)]
+    return claims
+
+
+def _span(reader: Reader, index: str) -> tuple[sp.Symbol, sp.Expr]:
+    vocabulary = reader.vocabulary
+    return vocabulary.symbols[index], reader.line(parse(vocabulary.indices[index], {}))
+
+
+def check_lines(old: Any, relation: str, new: Any, setting: Setting) -> Verdict:
+    if isinstance(old, sp.Expr) and isinstance(new, sp.Expr):
+        return check_claim(Claim(old, relation, new), setting)
+    if relation != "==":
+        raise NotationError(f"{relation} can only stand between two expressions.")
+    if isinstance(old, list) or isinstance(new, list):
+        if not all(isinstance(line, list) and len(line) == 1 for line in (old, new)):
+            raise NotationError(
+                "In a chain of equations, each line must be one equation or inequality."
+            )
+        return check_equivalence(old[0], new[0], setting)
+    if isinstance(old, Optimum) and isinstance(new, Optimum):
+        return check_objective(old, new, setting)
+    if isinstance(new, Optimum):
+        old, new = new, old
+    if isinstance(old, Optimum):
+        return check_optimum(old, new if isinstance(new, tuple) else (new,), setting)
+    if not (isinstance(old, tuple) and isinstance(new, tuple) and len(old) == len(new)):
+        raise NotationError("The two lines must list the same number of values.")
+    return all_of([check_claim(Claim(a, "==", b), setting) for a, b in zip(old, new, strict=True)])
+
+
+def all_of(verdicts: Sequence[Verdict]) -> Verdict:
+    """Return the worst of several verdicts."""
+    return min(verdicts, key=lambda v: ("refuted", "undecided", "proved").index(v.status))
+
+
+def refuse_contradiction(vocabulary: Vocabulary, given: Sequence[ast.expr]) -> None:
+    """Raise if the assumptions provably contradict each other, for then anything would follow."""
+    claims = assumptions(Reader(vocabulary), given)
+    if not claims or first_found(lambda point: True, [], claims):
+        return
+    opposite = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
+    for claim in claims:
+        others = Setting([other for other in claims if other is not claim])
+        if check_claim(replace(claim, relation=opposite[claim.relation]), others):
+            raise NotationError("The assumptions in given= cannot all be true.")

@@ -1,0 +1,75 @@
+"""The few kinds of term that the checker adds to sympy's own."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import sympy as sp
+from sympy.core.assumptions import StdFactKB
+from sympy.core.function import AppliedUndef
+
+# The signs of left - right that each relation allows.
+SIGNS = {
+    "==": frozenset({0}),
+    "!=": frozenset({-1, 1}),
+    "<": frozenset({-1}),
+    "<=": frozenset({-1, 0}),
+    ">": frozenset({1}),
+    ">=": frozenset({0, 1}),
+}
+
+
+class Over(sp.Function):
+    """``(term, index, first, last)``. Unlike sympy's Sum and Product, it never rewrites itself."""
+
+    nargs = 4
+    is_commutative = True
+
+    @property
+    def free_symbols(self) -> set[sp.Basic]:
+        body, index, first, last = self.args
+        return (body.free_symbols - {index}) | first.free_symbols | last.free_symbols
+
+    is_number = False
+
+
+class Summed(Over):
+    """A sum."""
+
+
+class Multiplied(Over):
+    """A product."""
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A relation between two expressions."""
+
+    left: sp.Expr
+    relation: str
+    right: sp.Expr
+    each: tuple[tuple[sp.Symbol, sp.Expr], ...] = ()  # (index, last): it holds for 1, ..., last
+
+    @property
+    def gap(self) -> sp.Expr:
+        return self.left - self.right
+
+    def mentions(self, symbols: Any) -> bool:
+        return not (self.left.free_symbols | self.right.free_symbols).isdisjoint(symbols)
+
+
+def declared(expr: sp.Expr) -> dict[str, bool]:
+    """Return what is assumed of a symbol, an entry of a sequence or a value of a function.
+
+    Data that carry no assumption at all are real numbers.
+    """
+    if isinstance(expr, sp.Indexed):
+        facts = expr.base.assumptions0
+    elif isinstance(expr, AppliedUndef):
+        facts = expr.func.default_assumptions
+    else:
+        return dict(expr.assumptions0)
+    facts = {name: value for name, value in facts.items() if value is not None}
+    return facts if facts.keys() - {"commutative"} else dict(_REAL)
+
+
+_REAL = StdFactKB({"real": True})
