@@ -1,8 +1,9 @@
 """Derivations that are proved and typeset from one source, and labels for what is not proved."""
 
+from .chains import DerivationError
 from .display import Derivation
 from .evidence import Evidence, EvidenceError, argued, computed, simulated
-from .notation import DerivationError, Notation
+from .notation import Notation
 from .plain import verify
 from .syntax import NotationError
 from .verdicts import Verdict

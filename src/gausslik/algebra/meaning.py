@@ -52,6 +52,7 @@ class Vocabulary:
     definitions: dict[str, Definition] = field(default_factory=dict)
     indices: dict[str, str] = field(default_factory=dict)  # each index and its last value
     shapes: dict[str, tuple[str, str]] = field(default_factory=dict)  # of matrices and vectors
+    symmetric: set[str] = field(default_factory=set)
     latex: dict[str, str] = field(default_factory=dict)
 
 
@@ -106,7 +107,7 @@ class Reader:
             not isinstance(symbol, sp.Symbol | sp.IndexedBase)
             or name in self.vocabulary.definitions
         ):
-            raise NotationError(f"{_source(node)} is not a declared variable, so it cannot vary.")
+            raise NotationError(f"{source(node)} is not a declared variable, so it cannot vary.")
         self.used[name] = None
         return symbol
 
@@ -114,13 +115,15 @@ class Reader:
         return self.scalar(node, scope)
 
     def scalar(self, node: ast.expr, scope: Scope) -> sp.Expr:
-        value = self.read(node, scope)
+        return self.number(self.read(node, scope), node)
+
+    def number(self, value: Any, node: ast.expr) -> sp.Expr:
         if isinstance(value, Entries | sp.IndexedBase):
             raise NotationError(
-                f"{_source(node)} is a sequence. Pick an entry, as in {_source(node)}[i]."
+                f"{source(node)} is a sequence. Pick an entry, as in {source(node)}[i]."
             )
         if not isinstance(value, sp.Expr):
-            raise NotationError(f"{_source(node)} is a function. Give its arguments in brackets.")
+            raise NotationError(f"{source(node)} is a function. Give its arguments in brackets.")
         return value
 
     def read(self, node: ast.expr, scope: Scope) -> Any:
@@ -143,9 +146,9 @@ class Reader:
             case ast.Call():
                 return self.call(called(node), node.args, scope)
             case ast.Compare() | ast.Tuple():
-                raise NotationError(f"{_source(node)} can only be a whole line.")
+                raise NotationError(f"{source(node)} can only be a whole line.")
         raise NotationError(
-            f"{_source(node)} needs matrices. Declare them with matrices= or vectors=."
+            f"{source(node)} needs matrices. Declare them with matrices= or vectors=."
         )
 
     def combine(self, operation: Callable[[Any, Any], Any], left: Any, right: Any) -> Any:
@@ -173,11 +176,13 @@ class Reader:
         raise NotationError(f"{name} is not declared. {advice} it in Notation(...), or define it.")
 
     def entry(self, name: str, place: tuple[sp.Expr, ...], scope: Scope) -> sp.Expr:
-        sequence = self.name(name, scope)
-        if not isinstance(sequence, Entries | sp.IndexedBase):
-            raise NotationError(f"{name} is not a sequence. Declare it with sequences=.")
         if not all(index.is_integer for index in place):
             raise NotationError(f"A subscript of {name} must be a whole number or an index.")
+        return self.subscripted(name, self.name(name, scope), place)
+
+    def subscripted(self, name: str, sequence: Any, place: tuple[sp.Expr, ...]) -> sp.Expr:
+        if not isinstance(sequence, Entries | sp.IndexedBase):
+            raise NotationError(f"{name} is not a sequence. Declare it with sequences=.")
         return sequence[place]
 
     def expand(self, name: str, values: list[Any], scope: Scope) -> Any:
@@ -201,7 +206,7 @@ class Reader:
         match name:
             case "sum" | "prod":
                 with self.deeper(1) as index:
-                    body = self.scalar(args[0], scope | {_source(args[1]): index})
+                    body = self.scalar(args[0], scope | {source(args[1]): index})
                 limits = (self.scalar(limit, scope) for limit in args[2:])
                 return (Summed if name == "sum" else Multiplied)(body, index, *limits)
             case "integral":
@@ -226,7 +231,7 @@ class Reader:
 
     def plain_name(self, node: ast.expr) -> str:
         if not isinstance(node, ast.Name) or node.id in (*CONSTANTS, *self.vocabulary.indices):
-            raise NotationError(f"{_source(node)} cannot be the variable here. Use a plain name.")
+            raise NotationError(f"{source(node)} cannot be the variable here. Use a plain name.")
         return node.id
 
     def place(self, node: ast.expr, scope: Scope) -> tuple[str, Any]:
@@ -248,13 +253,15 @@ class Reader:
             self.scalar(last, scope)
             base = sp.IndexedBase(sp.Dummy(name, real=True))
             inner = scope | {name: base}
-            slope = differentiate(self.derivative(body, others, inner), self.scalar(last, inner))
+            slope = differentiate(
+                self.number(self.derivative(body, others, inner), body), self.scalar(last, inner)
+            )
             entries = [entry for entry in slope.atoms(sp.Indexed) if entry.base == base]
             with self.deeper(1000):  # beyond the indices of the slope's own sums
                 return slope.xreplace({entry: value[entry.indices] for entry in entries})
         value = self.scalar(last, scope)
         stand_in = sp.Dummy(name, **{"positive" if value.is_positive else "real": True})
-        inside = self.derivative(body, others, scope | {name: stand_in})
+        inside = self.number(self.derivative(body, others, scope | {name: stand_in}), body)
         return differentiate(inside, stand_in).xreplace({stand_in: value})
 
 
@@ -278,5 +285,5 @@ def _power(base: sp.Expr, exponent: sp.Expr) -> sp.Expr:
     return base**exponent
 
 
-def _source(node: ast.expr) -> str:
+def source(node: ast.expr) -> str:
     return ast.unparse(node).replace("'", "")

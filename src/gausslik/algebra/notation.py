@@ -4,14 +4,15 @@ import ast
 import keyword
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import sympy as sp
 
+from .chains import Chain, Written, reader_for
 from .display import Derivation, Row
-from .meaning import CONSTANTS, Definition, Reader, Vocabulary
-from .names import latex_name
-from .steps import check_step, refuse_contradiction
+from .engine.forms import Stuck
+from .meaning import CONSTANTS, Definition, Vocabulary
 from .syntax import (
     CALLS,
     RELATIONS,
@@ -20,18 +21,10 @@ from .syntax import (
     items,
     parse,
     rename_lambda,
+    tidy,
 )
-from .terms import declared
-from .typeset import RELATION_LATEX, typeset
+from .typeset import typeset
 from .verdicts import Verdict
-
-Step = str | tuple[str, ...]
-
-_SPELLINGS = {"=": "==", "≠": "!=", "≤": "<=", "≥": ">="}
-
-
-class DerivationError(ValueError):
-    """A step is false or cannot be decided, or a step that is marked as flawed is not false."""
 
 
 class Notation:
@@ -108,17 +101,27 @@ class Notation:
                 if name in new:
                     raise NotationError(f"{name} is declared twice. Give each name one meaning.")
                 new[name] = kind(name, **facts)
+        shapes = {name: _shape(name, size, 1) for name, size in (vectors or {}).items()}
+        shapes |= {name: _shape(name, sizes, 2) for name, sizes in (matrices or {}).items()}
+        lasts = {index: str(last) for index, last in (indices or {}).items()}
         vocabulary = self._vocabulary
+        for size in filter(str.isidentifier, [*lasts.values(), *sum(shapes.values(), ())]):
+            known = new.get(size, vocabulary.symbols.get(size))
+            if known is None or (size in "jk" and size not in new):
+                new[size] = sp.Symbol(size, **whole)
+            elif known != sp.Symbol(size, **whole):
+                raise NotationError(f"{size} is used as a size, so declare it with counts=.")
+        for name in _names(symmetric):
+            if len(set((vocabulary.shapes | shapes).get(name, "ab"))) != 1:
+                raise NotationError(f"{name} is symmetric, so declare it as a square matrix.")
         for name in new:
             for table in (vocabulary.definitions, vocabulary.indices, vocabulary.shapes):
                 table.pop(name, None)
         vocabulary.symbols |= new
-        vocabulary.indices |= {index: str(last) for index, last in (indices or {}).items()}
+        vocabulary.indices |= lasts
+        vocabulary.shapes |= shapes
+        vocabulary.symmetric = (vocabulary.symmetric - new.keys()) | set(_names(symmetric))
         vocabulary.latex |= {rename_lambda(name): text for name, text in (latex or {}).items()}
-        sizes = list((indices or {}).values())
-        for size in sizes:
-            if str(size).isidentifier():
-                vocabulary.symbols.setdefault(size, sp.Symbol(size, **whole))
 
     def define(
         self,
@@ -145,7 +148,8 @@ class Notation:
         vocabulary.definitions[word] = Definition(brackets, parameters, body)
         try:
             values = [vocabulary.symbols.get(p, sp.Dummy(p, real=True)) for p in parameters]
-            self._try_reading(word, values)
+            with suppress(Stuck):  # it is well formed, though a step that uses it may be undecided
+                self._try_reading(word, values)
         except NotationError:
             vocabulary.definitions = earlier
             raise
@@ -153,23 +157,23 @@ class Notation:
             vocabulary.latex[word] = latex
         row = Row(self._set(head), "=", self._set(body), reason, "defined")
         return Derivation(
-            _label(label), "definition", "", (row,), (f"{_tidy(name)} = {_tidy(meaning)}",)
+            _label(label), "definition", "", (row,), (f"{tidy(name)} = {tidy(meaning)}",)
         )
 
     def _try_reading(self, word: str, values: list[Any]) -> None:
         try:
-            Reader(self._vocabulary).expand(word, values, {})
+            reader_for(self._vocabulary).expand(word, values, {})
         except NotationError:
             # A parameter may borrow the name of a sequence, as y does in a density p(y).
             numbers = [sp.Dummy(real=True) if isinstance(v, sp.IndexedBase) else v for v in values]
             if numbers == values:
                 raise
-            Reader(self._vocabulary).expand(word, numbers, {})
+            reader_for(self._vocabulary).expand(word, numbers, {})
 
     def derive(
         self,
         start: str,
-        *steps: Step,
+        *steps: Written,
         label: str | None = None,
         given: str | Sequence[str] = (),
         flawed_at: Iterable[int] = (),
@@ -197,17 +201,17 @@ class Notation:
         flawed = set(flawed_at)
         if not flawed <= set(range(1, len(steps) + 1)):
             raise NotationError(f"flawed_at must name steps from 1 to {len(steps)}.")
-        return self._chain(start, steps, _label(label), given, flawed)
+        return Chain(self._vocabulary, given).run(start, steps, _label(label), flawed)
 
     optimise = optimize = solve = derive
 
-    def attempt(self, start: str, *steps: Step, given: str | Sequence[str] = ()) -> Derivation:
+    def attempt(self, start: str, *steps: Written, given: str | Sequence[str] = ()) -> Derivation:
         """Try your own steps. This is ``derive``, but it shows a wrong step instead of raising.
 
         >>> Notation(real="a b").attempt("(a + b)^2", "a^2 + b^2").statuses
         ['refuted']
         """
-        return self._chain(start, steps, None, given, None)
+        return Chain(self._vocabulary, given).run(start, steps, None, None)
 
     def check(self, claim: str, *, given: str | Sequence[str] = ()) -> Verdict:
         """Decide one equation or inequality.
@@ -219,9 +223,7 @@ class Notation:
         if not isinstance(tree, ast.Compare) or len(tree.ops) != 1:
             raise NotationError(f"{claim!r} must be one equation or inequality, such as 'a < b'.")
         relation = RELATIONS[type(tree.ops[0])]
-        return check_step(
-            Reader(self._vocabulary), tree.left, relation, tree.comparators[0], self._given(given)
-        )
+        return Chain(self._vocabulary, given).check(tree.left, relation, tree.comparators[0])
 
     def latex(self, line: str) -> str:
         """Return the LaTeX of a line."""
@@ -232,108 +234,6 @@ class Notation:
 
     def _set(self, tree: ast.expr) -> str:
         return typeset(tree, self._vocabulary.latex)
-
-    def _given(self, given: str | Sequence[str]) -> list[ast.expr]:
-        trees = [self._parse(text) for text in ([given] if isinstance(given, str) else given)]
-        if not all(isinstance(tree, ast.Compare) for tree in trees):
-            raise NotationError(
-                "Each assumption must be an equation or inequality, such as 'a > 0'."
-            )
-        refuse_contradiction(self._vocabulary, trees)
-        return trees
-
-    def _chain(
-        self,
-        start: str,
-        steps: Sequence[Step],
-        label: str | None,
-        given: str | Sequence[str],
-        flawed: set[int] | None,
-    ) -> Derivation:
-        if not steps:
-            raise NotationError("A derivation needs at least one step after its first line.")
-        assumed, reader = self._given(given), Reader(self._vocabulary)
-        before, previous = self._parse(start), start
-        equations = isinstance(before, ast.Compare)
-        rows = [Row(*self._sides(before), "", "defined")] if equations else []
-        lines = [_tidy(start)]
-        for number, step in enumerate(steps, 1):
-            relation, text, reason = _parts(step)
-            where = f"Step {number}" + (f" of {label}" if label else "")
-            try:
-                after = self._parse(text)
-                verdict = check_step(reader, before, relation, after, assumed)
-            except ValueError as error:
-                raise NotationError(f"{where}: {error}") from None
-            sign = "<=>" if equations else relation.replace("==", "=")
-            if flawed is not None and verdict.status != (
-                "refuted" if number in flawed else "proved"
-            ):
-                raise DerivationError(_complaint(where, previous, sign, text, verdict))
-            if equations:
-                left, middle, right = self._sides(after)
-                left = rf"\iff {left}" if not left.startswith("-") else rf"\iff {{{left}}}"
-            else:
-                left, middle, right = (
-                    "" if rows else self._set(before),
-                    RELATION_LATEX[relation],
-                    self._set(after),
-                )
-            rows.append(
-                Row(
-                    left,
-                    middle,
-                    right,
-                    reason,
-                    verdict.status,
-                    verdict.counterexample or verdict.reason,
-                )
-            )
-            lines.append(f"  {sign} {_tidy(text)}" + (f"    [{_tidy(reason)}]" if reason else ""))
-            before, previous = after, text
-        method = "attempt" if flawed is None else "flawed" if flawed else "proved"
-        note = self._note([row.status for row in rows[equations:]], reader, assumed)
-        return Derivation(label, method, note, tuple(rows), tuple(lines), int(equations))
-
-    def _sides(self, tree: ast.expr) -> tuple[str, str, str]:
-        assert isinstance(tree, ast.Compare)
-        relation = RELATION_LATEX[RELATIONS[type(tree.ops[0])]]
-        return self._set(tree.left), relation, self._set(tree.comparators[0])
-
-    def _note(self, statuses: list[str], reader: Reader, given: list[ast.expr]) -> str:
-        """Say what was shown, and under which assumptions."""
-        vocabulary, counts, conditions = self._vocabulary, [], []
-        for name in (name for name in vocabulary.symbols if name in reader.used):
-            symbol = vocabulary.symbols[name]
-            entry = isinstance(symbol, sp.IndexedBase)
-            facts = declared(
-                symbol if isinstance(symbol, sp.Symbol) else symbol[0] if entry else symbol(0)
-            )
-            spelt = latex_name(name, vocabulary.latex, "i" if entry else "")
-            if facts.get("integer"):
-                counts += [] if name in vocabulary.indices else [f"${spelt}$"]
-            elif facts.get("nonnegative"):
-                conditions.append(f"${spelt} " + ("> 0$" if facts.get("positive") else r"\ge 0$"))
-        conditions += [f"${self._set(tree)}$" for tree in given]
-        scope = (f" for every {_listed(counts)}" if counts else "") + (
-            f", given {_listed(conditions)}" if conditions else ""
-        )
-        faults = []
-        for status, words in (
-            ("refuted", "refuted by a counterexample"),
-            ("undecided", "undecided"),
-        ):
-            if numbers := [str(k) for k, s in enumerate(statuses, 1) if s == status]:
-                faults.append(
-                    f"step {numbers[0]} is {words}"
-                    if len(numbers) == 1
-                    else f"steps {_listed(numbers)} are {words}"
-                )
-        if not faults:
-            return f"Proved by sympy{scope}."
-        rest = [f"the rest is proved{scope}"] if "proved" in statuses else []
-        sentence = "; ".join(faults + rest)
-        return f"{sentence[0].upper()}{sentence[1:]}."
 
 
 def _names(names: str | Iterable[str]) -> list[str]:
@@ -363,41 +263,20 @@ def _heading(head: ast.expr, text: str) -> tuple[str, str, tuple[str, ...]]:
     return names[0], brackets, tuple(names[1:])
 
 
-def _parts(step: Step) -> tuple[str, str, str]:
-    """Return a step's relation, line and reason."""
-    parts = (
-        [step] if isinstance(step, str) else list(step) if isinstance(step, tuple | list) else []
-    )
-    if all(isinstance(part, str) for part in parts) and parts:
-        named = _SPELLINGS.get(parts[0].strip(), parts[0].strip())
-        relation, rest = (named, parts[1:]) if named in RELATION_LATEX else ("==", parts)
-        if len(rest) in (1, 2):
-            return relation, rest[0], rest[1] if rest[1:] else ""
-    raise NotationError(f"A step is ('line', 'reason') or ('<', 'line', 'reason'), not {step!r}.")
-
-
-def _complaint(where: str, before: str, sign: str, after: str, verdict: Verdict) -> str:
-    outcome = {
-        "proved": "is marked as flawed, but it is true",
-        "refuted": "is false",
-        "undecided": "is undecided",
-    }
-    advice = " Try smaller steps, or add an assumption with given=." if verdict.reason else ""
-    return (
-        f"{where} {outcome[verdict.status]}.\n    {_tidy(before)}\n  {sign} {_tidy(after)}\n"
-        f"{verdict.counterexample}{verdict.reason}{advice}"
-    ).strip()
-
-
 def _label(label: str | None) -> str | None:
     if label is not None and not re.fullmatch(r"[\w:.-]+", label, re.ASCII):
         raise NotationError(f"The label {label!r} may hold only letters, digits and hyphens.")
     return label
 
 
-def _tidy(text: str) -> str:
-    return " ".join(text.split())
-
-
-def _listed(words: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+def _shape(name: str, sizes: str, count: int) -> tuple[str, str]:
+    words = str(sizes).replace(",", " ").split()
+    if (
+        len(words) != count
+        or words == ["1"] * count
+        or not all(w.isidentifier() or w.isdigit() and int(w) for w in words)
+    ):
+        raise NotationError(
+            f'Give the size of {name} as in vectors={{"y": "n"}} or matrices={{"X": "n p"}}.'
+        )
+    return words[0], words[1] if words[1:] else "1"

@@ -29,7 +29,7 @@ from .points import Point, Value, order
 from .relations import Setting, proves, ratio_sign
 from .search import first_found
 from .terms import Claim, Over
-from .verdicts import Verdict, decide, describe, show, show_pair
+from .verdicts import Verdict, describe, show, show_pair
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ def check_objective(old: Optimum, new: Optimum, setting: Setting) -> Verdict:
             f"{rival} (${a}$ against ${b}$), but this line {outcome}."
         )
 
-    return decide(
+    return setting.decide(
         prove, lambda: first_found(examine, [old.objective, new.objective], setting.given)
     )
 
@@ -211,7 +211,7 @@ def check_optimum(optimum: Optimum, answer: Sequence[sp.Expr], setting: Setting)
                 )
         return None
 
-    return decide(prove, lambda: first_found(examine, [optimum.objective, *answer], fixed))
+    return setting.decide(prove, lambda: first_found(examine, [optimum.objective, *answer], fixed))
 
 
 _STEPS = [sp.Rational(way, size) for size in (1, 10, 1000) for way in (1, -1)]

@@ -13,7 +13,7 @@ from .engine.forms import Stuck
 from .limit import within
 from .relations import Setting, check_claim
 from .terms import Claim, Multiplied, Summed
-from .verdicts import SECONDS_TO_REFUTE, Verdict
+from .verdicts import SECONDS_TO_REFUTE, Verdict, stopped
 
 
 def verify(left: Any, right: Any, *, given: Iterable[sp.Rel] = ()) -> Verdict:
@@ -43,9 +43,9 @@ def verify(left: Any, right: Any, *, given: Iterable[sp.Rel] = ()) -> Verdict:
     try:
         ready = within(SECONDS_TO_REFUTE, lambda: _prepared(sides))
     except (Stuck, RecursionError) as obstacle:
-        return Verdict("undecided", reason=f"The checker stopped: {obstacle}.")
+        return stopped(obstacle)
     if ready is None:
-        return Verdict("undecided", reason="The checker ran out of time.")
+        return stopped()
     claims = [Claim(ready[2 * k + 2], r.rel_op, ready[2 * k + 3]) for k, r in enumerate(relations)]
     return check_claim(Claim(ready[0], "==", ready[1]), Setting(claims))
 

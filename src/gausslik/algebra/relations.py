@@ -1,6 +1,6 @@
 """Decide an equality or an ordering, or whether two of them say the same."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 import sympy as sp
@@ -21,6 +21,10 @@ class Setting:
 
     given: Sequence[Claim] = ()
     latex: dict[str, str] = field(default_factory=dict)
+    refute: bool = True  # false where the symbols are not free to take any values
+
+    def decide(self, prove: Callable[[], bool], refute: Callable[[], str | None]) -> Verdict:
+        return decide(prove, refute if self.refute else None)
 
 
 def check_claim(claim: Claim, setting: Setting) -> Verdict:
@@ -41,7 +45,7 @@ def check_claim(claim: Claim, setting: Setting) -> Verdict:
 
         return first_found(examine, sides, setting.given)
 
-    return decide(lambda: proves(claim, setting.given), refute)
+    return setting.decide(lambda: proves(claim, setting.given), refute)
 
 
 def proves(claim: Claim, given: Sequence[Claim]) -> bool:
@@ -100,7 +104,7 @@ def check_equivalence(old: Claim, new: Claim, setting: Setting) -> Verdict:
         found = (first_found(examine, sides, [*setting.given, claim]) for claim in (new, old))
         return next(filter(None, found), None)
 
-    return decide(prove, refute)
+    return setting.decide(prove, refute)
 
 
 def ratio_sign(algebra: Normaliser, first: Form, second: Form) -> Sign:

@@ -1,36 +1,52 @@
 """Choose the check that one step of a derivation needs."""
 
 import ast
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import sympy as sp
 
 from .engine.forms import Stuck
+from .limit import within
 from .meaning import Reader, Vocabulary
 from .optima import Optimum, check_objective, check_optimum
 from .relations import Setting, check_claim, check_equivalence
 from .search import first_found
 from .syntax import NotationError, free_indices, parse
 from .terms import Claim
-from .verdicts import Verdict
+from .verdicts import SECONDS_TO_REFUTE, Verdict, stopped
 
 
-def check_step(
-    reader: Reader, before: ast.expr, relation: str, after: ast.expr, given: Sequence[ast.expr]
-) -> Verdict:
-    """Decide whether one line follows from the line before."""
-    try:
-        old, new = reader.line(before), reader.line(after)
-        claims = assumptions(reader, given)
-    except Stuck as obstacle:
-        return Verdict("undecided", reason=f"The checker stopped: {obstacle}.")
-    indices = reader.vocabulary.indices
-    for name in sorted(free_indices(before, indices) | free_indices(after, indices)):
+@dataclass(frozen=True)
+class Step:
+    """Two parsed lines, the relation that is claimed between them, and the assumptions."""
+
+    before: ast.expr
+    relation: str
+    after: ast.expr
+    given: Sequence[ast.expr]
+
+
+def read_step(reader: Reader, step: Step) -> tuple[Any, Any, list[Claim]]:
+    """Return the meaning of both lines, and everything that may be assumed."""
+    old, new = reader.line(step.before), reader.line(step.after)
+    claims, indices = assumptions(reader, step.given), reader.vocabulary.indices
+    for name in sorted(free_indices(step.before, indices) | free_indices(step.after, indices)):
         index, last = _span(reader, name)
         claims.append(Claim(index, "<=", last))
-    return check_lines(old, relation, new, Setting(claims, reader.vocabulary.latex))
+    return old, new, claims
+
+
+def check_step(vocabulary: Vocabulary, step: Step, used: dict[str, None]) -> Verdict:
+    """Decide whether one line follows from the line before. Add the names met to ``used``."""
+    reader = Reader(vocabulary)
+    reader.used = used
+    try:
+        old, new, given = read_step(reader, step)
+    except Stuck as obstacle:
+        return stopped(obstacle)
+    return check_lines(old, step.relation, new, Setting(given, vocabulary.latex))
 
 
 def assumptions(reader: Reader, given: Sequence[ast.expr]) -> list[Claim]:
@@ -71,18 +87,17 @@ def check_lines(old: Any, relation: str, new: Any, setting: Setting) -> Verdict:
     return all_of([check_claim(Claim(a, "==", b), setting) for a, b in zip(old, new, strict=True)])
 
 
-def all_of(verdicts: Sequence[Verdict]) -> Verdict:
-    """Return the worst of several verdicts."""
-    return min(verdicts, key=lambda v: ("refuted", "undecided", "proved").index(v.status))
+def all_of(verdicts: Iterable[Verdict]) -> Verdict:
+    """Return the first verdict that is not a proof, if there is one."""
+    return next((verdict for verdict in verdicts if not verdict), Verdict("proved"))
 
 
-def refuse_contradiction(vocabulary: Vocabulary, given: Sequence[ast.expr]) -> None:
+def refuse_contradiction(claims: Sequence[Claim]) -> None:
     """Raise if the assumptions provably contradict each other, for then anything would follow."""
-    claims = assumptions(Reader(vocabulary), given)
-    if not claims or first_found(lambda point: True, [], claims):
+    if not claims or within(SECONDS_TO_REFUTE, lambda: first_found(lambda _: True, [], claims)):
         return
     opposite = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
     for claim in claims:
-        others = Setting([other for other in claims if other is not claim])
+        others = Setting([other for other in claims if other is not claim], refute=False)
         if check_claim(replace(claim, relation=opposite[claim.relation]), others):
             raise NotationError("The assumptions in given= cannot all be true.")

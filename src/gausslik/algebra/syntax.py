@@ -10,6 +10,7 @@ MAX_DEPTH = 100
 CALLS = {
     **{name: ((1,), f"{name}(x)") for name in "log exp sqrt abs sign sin cos Gamma".split()},
     **{name: ((1,), f"{name}(A)") for name in "inv trace det norm".split()},
+    "diag": ((1,), "diag(w)"),
     "eye": ((1,), "eye(n)"),
     "max": (range(2, 9), "max(a, b)"),
     "min": (range(2, 9), "min(a, b)"),
@@ -43,7 +44,7 @@ def parse(text: str, indices: dict[str, str]) -> ast.expr:
         raise NotationError(f"Write each line as a string, such as 'm*x[i] + b', not {text!r}.")
     if len(text) > MAX_LENGTH:
         raise NotationError(f"A line may have {MAX_LENGTH} characters. Name its parts with define.")
-    source = " ".join(text.split()).replace("^", "**").replace("\N{MINUS SIGN}", "-")
+    source = tidy(text).replace("^", "**").replace("\N{MINUS SIGN}", "-")
     source = re.sub(r"(?<![<>=!])=(?!=)", "==", rename_lambda(source))
     if stray := re.search(r"[^\w +\-*/@<>=!.,()\[\]]", source):
         raise NotationError(
@@ -57,6 +58,10 @@ def parse(text: str, indices: dict[str, str]) -> ast.expr:
         ) from None
     _check(tree, source, indices, 0)
     return tree
+
+
+def tidy(text: str) -> str:
+    return " ".join(text.split())
 
 
 def rename_lambda(text: str) -> str:

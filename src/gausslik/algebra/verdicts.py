@@ -21,9 +21,9 @@ SECONDS_TO_REFUTE = 1.5
 class Verdict:
     """Whether a claim is true. ``counterexample`` and ``reason`` are Markdown."""
 
-    status: Literal["proved", "refuted", "undecided"]
+    status: Literal["proved", "refuted", "undecided", "checked"]  # the last is for fixed sizes only
     counterexample: str = ""
-    reason: str = ""  # why it is undecided
+    reason: str = ""  # why it is undecided, or the sizes at which it was checked
 
     def __bool__(self) -> bool:
         return self.status == "proved"
@@ -35,7 +35,11 @@ class Verdict:
         return repr(self)
 
 
-def decide(prove: Callable[[], bool], refute: Callable[[], str | None]) -> Verdict:
+def stopped(obstacle: object = "it ran out of time") -> Verdict:
+    return Verdict("undecided", reason=f"The checker stopped: {obstacle}.")
+
+
+def decide(prove: Callable[[], bool], refute: Callable[[], str | None] | None) -> Verdict:
     """Try for a proof and then for a counterexample, each for a limited time."""
     reason = "The checker found neither a proof nor a counterexample"
     try:
@@ -46,7 +50,7 @@ def decide(prove: Callable[[], bool], refute: Callable[[], str | None]) -> Verdi
     except (Stuck, RecursionError) as obstacle:
         reason += f": {obstacle}" if isinstance(obstacle, Stuck) else ": it is nested too deeply"
     try:
-        if counterexample := within(SECONDS_TO_REFUTE, refute):
+        if refute and (counterexample := within(SECONDS_TO_REFUTE, refute)):
             return Verdict("refuted", counterexample)
     except (Stuck, RecursionError):
         pass

@@ -16,7 +16,6 @@ from .forms import (
     ONE,
     POSITIVE,
     REAL,
-    ZERO,
     Atom,
     Form,
     Monomial,

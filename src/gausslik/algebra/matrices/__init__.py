@@ -1,0 +1,1 @@
+"""Lines with matrices: proved for any size where possible, and otherwise at fixed sizes."""
