@@ -1,0 +1,9 @@
+"""Assignments for a class: one notebook to hand out, and marks read from the saved copies.
+
+A student's notebook imports `start` from here, so nothing slow is imported with it.
+"""
+
+from gausslik.coursework.worksheet import start
+from gausslik.coursework.written import Written
+
+__all__ = ["Written", "start"]

@@ -1,0 +1,175 @@
+"""An assignment's MyST file: its cells, and the questions that it sets each student."""
+
+import re
+import symtable
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from types import CodeType
+from typing import Any
+
+import numpy as np
+
+from gausslik import book
+from gausslik.coursework import records
+from gausslik.coursework.written import Written
+from gausslik.questions import Question
+from gausslik.questions.exercises import run_cell
+from gausslik.questions.question import Indistinct
+
+SHIPPED = Path(__file__).parent / "assignments"
+NAMES = ("likelihood", "inference", "assumptions", "practice")
+ROLES = ("data", "question", "solution")
+
+
+def locate(name: str | Path) -> Path:
+    """Return the file of one of the book's assignments, or of the instructor's own."""
+    path = SHIPPED / f"{name}.md" if name in NAMES else Path(name)
+    if not path.is_file():
+        raise ValueError(
+            f"There is no assignment {name}. Give one of {', '.join(NAMES)}, "
+            "or the path of your own MyST file."
+        )
+    return path
+
+
+def role(cell: Any) -> str:
+    """Return "data", "question" or "solution", or "" for a cell that students get as it is."""
+    return next((tag for tag in cell.metadata.get("tags", ()) if tag in ROLES), "")
+
+
+@dataclass
+class Paper:
+    """The questions as one student's data make them."""
+
+    namespace: dict[str, Any]
+    data: dict[str, Any]
+    questions: dict[str, Question | Written] = field(default_factory=dict)
+    clashes: list[str] = field(default_factory=list)  # where these data hide a known mistake
+    # For a question that builds on others: their labels, its source and the names that it saw.
+    builds_on: dict[str, tuple[list[str], str, dict[str, Any]]] = field(default_factory=dict)
+
+    def following(self, label: str, own: dict[str, Any]) -> Question | None:
+        """Return a question as it follows from the student's own earlier answers, if it does."""
+        earlier, source, namespace = self.builds_on.get(label, ([], "", {}))
+        if not own.keys() & earlier:
+            return None
+        kept = dict(self.namespace)
+        # Helpers from earlier cells look their names up in the one namespace.
+        self.namespace.update(namespace, earlier=lambda key: own.get(key, self.answer(key)))
+        try:
+            with np.errstate(all="ignore"):
+                return run_cell(source, self.namespace)
+        except Indistinct as clash:
+            return clash.question
+        except Exception:  # nothing follows from, say, a negative variance
+            return None
+        finally:
+            self.namespace.update(kept)
+
+    def answer(self, label: str) -> Any:
+        question = self.questions.get(label)
+        if not isinstance(question, Question):
+            raise ValueError(f"earlier({label!r}) names no automatic question above it.")
+        return question.answer
+
+
+class Assignment:
+    """The cells of an assignment, which the instructor wrote or chose, and which we may run."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.cells = path, book.cells(path)
+        data = [cell.source for cell in self.cells if role(cell) == "data"]
+        self.sources = [cell.source for cell in self.cells if role(cell) == "question"]
+        if len(data) != 1 or not self.sources:
+            raise ValueError(
+                f"{path} needs one code cell tagged data, and at least one tagged question."
+            )
+        self.data_source = data[0]
+        self._common: dict[str, tuple[Any, dict[str, Any]]] = {}
+
+    def paper(self, seed: str, student: str) -> Paper:
+        """Make a student's data, and from them each question."""
+        namespace: dict[str, Any] = {"rng": records.generator(seed, student)}
+        self._run(self.data_source, namespace)
+        data = {name: x for name, x in namespace.items() if name[0] != "_" and _is_data(x)}
+        paper = Paper(namespace, data)
+        asked: list[str] = []
+
+        def earlier(label: str) -> Any:
+            asked.append(label)
+            return paper.answer(label)
+
+        namespace["earlier"] = earlier
+        personal = {name for name, value in namespace.items() if not isinstance(value, type(np))}
+        for source in self.sources:
+            before = dict(namespace)
+            asked.clear()
+            if source in self._common:
+                question, bound = self._common[source]
+                namespace.update(bound)
+            else:
+                try:
+                    question = self._run(source, namespace)
+                except Indistinct as clash:
+                    question = clash.question
+                    paper.clashes.append(str(clash))
+                names = _names(source)
+                bound = {k: v for k, v in namespace.items() if k not in before or k in names}
+                if names & personal or paper.clashes or _defines_helper(bound):
+                    personal |= _assigned(source)
+                else:  # the same for everyone, and sympy is too slow to build it for each
+                    self._common[source] = question, bound
+            self._add(paper, question, source)
+            if asked:
+                paper.builds_on[question.label] = list(asked), source, before
+        return paper
+
+    def _add(self, paper: Paper, question: Any, source: str) -> None:
+        if not isinstance(question, Question | Written):
+            raise ValueError(f"In {self.path}, this cell must end with a question:\n{source}")
+        if question.label in paper.questions or not re.fullmatch(
+            r"[a-z][a-z0-9_-]*", question.label
+        ):
+            raise ValueError(
+                f"In {self.path}, the label {question.label!r} must be used once, start with a "
+                "letter, and hold only small letters, digits, - and _."
+            )
+        paper.questions[question.label] = question
+
+    def _run(self, source: str, namespace: dict[str, Any]) -> Any:
+        try:
+            return run_cell(source, namespace)
+        except Indistinct:
+            raise
+        except Exception as error:
+            raise ValueError(f"In {self.path}, this cell raised {error!r}:\n{source}") from error
+
+
+def _is_data(value: Any) -> bool:
+    plain = isinstance(value, int | float | str | list | tuple)
+    return plain or (hasattr(value, "__array__") and not isinstance(value, type))
+
+
+def _defines_helper(bound: dict[str, Any]) -> bool:
+    """Say whether a cell defined a function, which is tied to one student's namespace."""
+    codes = (getattr(value, "__code__", None) for value in bound.values())
+    return any(code and code.co_filename == "<cell>" for code in codes)
+
+
+@cache
+def _names(source: str) -> frozenset[str]:
+    """Return the global names and attributes that a cell mentions."""
+
+    def walk(code: CodeType) -> frozenset[str]:
+        inner = (walk(part) for part in code.co_consts if isinstance(part, CodeType))
+        return frozenset(code.co_names).union(*inner)
+
+    return walk(compile(source, "<cell>", "exec"))
+
+
+@cache
+def _assigned(source: str) -> frozenset[str]:
+    """Return the names to which a cell gives values, other than by import."""
+    symbols = symtable.symtable(source, "<cell>", "exec").get_symbols()
+    return frozenset(symbol.get_name() for symbol in symbols if symbol.is_assigned())

@@ -1,0 +1,140 @@
+"""Decide whose each file is, which of a student's files counts, and who is missing."""
+
+import difflib
+import posixpath
+import re
+from collections import defaultdict
+from dataclasses import replace
+
+from gausslik.coursework.inbox import sender
+from gausslik.coursework.records import normal
+from gausslik.coursework.results import Result
+from gausslik.coursework.roster import Roster, Student
+
+_SUGGESTIONS = 50  # each one compares an id with the whole roster
+
+
+def match(files: list[Result], roster: Roster, stated: dict[str, str]) -> list[Result]:
+    """Give each file a student, and return the files with a result for each missing student.
+
+    `stated` holds the instructor's word on whose a file is, by the file's key.
+    """
+    stated = _with_zeros(
+        stated, [s.id for s in roster.students] + [f.submission.student for f in files]
+    )
+    if not roster.holds_ids:
+        roster = _learn_ids(files, roster, stated)
+    listed = list(roster.students)
+    by_student: dict[Student, list[Result]] = defaultdict(list)
+    strangers = []
+    for file in files:
+        owner = _owner(file, roster, stated.get(file.key, ""))
+        if owner is None:
+            source, claimed = sender(file.file), stated.get(file.key, file.submission.student)
+            owner = Student(claimed, source.name, source.platform)
+            strangers.append(file)
+        file.student = owner
+        by_student[owner].append(file)
+    for own in by_student.values():
+        _choose(own, stated)
+    absent = [student for student in listed if student not in by_student]
+    for file in strangers[:_SUGGESTIONS]:
+        ids = {normal(student.id): student.id for student in absent}
+        for near in difflib.get_close_matches(normal(file.student.id), ids, n=1, cutoff=0.7):
+            file.notes.append(f"It may be from {ids[near]}, who handed in nothing else.")
+    results = files + [Result(student=student) for student in absent]
+    return sorted(results, key=lambda r: (not r.student.id, normal(r.student.id), not r.counts))
+
+
+def _with_zeros(stated: dict[str, str], known: list[str]) -> dict[str, str]:
+    """Give back the leading zeros that a spreadsheet takes from an id typed into it."""
+    padded: dict[str, set[str]] = defaultdict(set)
+    for text in filter(str.isdigit, known):
+        padded[text.lstrip("0")].add(text)
+    return {key: min(padded[x]) if len(padded[x]) == 1 else x for key, x in stated.items()}
+
+
+def _owner(file: Result, roster: Roster, stated: str) -> Student | None:
+    """Return whose a file is, and note any doubt about that."""
+    typed = file.submission.student
+    if stated:
+        if not roster.find(stated):
+            file.doubts.append(f"The id {stated}, under “belongs to”, is not one student's.")
+        return roster.find(stated)
+    named, claimed = roster.named_by(file.file, typed), roster.holding(typed)
+    if not named and not claimed:  # a roster may list the platform's numbers as its ids
+        named = roster.find(sender(file.file).platform.partition(" ")[2])
+    if file.submission.problem and (named or not typed or len(claimed) == 1):
+        pass  # that is reason enough
+    elif not typed:
+        file.doubts.append("The notebook has no id.")
+    elif not claimed:
+        file.doubts.append(f"The id in the notebook, {typed}, is not on the roster.")
+    elif len(claimed) > 1:
+        file.doubts.append(f"More than one student gave the id {typed}.")
+    elif named and named is not claimed[0]:
+        file.doubts.append(f"The id in the notebook, {typed}, is not the sender's.")
+    return named or roster.find(typed)
+
+
+def _choose(files: list[Result], stated: dict[str, str]) -> None:
+    """Count the attempt that was run last, and say what else the student handed in."""
+
+    def rank(file: Result) -> tuple[bool, bool, float, bool]:
+        latest = file.submission.latest
+        readable = not file.submission.problem
+        return readable, file.key in stated, latest.time if latest else 0, not file.doubts
+
+    counted = max(files, key=rank)
+    others = [file for file in files if file is not counted]
+    for file in others:
+        file.counts = False
+        if file.file.lower().endswith(".ipynb") and (file.doubts or not file.submission.latest):
+            why = " ".join(file.doubts) or "It has no recorded answers."
+            counted.doubts.append(f"There is another notebook, {file.file}. {why}")
+    attempts = [file.file for file in others if not file.submission.problem]
+    strays = [file.file for file in others if file.submission.problem]
+    if attempts:
+        counted.notes.append(
+            f"{len(attempts) + 1} attempts: {counted.file} counts, not {', '.join(attempts)}."
+        )
+    if strays:
+        counted.notes.append(f"Also handed in, and not read: {', '.join(strays)}.")
+
+
+def _learn_ids(files: list[Result], given: Roster, stated: dict[str, str]) -> Roster:
+    """Return a roster of the ids that students typed, for want of one that lists them."""
+
+    def claim(file: Result) -> str:
+        return stated.get(file.key, file.submission.student)
+
+    senders = {student.platform: student for student in given.students}
+    known = set()
+    for file in sorted(files, key=lambda file: (not claim(file), file.key in stated)):
+        source = sender(file.file)
+        if source.platform and source.platform not in known:
+            known.add(source.platform)
+            student = senders.get(source.platform) or Student("", source.name, source.platform)
+            senders[source.platform] = replace(student, id=claim(file) or student.id)
+    roster = Roster(senders.values())
+    for file in files:
+        if claim(file) and not roster.holding(claim(file)):
+            roster.add(Student(claim(file)))
+
+    # Where files are named by id, one with no id, or with another file's, is its name's.
+    loose = [file for file in files if not sender(file.file).platform and file.key not in stated]
+    shared = len(posixpath.commonprefix([file.file.split("/")[:-1] for file in loose]))
+    names = {file: _bare_name(file.file.split("/")[shared]) for file in loose}
+    own_name = {normal(name) for file, name in names.items() if normal(name) == normal(claim(file))}
+    for file, name in names.items():
+        typed = normal(claim(file))
+        suspect = not typed or (typed in own_name and typed not in normal(file.file))
+        if name and suspect and not roster.named_by(file.file):
+            roster.add(Student(name))
+    return roster
+
+
+def _bare_name(part: str) -> str:
+    """Return a file's or folder's name without its ending, if it could be an id."""
+    name = re.sub(r"\.[a-zA-Z]{1,5}$", "", part)
+    return name if re.fullmatch(r"\w[\w.@-]*", name) else ""
