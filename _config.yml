@@ -6,7 +6,7 @@ copyright: "2027"
 execute:
   execute_notebooks: inline # {eval} needs a live kernel
   run_in_temp: true
-  timeout: 300
+  timeout: 90
   stderr_output: error
 
 parse:
@@ -18,11 +18,12 @@ latex:
 
 sphinx:
   config:
-    # Listed in full, to leave out Jupyter Book's Thebe, comment and toggle scripts.
+    # Listed in full, to leave out Jupyter Book's Thebe and toggle scripts, which raise errors.
     extensions:
       - myst_nb
       - jupyter_book
       - sphinx_book_theme
+      - sphinx_comments
       - sphinx_copybutton
       - sphinx_design
       - sphinx_external_toc

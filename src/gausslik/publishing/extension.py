@@ -5,8 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from docutils import nodes
+from myst_nb.core.execute import inline
 from myst_nb.core.execute.base import ExecutionError
 from myst_nb.sphinx_ import Parser
+from nbclient.exceptions import CellExecutionError
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 from sphinx.errors import SphinxError
@@ -26,7 +28,20 @@ class ReportingParser(Parser):
         try:
             super().parse(inputstring, document)
         except ExecutionError as error:
-            raise PageFailed(f"{error}\n{error.__cause__}") from None
+            cause = error.__cause__
+            if isinstance(cause, CellExecutionError):
+                cell = cause.traceback.split("-" * 18)[1]  # nbclient rules the cell off
+                raise PageFailed(f"{error}, in the cell\n{cell}\n{cause.ename}: {cause.evalue}") from None
+            raise PageFailed(f"{error}: {cause}") from None
+
+
+class EncryptingClient(inline.ModifiedNotebookClient):
+    """Encrypt the line to each kernel, for which MyST-NB has no setting."""
+
+    def create_kernel_manager(self) -> Any:
+        manager = super().create_kernel_manager()
+        manager.transport_encryption = "auto"
+        return manager
 
 
 def share_out_chapters(app: Sphinx, env: BuildEnvironment, names: list[str]) -> None:
@@ -37,6 +52,7 @@ def share_out_chapters(app: Sphinx, env: BuildEnvironment, names: list[str]) -> 
 
 def setup(app: Sphinx) -> dict[str, Any]:
     os.environ[book.ROOT_VARIABLE] = str(app.srcdir)
+    inline.ModifiedNotebookClient = EncryptingClient  # type: ignore[misc]
     app.add_config_value("gausslik_solutions", True, "html")
     app.add_source_parser(ReportingParser, override=True)
     app.connect("env-before-read-docs", share_out_chapters)
