@@ -36,7 +36,6 @@ def within(seconds: float, work: Callable[[], T]) -> T | None:
             return work()
         finally:
             with lock:
-                done.set()
-                interrupt(thread, None)  # withdraw an exception that has not arrived yet
+                done.set()  # an exception that is on its way arrives here at the latest
     except _OutOfTime:
         return None
