@@ -31,7 +31,9 @@ class ReportingParser(Parser):
             cause = error.__cause__
             if isinstance(cause, CellExecutionError):
                 cell = cause.traceback.split("-" * 18)[1]  # nbclient rules the cell off
-                raise PageFailed(f"{error}, in the cell\n{cell}\n{cause.ename}: {cause.evalue}") from None
+                raise PageFailed(
+                    f"{error}, in the cell\n{cell}\n{cause.ename}: {cause.evalue}"
+                ) from None
             raise PageFailed(f"{error}: {cause}") from None
 
 
@@ -59,6 +61,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.add_directive("proof-start", structure.ProofGate)
     app.add_directive("proof-end", structure.ProofGate)
     app.add_transform(structure.Gather)
+    app.add_post_transform(structure.DisplayFormulas)
     app.add_post_transform(structure.DropSolutions)
     for part in (export, freshness, tally, web):
         part.setup(app)

@@ -64,6 +64,20 @@ class Gather(SphinxTransform):
             exercise += asked
 
 
+class DisplayFormulas(SphinxPostTransform):
+    """Centre a computed formula that has a paragraph to itself."""
+
+    default_priority = 6  # once MyST-NB has chosen each output's form
+
+    def run(self, **kwargs: Any) -> None:
+        for formula in list(self.document.findall(nodes.math)):
+            parent = formula.parent
+            is_alone = isinstance(parent, nodes.paragraph) and len(parent) == 1
+            if is_alone and "output" in formula["classes"]:
+                latex = formula.astext()
+                parent.replace_self(nodes.math_block(latex, latex, nowrap=False, number=None))
+
+
 class DropSolutions(SphinxPostTransform):
     """Remove every solution and expected value from an edition without solutions."""
 
