@@ -3,7 +3,7 @@
 import re
 import symtable
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from types import CodeType
 from typing import Any
@@ -77,21 +77,27 @@ class Paper:
 class Assignment:
     """The cells of an assignment, which the instructor wrote or chose, and which we may run."""
 
-    def __init__(self, path: Path) -> None:
-        self.path, self.cells = path, book.cells(path)
-        data = [cell.source for cell in self.cells if role(cell) == "data"]
-        self.sources = [cell.source for cell in self.cells if role(cell) == "question"]
-        if len(data) != 1 or not self.sources:
+    def __init__(self, path: Path, code: dict[str, Any] | None = None) -> None:
+        """`code`, kept from an earlier reading, spares the seconds that jupytext takes to load."""
+        self.path = path
+        version = records.digest(path.read_text(encoding="utf-8"))
+        if code is None or code["version"] != version:
+            code = {name: [c.source for c in self.cells if role(c) == name] for name in ROLES[:2]}
+        if len(code["data"]) != 1 or not code["question"]:
             raise ValueError(
                 f"{path} needs one code cell tagged data, and at least one tagged question."
             )
-        self.data_source = data[0]
+        self.code = code | {"version": version}
         self._common: dict[str, tuple[Any, dict[str, Any]]] = {}
+
+    @cached_property
+    def cells(self) -> list[Any]:
+        return book.cells(self.path)
 
     def paper(self, seed: str, student: str) -> Paper:
         """Make a student's data, and from them each question."""
         namespace: dict[str, Any] = {"rng": records.generator(seed, student)}
-        self._run(self.data_source, namespace)
+        self._run(self.code["data"][0], namespace)
         data = {name: x for name, x in namespace.items() if name[0] != "_" and _is_data(x)}
         paper = Paper(namespace, data)
         asked: list[str] = []
@@ -102,7 +108,7 @@ class Assignment:
 
         namespace["earlier"] = earlier
         personal = {name for name, value in namespace.items() if not isinstance(value, type(np))}
-        for source in self.sources:
+        for source in self.code["question"]:
             before = dict(namespace)
             asked.clear()
             if source in self._common:

@@ -1,0 +1,90 @@
+import json
+
+import pytest
+
+from coursework.classroom import FORMAT_1
+from gausslik import cli
+from gausslik.coursework.assigning import assign
+from gausslik.coursework.course import Course
+
+TINY = (FORMAT_1 / "course" / "assignment.md").read_text(encoding="utf-8")
+
+
+def own(tmp_path, old="", new=""):
+    assert old in TINY
+    path = tmp_path / "own.md"
+    path.write_text(TINY.replace(old, new, 1), encoding="utf-8")
+    return path
+
+
+def test_the_whole_cycle_from_the_command_line(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    own(tmp_path)
+    for command in [
+        "assign own.md --out hw --book https://example.org/wls --install gausslik.whl",
+        "sample hw --out trial --size 12",
+        "grade hw trial/submissions.zip --roster trial/gradebook.csv",
+        "export hw trial/gradebook.csv",
+        "gradescope hw",
+    ]:
+        assert cli.main(command.split()) == 0
+    out, err = capsys.readouterr()
+    assert "8 graded, 3 to review, 1 missing." in out
+    assert "Read 11 of 11 files" in err
+    student = (tmp_path / "hw/student.ipynb").read_text(encoding="utf-8")
+    assert "gausslik.whl" in student
+    assert "secret" not in student
+    report = (tmp_path / "hw/report.html").read_text(encoding="utf-8")
+    assert 'href="https://example.org/wls/book/03-loglik-rss.html#ch-loglik-rss"' in report
+
+
+def test_a_course_is_never_replaced(room):
+    before = room.snapshot()
+    with pytest.raises(ValueError, match="already exists"):
+        assign("likelihood", room.folder)
+    assert room.snapshot() == before
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "told"),
+    [
+        ("[solution]", "[solutions]", "tagged solution must come"),
+        ("## Why", "```{code-cell}\nanswer = 42\n```\n", "students would see this cell"),
+        ("## Why", "```{solution} x\n42\n```\n", "directive"),
+        ("[data]", "[]", "tagged data"),
+        ('"sign"', '"rss"', "used once"),
+        ('"sign"', '"total"', "column of grades.csv"),
+        ("[0, 4]", "errors[:2]", "depend on the student's data"),
+        ("import numpy as np", "import numpy as np\nn = 5", "would overwrite"),
+        ("errors @ errors / 5", "errors @ errors", "cannot be told from"),
+        ('answer=-earlier("rss")', 'answer=-earlier("sign")', "names no automatic question"),
+        ('answer = "B"', 'answer = "A"', "solution to sign does not earn"),
+        ("rng.normal", "np.random.normal", "only from rng"),
+    ],
+)
+def test_a_faulty_assignment_is_refused(tmp_path, old, new, told):
+    with pytest.raises(ValueError, match=told):
+        assign(own(tmp_path, old, new), tmp_path / "course")
+    assert not (tmp_path / "course").exists()
+
+
+def test_an_unknown_name_lists_the_known_ones(tmp_path):
+    with pytest.raises(ValueError, match="likelihood, inference"):
+        assign("liklihood", tmp_path / "course")
+
+
+def test_credit_may_be_changed_in_the_course_but_not_the_question(room):
+    source = room.folder / "assignment.md"
+    room.hand_in("ann.ipynb", room.answered("ann", rss=0))
+    source.write_text(TINY.replace("credit=0.5", "credit=0.25"), encoding="utf-8")
+    assert room.grade()["ann"]["rss"] == "0.25"
+    source.write_text(TINY.replace("[0, 4]", "[0, 5]"), encoding="utf-8")
+    with pytest.raises(ValueError, match="code no longer asks"):
+        room.grade()
+
+
+def test_a_later_format_is_refused(room):
+    path = room.folder / "course.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"format": 2}))
+    with pytest.raises(ValueError, match="later release"):
+        Course(room.folder)

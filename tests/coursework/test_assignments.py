@@ -1,0 +1,146 @@
+"""The four assignments, over many students' data."""
+
+import json
+import re
+
+import nbformat
+import numpy as np
+import pytest
+
+from gausslik import book
+from gausslik.coursework import records
+from gausslik.coursework.assigning import assign
+from gausslik.coursework.assignment import NAMES, role
+from gausslik.coursework.course import Course
+from gausslik.coursework.marking import mark
+from gausslik.coursework.submission import Answer, Submission
+from gausslik.coursework.worksheet import Worksheet
+from gausslik.questions import Number, Question
+from gausslik.questions.exercises import run_cell
+
+STUDENTS = [f"s{number}" for number in range(40)]
+
+
+@pytest.fixture(scope="module", params=NAMES)
+def course(request, tmp_path_factory):
+    return Course(assign(request.param, tmp_path_factory.mktemp("course"), seed="tests"))
+
+
+def automatic(paper):
+    return {label: q for label, q in paper.questions.items() if isinstance(q, Question)}
+
+
+def marks_for(course, student, answers):
+    work = Worksheet(student, course.handout)
+    work.seal(*course.paper(student).data.values())
+    found = {
+        label: Answer(record=records.Record.loads(work.output(label, answer)[records.MIME]))
+        for label, answer in answers.items()
+    }
+    return mark(course, Submission(student, found))
+
+
+def test_each_solution_earns_every_automatic_point(course):
+    for student in STUDENTS[:12]:
+        namespace = {"rng": records.generator(course.seed, student)}
+        answers, labels = {}, iter(course.items)
+        for cell in course.assignment.cells:
+            if role(cell) in ("data", "solution") or "import pandas" in cell.source:
+                run_cell(cell.source, namespace)
+            if role(cell) == "solution":
+                answers[next(labels).label] = namespace["answer"]
+        marks = marks_for(course, student, answers)
+        assert sum(m.decided or 0 for m in marks.values()) == course.auto_points
+        assert {marks[i.label].verdict.message for i in course.items if not i.by_hand} == {
+            "Correct."
+        }
+
+
+def test_the_empty_cells_earn_nothing(course):
+    answers = {}
+    for item in course.items:
+        answers[item.label] = run_cell(item.starter + "\nanswer", {})
+    assert not any(m.points for m in marks_for(course, "s1", answers).values())
+
+
+def test_a_classmates_numbers_earn_nothing(course):
+    for student, classmate in zip(STUDENTS, STUDENTS[1:], strict=False):
+        theirs = automatic(course.paper(classmate))
+        copied = {label: q.answer for label, q in theirs.items() if isinstance(q, Number)}
+        assert len(copied) >= 5
+        assert not any(m.points for m in marks_for(course, student, copied).values())
+
+
+def test_each_known_mistake_is_named(course):
+    for student in STUDENTS:
+        paper = course.paper(student)
+        assert not paper.clashes
+        for label, question in automatic(paper).items():
+            # Only numbers differ between students, and they are given rounded.
+            for known in (
+                question.mistakes if isinstance(question, Number) or student == "s0" else ()
+            ):
+                answer = known.answer
+                if getattr(question, "decimals", None):
+                    answer = np.round(answer, question.decimals)
+                result = marks_for(course, student, {label: answer})[label]
+                assert result.verdict.mistake == known.message
+                assert result.points == known.credit * question.points
+
+
+def test_each_mistake_points_to_a_section_of_the_book(course):
+    for question in automatic(course.paper("s1")).values():
+        for known in question.mistakes:
+            assert book.section(known.see).title
+
+
+RESTATED = {
+    "two-readings": "log(exp(-(u-mu)**2/(2*phi)) * exp(-(v-mu)**2/(2*phi)) / (2*pi*phi))",
+    "score": "Derivative(-(Syy - 2*m*Sxy + m**2*Sxx)/(2*phi), m)",
+    "precision": "Derivative(-n/2*log(2*pi/tau) - tau*R/2, tau)",
+    "pull": "Derivative(-log(exp(-e/s)/(s*(1 + exp(-e/s))**2)), e)",
+    "loss": "-2*Sum(-L - log(2*pi)/2, (i, 1, n)) + 2*k",
+}
+
+
+def test_a_restated_question_earns_nothing(course):
+    questions = automatic(course.paper("s1"))
+    answers = {label: text for label, text in RESTATED.items() if label in questions}
+    marks = marks_for(course, "s1", answers | {"errors": "ABCDE"})
+    assert not any(m.points for m in marks.values())
+    assert answers and all("still holds" in marks[label].verdict.message for label in answers)
+
+
+def test_the_students_notebook_holds_no_solution_or_expected_value(course):
+    path = course.folder / "student.ipynb"
+    notebook = nbformat.read(path, 4)
+    nbformat.validate(notebook)
+    text = "\n".join(cell.source for cell in notebook.cells) + json.dumps(notebook.metadata)
+    assert not any(cell.get("outputs") for cell in notebook.cells)
+    assert next(c for c in notebook.cells if c.cell_type == "code").source == 'STUDENT_ID = ""'
+    for cell in course.assignment.cells:
+        for line in cell.source.splitlines() if role(cell) == "solution" else ():
+            assert line not in text or not re.match(r"answer = [^r]|\s+return|#", line)
+    for student in ("", "trial-0"):
+        for question in automatic(course.paper(student)).values():
+            assert not any(known.message in text for known in question.mistakes)
+            expected = [repr(x)[:9] for x in question.cases[0].values if len(repr(x)) > 12]
+            assert not any(value in text for value in expected if "0000" not in value)
+    assert not any(line in text for item in course.items for line in item.rubric)
+
+
+def test_every_kind_of_question_is_set(course):
+    kinds = {item.type for item in course.items}
+    assert kinds == {"number", "function", "expression", "choice", "text"}
+
+
+@pytest.mark.parametrize("course", ["likelihood"], indirect=True)
+def test_a_slip_in_a_function_costs_once(course):
+    paper = course.paper("s1")
+    loglik, rss = paper.questions["loglik-function"].mistakes[0].answer, paper.answer("maker-rss")
+    count, sigma = paper.data["load"].size, paper.data["sigma"]
+    answers = {"loglik-function": loglik, "maker-loglik": loglik(rss, count, sigma)}
+    marks = marks_for(course, "s1", answers)
+    assert (marks["loglik-function"].points, marks["maker-loglik"].points) == (1, 2)
+    del answers["loglik-function"]
+    assert marks_for(course, "s1", answers)["maker-loglik"].points == 1

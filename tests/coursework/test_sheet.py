@@ -1,0 +1,149 @@
+import os
+
+import pytest
+
+from coursework.classroom import cell_of, put, read_csv
+from gausslik.coursework import reports, store
+
+
+@pytest.fixture
+def marked(room):
+    room.solved_by("007", "ann")
+    room.grade()
+    room.enter("007", {"why mark": "3", "comment": "- good; but\nshort", "marker": "second"})
+    return room
+
+
+def test_entries_count_and_survive_every_regrading(marked):
+    marked.enter("ann", {"why mark": "0", "sign override": "0.5"})
+    for _ in range(3):
+        rows = marked.grade()
+        assert (rows["007"]["total"], rows["ann"]["total"]) == ("9", "5.5")
+    row = read_csv(marked.sheet)[0]
+    assert (row["comment"], row["marker"]) == ("'- good; but\nshort", "second")
+    assert ">- good; but\nshort<" in marked.feedback("007")
+
+
+def test_entries_wait_for_a_file_that_is_absent(marked):
+    content = (marked.inbox / "007.ipynb").read_bytes()
+    (marked.inbox / "007.ipynb").unlink()
+    assert marked.grade(roster="id\n007\nann\n")["007"]["status"] == "missing"
+    assert "had 2 submissions and this has 1" in marked.summary
+    assert not (marked.folder / "feedback" / "007.html").exists()
+    marked.hand_in("renamed.ipynb", content)
+    assert marked.grade()["007"]["total"] == "9"
+
+
+def test_a_mark_for_an_answer_that_has_changed_is_kept_but_questioned(marked):
+    notebook = marked.answered("007")
+    put(notebook, "why", "answer = 'Something else.'")
+    marked.hand_in("007.ipynb", notebook)
+    for _ in range(2):
+        row = marked.grade()["007"]
+        assert (row["status"], row["total"]) == ("review", "")
+    marked.enter("007", {"check": ""})
+    assert marked.grade()["007"]["total"] == "9"
+
+
+def test_a_sheet_as_a_spreadsheet_saves_it(marked):
+    rows = read_csv(marked.sheet)[::-1]
+    for row in rows:
+        row.update({"id": row["id"].lstrip("0"), "why mark (of 4)": " 2,5 "})
+    rows = [{name.upper(): cell for name, cell in row.items()} for row in rows]
+    marked.save([rows[0], {}, rows[1]], list(rows[0])[::-1], ";")
+    marked.sheet.write_bytes(b"Marks, week 3;;\r\n" + marked.sheet.read_bytes())
+    assert {row["total"] for row in marked.grade().values()} == {"8.5"}
+    assert read_csv(marked.sheet, ";")[0]["id"] == "007"
+
+
+def test_an_id_typed_into_a_spreadsheet_gets_its_zeros_back(room):
+    room.hand_in("hw.ipynb", room.answered(""))
+    room.grade(roster="id\n007\n")
+    room.enter("hw.ipynb", {"belongs to": "7"})
+    assert room.grade(roster="id\n007\n")["007"]["auto"] == "6"
+
+
+def test_each_way_of_settling_a_review(room):
+    for student in ("ann", "bob"):
+        notebook = room.answered(student)
+        cell_of(notebook, "sign")["source"].append("  # tidied")
+        room.hand_in(f"{student}.ipynb", notebook)
+    room.hand_in("cyd.pdf", b"%PDF")
+    roster = "id\nann\nbob\ncyd\ndee\n"
+    room.grade(roster=roster)
+    room.enter("ann", {"accept": "Yes", "why mark": "4"})
+    room.enter("bob", {"sign override": "0", "why mark": "4"})
+    room.enter("cyd", {"total override": "7"})
+    room.enter("dee", {"total override": "0"})
+    found = [(row["status"], row["total"]) for row in room.grade(roster=roster).values()]
+    assert found == [("graded", "10"), ("graded", "9"), ("graded", "7"), ("missing", "0")]
+    room.solved_by("dee")  # late work must not inherit the zero
+    assert room.grade(roster=roster)["dee"]["total"] == ""
+
+
+@pytest.mark.parametrize(
+    ("entries", "told"),
+    [
+        ({"why mark": "5"}, "line 4: “why mark” takes a number from 0 to 4"),
+        ({"why mark": "02-Jan"}, "not '02-Jan'"),
+        ({"rss override": "nan"}, "not 'nan'"),
+        ({"accept": "maybe"}, "yes or nothing"),
+        ({"key": "", "why mark": "1"}, "no key"),
+    ],
+)
+def test_a_bad_entry_is_refused_and_nothing_changes(marked, entries, told):
+    marked.enter("ann", entries)
+    before = marked.snapshot()
+    with pytest.raises(ValueError, match=told):
+        marked.grade()
+    assert marked.snapshot() == before
+
+
+def test_a_repeated_row_is_refused_with_its_line(marked):
+    rows = read_csv(marked.sheet)
+    marked.save([rows[1], rows[1]], list(rows[0]))
+    with pytest.raises(ValueError, match="line 3: ann is already on line 2"):
+        marked.grade()
+
+
+def test_an_interrupted_run_leaves_the_last_results_whole(marked, monkeypatch):
+    def interrupted(*_):
+        yield "feedback/ann.html", b"half"
+        raise KeyboardInterrupt
+
+    before = marked.snapshot()
+    monkeypatch.setattr(reports, "pages", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        marked.grade()
+    assert marked.snapshot() == before
+
+
+@pytest.mark.parametrize("step", range(6))
+def test_an_interruption_while_files_move_leaves_the_new_results_whole(marked, monkeypatch, step):
+    steps, replace = iter(range(99)), os.replace
+
+    def interrupted(source, target):
+        if next(steps) == step:
+            raise KeyboardInterrupt
+        replace(source, target)
+
+    monkeypatch.setattr(os, "replace", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        marked.grade()
+    assert "9 of 10 points" in marked.feedback("007")
+    for name, checksum in store.last_results(marked.folder)["files"].items():
+        assert store.checksum((marked.folder / name).read_bytes()) == checksum
+
+
+def test_a_sheet_saved_during_the_grading_is_not_overwritten(marked):
+    with pytest.raises(ValueError, match="saved during"):
+        marked.grade(progress=lambda *_: marked.enter("ann", {"why mark": "1"}))
+    assert marked.grade()["ann"]["total"] == "7"
+
+
+def test_edited_results_are_kept(marked):
+    marked.grade()
+    assert not (marked.folder / "edited").exists()
+    (marked.folder / "grades.csv").write_text("my own marks")
+    marked.grade()
+    assert [path.read_text() for path in marked.folder.glob("edited/*/*")] == ["my own marks"]
