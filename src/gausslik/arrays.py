@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Iterator, Mapping, Set, ValuesView
 from typing import Any
 
 import numpy as np
@@ -22,19 +22,28 @@ def as_floats(values: Any, name: str) -> Array:
     """Return `values` as float64, of any shape, with NaN for whatever is missing."""
     if type(values) is np.ndarray and values.dtype == np.float64:
         return values
-    if isinstance(values, Mapping | Set):
-        raise ValueError(f"{name} is a {type(values).__name__}. Pass a list or an array.")
-    if isinstance(values, Iterator):
+    if values is None or isinstance(values, Mapping | Set):
+        raise ValueError(f"{name} is of type {type(values).__name__}. Pass a list or an array.")
+    if isinstance(values, Iterator | ValuesView):
         values = list(values)
     if hasattr(values, "toarray"):  # a sparse matrix
         values = values.toarray()
     if isinstance(values, np.ma.MaskedArray):
-        return np.where(np.ma.getmaskarray(values), np.nan, as_floats(values.filled(0), name))
+        return np.where(
+            np.ma.getmaskarray(values), np.nan, as_floats(np.asarray(values.filled(0)), name)
+        )
     if is_pandas(values) and values.ndim == 2 and values.dtypes.nunique() > 1:
         # Column by column: a common dtype would round large integers, or hide a column of text.
         columns = [as_floats(v, f"Column {label!r} of {name}") for label, v in values.items()]
         return np.array(columns).T
-    if "category" in str(getattr(values, "dtypes", "")):
+    if isinstance(values, list | tuple) and values and np.ma.isMaskedArray(values[0]):
+        return np.array([as_floats(row, name) for row in values])  # asarray would drop the masks
+    dtype = (
+        values.dtypes.iloc[0]
+        if is_pandas(values) and values.ndim == 2 and values.size
+        else getattr(values, "dtype", None)
+    )
+    if getattr(dtype, "name", "") == "category":
         raise ValueError(f"{name} holds categories. Use gl.fit, or convert them to numbers.")
     try:
         array = np.asarray(values)

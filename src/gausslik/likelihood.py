@@ -167,7 +167,7 @@ def _residuals(y: Any, mean: Any, weights: Any) -> tuple[Array, float]:
     mean = arrays.as_floats(mean, "mean")
     if mean.ndim:
         mean = arrays.as_vector(mean, "mean", len(y), finite=False)
-    with np.errstate(invalid="ignore"):
+    with np.errstate(invalid="ignore", over="ignore"):
         residuals = y - mean
     if not math.isfinite(np.vdot(residuals, residuals)):  # one quick pass clears both arrays
         arrays.require_finite(y, "y")

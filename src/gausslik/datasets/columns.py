@@ -1,6 +1,7 @@
 """Decide which columns of text are numbers, and how those numbers are written."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from gausslik import arrays
 from gausslik.datasets.reading import Rows
 
 MISSING = {"", "na", "n/a", "#n/a", "nan", "null", ".", "-", "–", "—", "?"}
+_SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average):?", re.IGNORECASE)
 _SPACES = " '’\u00a0\u202f"  # these too may stand between thousands
 
 
@@ -29,12 +31,23 @@ def to_frame(table: Rows, decimal: str | None, file: str) -> pd.DataFrame:
     """Convert each column to numbers, or to text if it is not numbers."""
     if decimal is not None:
         arrays.one_of(decimal, "decimal", (".", ","))
-    if all(_is_number(name) for name in table.header):
-        raise ValueError(f"{file} starts with numbers. Add a first row that names the columns.")
+    if len(table.rows) > 1 < len(table.header) and all(cell in "-–—" for cell in table.rows[0]):
+        table = replace(table, rows=table.rows[1:], lines=table.lines[1:])  # a rule under the names
+    if _SUMMARY.fullmatch(next(cell for cell in table.rows[-1] if cell)):
+        raise ValueError(
+            f"{file}, line {table.lines[-1]}: this looks like a summary of the rows above, which "
+            "would be fitted as one more observation. Remove it."
+        )
     columns = [
         _Column(name, cells, table.lines, file)
         for name, cells in zip(table.header, zip(*table.rows, strict=True), strict=True)
     ]
+    names = [column.name for column in columns if column.marks and column.present]
+    if names and all(_is_number(name) and not re.fullmatch(r"(19|20)\d\d", name) for name in names):
+        raise ValueError(
+            f"{file} has numbers, such as {names[0]}, where the column names should be. Start with "
+            "a row that names every column. For one column with decimal commas, pass separator=';'."
+        )
     # A column that shows which mark it uses speaks for those, such as 1,234, that do not.
     shown = {next(iter(column.marks)) for column in columns if len(column.marks) == 1}
     likely = shown if len(shown) == 1 else {"."} if table.separator == "," and not shown else set()

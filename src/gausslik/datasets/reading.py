@@ -133,7 +133,8 @@ def _text(path: Path, encoding: str) -> str:
 
 def _records(text: str, separator: str, name: str) -> list[tuple[int, list[str]]]:
     """Return each row that is not empty, with the line on which it starts."""
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    # A quote that is left open would swallow the rest of the file, and this last line with it.
+    reader = csv.reader(io.StringIO(text + "\n\0"), delimiter=separator, skipinitialspace=True)
     records, line = [], 1
     try:
         for cells in reader:
@@ -143,6 +144,9 @@ def _records(text: str, separator: str, name: str) -> list[tuple[int, list[str]]
             line = reader.line_num + 1
     except csv.Error as error:
         raise ValueError(f"{name}, line {line}: {error}. Is a quote left open?") from None
+    line, last = records.pop()
+    if last != ["\0"]:
+        raise ValueError(f"{name}, line {line}: a quote is opened but never closed.")
     return records
 
 

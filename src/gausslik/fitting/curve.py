@@ -10,12 +10,12 @@ from numpy.typing import ArrayLike
 from gausslik import arrays
 from gausslik.arrays import Array
 from gausslik.fitting.estimate import Estimate, gaussian
-from gausslik.fitting.jacobian import Function, best_jacobian
+from gausslik.fitting.jacobian import Function, differentiate
 from gausslik.fitting.model import Model
 from gausslik.fitting.noise import Noise
 from gausslik.fitting.nonlinear import search
 from gausslik.fitting.result import Fit
-from gausslik.fitting.solver import Solution, inverse_root, orthonormal, row_norms
+from gausslik.fitting.solver import Solution, orthonormal, row_norms
 from gausslik.likelihood import LOG_2PI, half_log_sum, norm
 
 
@@ -109,23 +109,30 @@ class CurveModel(Model):
                 f"The fit did not converge: it gave up at {where}. Try a start whose curve lies "
                 "closer to the data. If a parameter runs away, the RSS may have no minimum."
             )
-        W = orthonormal(stop.jacobian, None, inverse_root(stop.jacobian))[1]
+        W, lengths = stop.inverse_root, row_norms(stop.jacobian.T)
+        if (row_norms(W) * lengths).max() > 100:  # nearly collinear, so W has lost digits
+            W = orthonormal(stop.jacobian, None, W)[1]
         residuals = stop.residuals if self.w is None else stop.residuals / np.sqrt(self.w)
         size = norm(stop.residuals)
         if size <= stop.rounding or n == p:
             size, residuals = 0.0, np.zeros(n)
-        solution = Solution(
-            stop.theta, residuals, size, W, row_norms(W), row_norms(stop.jacobian.T)
-        )
+        solution = Solution(stop.theta, residuals, size, W, row_norms(W), lengths)
         return gaussian(solution, half_log_sum(self.w))
 
     def _checked(self, x: Any, theta: Array, n: int | None, name: str) -> Array:
         """Call f, and insist on one finite mean for each row."""
         with np.errstate(all="ignore"):
-            values = arrays.as_floats(self.f(x, *theta), name)
+            result = self.f(x, *theta)
+        if getattr(result, "dtype", None) in (np.float16, np.float32):
+            raise ValueError(f"f returns {result.dtype}, too coarse to find slopes. Use float64.")
+        values = arrays.as_floats(result, name)
         if values.ndim == 0:  # a constant mean
             values = np.full(len(x) if np.ndim(x) else 1, values)
         return arrays.as_vector(values, name, n)
+
+    def _like_x(self, new: Any) -> Any:
+        x = _predictors(new, "new")
+        return type(self.x)(x) if arrays.is_pandas(self.x) and isinstance(x, dict) else x
 
     def mean(self, estimate: Estimate) -> Array:
         return self._means(estimate.coef)
@@ -134,10 +141,10 @@ class CurveModel(Model):
         return _jacobian(lambda theta: self._means(theta)[self.rows], estimate.coef)
 
     def mean_at(self, new: Any, estimate: Estimate) -> Array:
-        return self._checked(_predictors(new, "new"), estimate.coef, None, "f(new)")
+        return self._checked(self._like_x(new), estimate.coef, None, "f(new)")
 
     def gradient_at(self, new: Any, estimate: Estimate) -> Array:
-        model = CurveModel(self.f, _predictors(new, "new"), self.mean_at(new, estimate), None)
+        model = CurveModel(self.f, self._like_x(new), self.mean_at(new, estimate), None)
         return model.gradient(estimate)
 
     def profile(self, estimate: Estimate, j: int) -> Callable[[float], float]:
@@ -180,7 +187,7 @@ class CurveModel(Model):
 
 def _jacobian(mean: Function, theta: Array) -> Array:
     with np.errstate(all="ignore"):
-        return best_jacobian(mean, theta)(theta)
+        return differentiate(mean, theta)[0]
 
 
 def _predictors(x: Any, name: str) -> Any:

@@ -1,26 +1,25 @@
 """Turn a formula and a table into X and y, with formulaic, and catch what it lets through."""
 
-import ast
 import builtins
-import difflib
-import re
 import warnings
 from collections.abc import Mapping
-from functools import lru_cache
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from formulaic import Formula, SimpleFormula
 from formulaic.errors import DataMismatchWarning, FormulaicError
 from formulaic.transforms import TRANSFORMS
 
 from gausslik import arrays
 from gausslik.arrays import Array
+from gausslik.fitting.parsing import functions_in, is_categorised, names_in, parse
+from gausslik.fitting.tables import as_table, column, numbers_or_labels
 
 _FUNCTIONS = {name: getattr(np, name) for name in ("sqrt", "sin", "cos", "tan", "log1p", "pi")}
-_FUNCTIONS |= {"factor": TRANSFORMS["C"], "exp10": lambda x: 10.0**x}
-_QUOTED = r"`[^`]*`|'[^']*'|\"[^\"]*\""
+_FUNCTIONS |= {"factor": TRANSFORMS["C"], "exp10": partial(np.power, 10.0)}
+# Each of these gives a row's value from that row alone, or remembers what it learnt from the rest.
+_ROW_BY_ROW = {*_FUNCTIONS, *TRANSFORMS, "abs", "maximum", "minimum", "where"} - {"lag"}
 
 
 class Design:
@@ -31,8 +30,9 @@ class Design:
             raise ValueError("The formula comes first, as text such as 'y ~ x', and then the data.")
         labels = tuple(label for label in table.columns if isinstance(label, str))
         self.formula = formula
-        self.left, self.right = _parse(formula, labels)
+        self.left, self.right = parse(formula, labels)
         self.context = dict(_FUNCTIONS)
+        self.row_by_row = True
         self.as_labels: dict[str, bool] = {}  # for each column used: is it only ever inside C()?
         self._find_columns(self.right, table, scope)
         self.predictors = list(self.as_labels)
@@ -45,11 +45,12 @@ class Design:
             method = factor.eval_method.value
             if method == "literal":
                 continue
-            labelled = method == "python" and factor.expr.startswith(("C(", "factor("))
-            for name in [factor.expr] if method == "lookup" else _names_in(factor.expr):
+            self.row_by_row &= method == "lookup" or functions_in(factor.expr) <= _ROW_BY_ROW
+            for name in [factor.expr] if method == "lookup" else names_in(factor.expr):
                 known = name in _FUNCTIONS or name in TRANSFORMS
                 if name in table or method == "lookup":
                     column(table, name)
+                    labelled = is_categorised(name, factor.expr)
                     self.as_labels[name] = labelled and self.as_labels.get(name, True)
                 elif not known and name in scope and not _is_column(scope[name], len(table)):
                     self.context[name] = scope[name]  # the caller's constant or function
@@ -77,11 +78,16 @@ class Design:
         X, self.names, self.right = self._evaluate(self.right, columns, rows)
         if not self.names:
             raise ValueError(f"The formula {self.formula!r} has nothing to fit.")
+        if not self.row_by_row:
+            self.fitted_columns, self.X = (
+                {name: columns[name].copy() for name in self.predictors},
+                X,
+            )
         return X, y[:, 0], complete
 
     def rows_for(self, new: Any) -> Array:
         """Return the rows of X for a table of new values of the predictors."""
-        table = as_table(new, "The new data")
+        table = as_table(new, "The new data", self.predictors)
         columns = self._columns(table, self.predictors)
         for name, values in columns.items():
             if pd.isna(values).any():
@@ -100,10 +106,32 @@ class Design:
                         f"It knows {seen.tolist()}."
                     )
                 columns[name] = pd.Categorical.from_codes(codes, seen)
-        return self._evaluate(self.right, columns, np.arange(len(table)))[0]
+        if self.row_by_row:
+            return self._evaluate(self.right, columns, np.arange(len(table)))[0]
+        return self._below_the_fitted_rows(columns, len(table))
+
+    def _below_the_fitted_rows(self, columns: dict[str, Any], count: int) -> Array:
+        """On new rows alone, I(x - x.mean()) would silently use their mean and not the fit's."""
+        both = {
+            name: pd.concat(
+                [pd.Series(self.fitted_columns[name]), pd.Series(values)], ignore_index=True
+            )
+            for name, values in columns.items()
+        }
+        n = len(self.X)
+        X = self._evaluate(self.right, both, np.arange(-n, count))[0]
+        if (np.abs(X[:n] - self.X) > 1e-12 * np.abs(self.X).max(axis=0)).any():
+            raise ValueError(
+                f"Cannot predict from {self.formula!r}: a term uses a whole column, as x.mean() "
+                "does, so new rows would change it. Use center(x), scale(x) or a fixed number."
+            )
+        return X[n:]
 
     def _columns(self, table: pd.DataFrame, names: list[str]) -> dict[str, Any]:
-        return {name: _read(column(table, name), name, self.as_labels[name]) for name in names}
+        return {
+            name: numbers_or_labels(column(table, name), name, self.as_labels[name])
+            for name in names
+        }
 
     def _evaluate(
         self, side: Any, columns: dict[str, Any], rows: Any
@@ -129,105 +157,6 @@ class Design:
         return matrix, names, side
 
 
-def as_table(data: Any, name: str) -> pd.DataFrame:
-    """Return a DataFrame, given one or a dict of columns."""
-    if isinstance(data, pd.Series):  # one row of a table, or one named column
-        data = data.to_frame() if isinstance(data.name, str) else data.to_dict()
-    if hasattr(data, "to_dict") and hasattr(data, "columns") and not isinstance(data, pd.DataFrame):
-        data = {label: list(data[label]) for label in data.columns}  # another library's table
-    if isinstance(data, Mapping):
-        arrays.require_same_index(**{f"column {key}": values for key, values in data.items()})
-        data = {key: _plain(values, key) for key, values in data.items()}
-        lengths = {key: len(values) for key, values in data.items() if np.ndim(values)}
-        if len(set(lengths.values())) > 1:
-            raise ValueError(f"The columns have unequal lengths: {lengths}.")
-        data = pd.DataFrame(data, index=None if lengths else [0])
-    elif getattr(getattr(data, "dtype", None), "names", None) or (
-        isinstance(data, list) and all(isinstance(row, Mapping) for row in data)
-    ):
-        data = pd.DataFrame(data)
-    if not isinstance(data, pd.DataFrame):
-        raise ValueError(
-            f"{name} must be a DataFrame or a dict of columns, such as {{'x': [1, 2]}}."
-        )
-    if not len(data):
-        raise ValueError(f"{name} is empty: there are no rows.")
-    return data
-
-
-def _plain(values: Any, name: Any) -> Any:
-    """Return a dict's column in a form that pandas takes as it stands."""
-    if hasattr(values, "__next__"):
-        values = list(values)
-    if isinstance(values, np.ma.MaskedArray | set | Mapping) or np.ndim(values) > 1:
-        return arrays.as_vector(values, str(name), finite=False)
-    return np.array(values, dtype=object) if isinstance(values, list | tuple) else values
-
-
-def column(table: pd.DataFrame, name: str) -> pd.Series:
-    """Return the one column with this name."""
-    if name not in table:
-        labels = [str(label) for label in table.columns]
-        close = difflib.get_close_matches(name, labels, 1)
-        hint = f"Did you mean `{close[0]}`?" if close else f"The columns are {labels}."
-        raise ValueError(f"The data have no column called {name!r}. {hint}")
-    values = table[name]
-    if values.ndim > 1:
-        raise ValueError(f"The data have {values.shape[1]} columns called {name!r}. Rename them.")
-    return values
-
-
-def _read(values: pd.Series, name: str, as_labels: bool) -> Any:
-    """Return floats (integers could overflow in I(x**2)), or categories."""
-    if as_labels or isinstance(values.dtype, pd.CategoricalDtype):
-        return pd.Categorical(values)
-    if values.dtype.kind != "O" or not any(isinstance(v, str) for v in values.dropna().unique()):
-        values = values.mask(values.isna(), None) if values.dtype == object else values
-        return arrays.as_floats(values, name)
-    labels = pd.Categorical(values)
-    is_number = pd.to_numeric(labels.categories.astype(object), errors="coerce").notna()
-    if is_number.mean() > 0.5:  # one typo must not turn a measurement into dozens of categories
-        example = labels.categories[is_number.argmin()]
-        raise ValueError(
-            f"{name} looks like numbers, but holds text such as {example!r}. Convert it with "
-            f"pd.to_numeric, or write C({name}) if its values are categories."
-        )
-    return labels
-
-
 def _is_column(value: Any, n: int) -> bool:
     """Values for each row belong in the table, where they stay with their rows."""
     return isinstance(value, list | tuple | np.ndarray | pd.Series) and np.shape(value)[:1] == (n,)
-
-
-@lru_cache(maxsize=256)
-def _names_in(code: str) -> list[str]:
-    """Return the names that a piece of a formula mentions, backquoted or not."""
-    quoted = [text[1:-1] for text in re.findall(_QUOTED, code) if text[0] == "`"]
-    quoted += [text[1:-1] for text in re.findall(rf"\bQ\(({_QUOTED})\)", code)]
-    tree = ast.parse(re.sub(_QUOTED, "''", code))
-    return quoted + [node.id for node in ast.walk(tree) if isinstance(node, ast.Name)]
-
-
-@lru_cache(maxsize=256)
-def _parse(formula: str, labels: tuple[str, ...]) -> tuple[Any, Any]:
-    """Return the two sides of a formula. As in R, ^ is a power: Python would read it as XOR."""
-    text = re.sub(rf"({_QUOTED})|\^", lambda found: found[1] or "**", formula)
-    try:
-        parsed = Formula(text, _context={"__formulaic_variables_available__": labels})
-    except (FormulaicError, SyntaxError) as error:
-        reason = str(error).splitlines()[0]
-        raise ValueError(f"Cannot read the formula {formula!r}: {reason}") from None
-    sides = getattr(parsed, "lhs", None), getattr(parsed, "rhs", None)
-    if not all(isinstance(side, SimpleFormula) for side in sides):
-        raise ValueError(f"A formula has the form 'response ~ predictors', unlike {formula!r}.")
-    outside = re.sub(_QUOTED, "x", text)
-    for _ in range(outside.count("(")):  # blank out each call, and each bracket without a + in it
-        outside = re.sub(r"[\w.]+\([^()]*\)|\([^()+*]*\)|\{[^{}]*\}", "x", outside)
-        outside = re.sub(r"(?<![\w.])\(([^()]*)\)", r"[\1]", outside)
-    if re.search(r"\w\s*\*\*", outside):
-        raise ValueError(
-            f"In {formula!r} the power would be ignored, since outside I() it means "
-            "'interactions up to this order'. For a square, write I(x^2)."
-        )
-    return sides

@@ -9,10 +9,11 @@ import pandas as pd
 
 from gausslik import arrays
 from gausslik.arrays import Array
-from gausslik.fitting.design import Design, as_table, column
+from gausslik.fitting.design import Design
 from gausslik.fitting.model import LinearModel
 from gausslik.fitting.noise import Noise
 from gausslik.fitting.result import Fit
+from gausslik.fitting.tables import as_table, column
 
 
 class FormulaModel(LinearModel):

@@ -17,11 +17,10 @@ def laplace(X: Array, y: Array, weights: Array | None, start: Solution) -> Estim
     Q, _ = orthonormal(X, weights, start.inverse_root)
     n, rank = Q.shape
     roots = 1.0 if weights is None else np.sqrt(weights)
-    coef, residuals, unique = np.zeros(X.shape[1]), y, True
+    coef, residuals, unique = np.zeros(X.shape[1]), start.residuals, True
     if rank:
         kept = start.unit_se > 0
         table = np.column_stack([X[:, kept], y])
-        residuals = start.residuals
         rows = _first_rows(Q, residuals * roots)
         # The second round starts from residuals that a wild outlier no longer dominates.
         for _ in range(2):

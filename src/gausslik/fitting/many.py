@@ -69,11 +69,13 @@ def fit_many(X: ArrayLike, Y: ArrayLike, *, weights: ArrayLike | None = None) ->
     >>> fit_many([[1, 0], [1, 1], [1, 2]], [[1, 2, 2], [0, 2, 1]]).rss.round(4)
     array([0.1667, 1.5   ])
     """
-    responses = arrays.as_floats(Y, "Y")
-    if responses.ndim != 2 or not responses.size:
-        raise ValueError(f"Y has shape {responses.shape}. It needs one data set in each row.")
+    arrays.require_same_index(X=X, Y=getattr(Y, "T", None), weights=weights)
+    X, responses = arrays.as_matrix(X, "X"), arrays.as_floats(Y, "Y")
+    if responses.shape[1:] != (len(X),) or not responses.size:
+        raise ValueError(
+            f"Y has shape {responses.shape}. It needs a data set of {len(X)} values in each row."
+        )
     arrays.require_finite(responses, "Y")
-    arrays.require_same_index(X=X, Y=Y.T if arrays.is_pandas(Y) else None, weights=weights)  # type: ignore[union-attr]
     X, _, w = arrays.as_regression(X, responses[0], weights)
     rows = slice(None) if w is None else w > 0
     w = None if w is None else w[rows]

@@ -124,7 +124,7 @@ class LinearModel(Model):
         for j in np.flatnonzero(~kept):
             # The data say nothing about rows that break the tie between redundant columns.
             X = self.gradient(estimate)
-            recipe = least_squares(X[:, kept], X[:, j]).coef if kept.any() else np.zeros(0)
+            recipe = least_squares(X[:, kept], X[:, j]).coef
             size = np.abs(rows[:, kept]) @ np.abs(recipe) + np.abs(X[:, j]).max()
             broken = np.abs(rows[:, kept] @ recipe - rows[:, j]) > 1e-9 * size
             if broken.any():

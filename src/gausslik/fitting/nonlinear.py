@@ -7,11 +7,12 @@ import numpy as np
 from scipy.optimize import least_squares, leastsq, minimize
 
 from gausslik.arrays import Array
-from gausslik.fitting.jacobian import Function, best_jacobian
+from gausslik.fitting.jacobian import Function, complex_step, differences, differentiate
 from gausslik.fitting.solver import EPS, inverse_root, row_norms
 from gausslik.likelihood import norm
 
-FLAT = 1e-9  # a Jacobian from differences cannot tell less than this from a redundant parameter
+# How nearly a parameter's effect must repeat the others' to count as redundant, for each Jacobian.
+FLAT: dict[object, float] = {complex_step: 1e-12, differences: 1e-8}
 
 
 @dataclass
@@ -21,9 +22,14 @@ class Stop:
     theta: Array
     residuals: Array
     jacobian: Array
+    inverse_root: Array
     converged: bool
-    flat: list[int]  # the parameters that have no effect of their own here
     rounding: float  # the size of residuals that rounding alone would leave
+
+    @property
+    def flat(self) -> list[int]:
+        """The parameters that have no effect of their own here."""
+        return np.flatnonzero(~self.inverse_root.any(axis=1)).tolist()
 
 
 def search(mean: Function, y: Array, start: Array) -> Stop:
@@ -33,34 +39,34 @@ def search(mean: Function, y: Array, start: Array) -> Stop:
         for theta in _candidates(mean, y, start):
             stop = _polish(mean, y, theta)
             attempts.append(stop)
-            as_low = norm(stop.residuals) <= 1.001 * _least(attempts)[0] + stop.rounding
+            as_low = norm(stop.residuals) <= 1.001 * _size(min(attempts, key=_size)) + stop.rounding
             if stop.converged and not stop.flat and as_low:
                 return stop
-    return _least(attempts)[1]
+    return min(attempts, key=_size)
 
 
-def _least(attempts: list[Stop]) -> tuple[float, Stop]:
-    sizes = [np.nan_to_num(norm(stop.residuals), nan=np.inf) for stop in attempts]
-    return min(sizes), attempts[int(np.argmin(sizes))]
+def _size(stop: Stop) -> float:
+    return min(np.inf, norm(stop.residuals))  # which turns NaN into infinity
 
 
 def _candidates(mean: Function, y: Array, start: Array) -> Iterator[Array]:
     unit = norm(y - mean(start)) or 1.0  # the searches' tolerances then hold in any units
 
     def misfit(theta: Array) -> Array:
-        values = (mean(theta) - y) / unit
-        return values if np.vdot(values, values) < 1e100 else np.full(len(y), 1e50)
+        values = mean(theta) - y
+        values *= 1 / unit
+        return values if values.dot(values) < 1e100 else np.full(len(y), 1e50)
 
     best = leastsq(
         misfit, start, full_output=True, ftol=1e-13, xtol=1e-10, maxfev=400 * len(start)
     )[0]
     yield best
-    jacobian = best_jacobian(mean, start)
+    jacobian = differentiate(mean, start)[1]
     for scale in (np.where(start == 0, 1, np.abs(start)), "jac", 1.0):
         theta = least_squares(
             misfit,
             start,
-            lambda at: np.nan_to_num(jacobian(at) / unit, posinf=0, neginf=0),
+            lambda at: np.nan_to_num(jacobian(mean, at) / unit, posinf=0, neginf=0),
             x_scale=scale,
             ftol=1e-14,
             xtol=1e-14,
@@ -82,59 +88,58 @@ def _candidates(mean: Function, y: Array, start: Array) -> Iterator[Array]:
 
 def _polish(mean: Function, y: Array, theta: Array) -> Stop:
     """Drive the gradient to zero. RSS is flat at its minimum, so it can show only 8 digits."""
-    jacobian = best_jacobian(mean, theta)
-    J, r = jacobian(theta), y - mean(theta)
-    if not (np.isfinite(J).all() and np.isfinite(r).all()):
-        return Stop(theta, r, J, False, [], 0.0)
-    W, lengths = inverse_root(J, FLAT), row_norms(J.T)
-    rounding = 2 * EPS * (norm(y) + float(lengths @ np.abs(theta)))
-    pull, bend = r @ J @ W, None  # the part of the residuals that the parameters could still remove
+    (J, jacobian), r = differentiate(mean, theta), y - mean(theta)
+    lengths, size = row_norms(J.T), norm(r)
+    if not np.isfinite(lengths.sum() + size):
+        return Stop(theta, r, J, np.eye(len(theta)), False, 0.0)
+    W, rounding = (
+        inverse_root(J, FLAT[jacobian]),
+        2 * EPS * (norm(y) + float(lengths @ np.abs(theta))),
+    )
+    pull, bend = _pull(r, J, W), None
     for _ in range(30):
-        if norm(pull) <= rounding / 8:
+        step = W @ (pull if bend is None else np.linalg.lstsq(bend, pull)[0])
+        if (np.abs(step) <= 1e-11 * np.abs(theta)).all() and norm(pull) <= 1e-8 * size:
             break
-        trial = theta + W @ (pull if bend is None else np.linalg.lstsq(bend, pull)[0])
-        trial_J, trial_r = jacobian(trial), y - mean(trial)
-        trial_pull = trial_r @ trial_J @ W
-        shrinkage = norm(trial_pull) / norm(pull)
-        better = shrinkage < 1 and norm(trial_r) <= norm(r) * (1 + 1e-10) + rounding
+        trial = theta + step
+        trial_J, trial_r = jacobian(mean, trial), y - mean(trial)
+        trial_pull = _pull(trial_r, trial_J, W)
+        better = norm(trial_pull) < norm(pull) and norm(trial_r) <= size * (1 + 1e-10) + rounding
+        brisk = better and norm(trial_pull) < 0.2 * norm(pull)
         if better:
-            theta, J, r, pull = trial, trial_J, trial_r, trial_pull
-        if not (better and shrinkage < 0.2):
-            if bend is not None or norm(pull) <= 2 * rounding:
+            theta, J, r, pull, size = trial, trial_J, trial_r, trial_pull, norm(trial_r)
+        if not brisk:
+            if (bend is not None and not better) or norm(pull) <= 2 * rounding:
                 break
             # Gauss–Newton is slow when the residuals are large. Use the true curvature.
-            bend = _curvature(lambda at: (y - mean(at)) @ jacobian(at), theta, W, 1e-5 * norm(r))
-    W = inverse_root(J, FLAT)
-    flat = ~W.any(axis=1)
-    converged = norm(r @ J @ W) <= 1e-7 * norm(r) + 4 * rounding
-    converged = _is_lowest(lambda at: norm(y - mean(at)) + rounding, theta, W, norm(r), converged)
-    return Stop(theta, r, J, converged, np.flatnonzero(flat).tolist(), rounding)
+            bend = _curvature(
+                lambda at: _pull(y - mean(at), jacobian(mean, at), W), theta, W, 1e-5 * size
+            )
+
+    W = inverse_root(J, FLAT[jacobian])
+    level = norm(_pull(r, J, W)) <= 1e-7 * size + 4 * rounding
+    lowest = _is_lowest(lambda at: norm(y - mean(at)) + rounding, theta, W * size, size, level)
+    return Stop(theta, r, J, W, lowest, rounding)
 
 
-def _curvature(gradient: Callable[[Array], Array], theta: Array, W: Array, h: float) -> Array:
-    changes = [gradient(theta - h * move) - gradient(theta + h * move) for move in W.T]
-    return np.nan_to_num(np.array(changes) @ W / (2 * h), posinf=0, neginf=0).T
+def _pull(r: Array, J: Array, W: Array) -> Array:
+    """Return the part of the residuals that the parameters could still remove."""
+    size = norm(r) or 1.0  # in extreme units r @ J could underflow
+    return (r / size) @ J @ W * size
+
+
+def _curvature(pull: Callable[[Array], Array], theta: Array, W: Array, h: float) -> Array:
+    changes = [pull(theta - h * move) - pull(theta + h * move) for move in W.T]
+    return np.nan_to_num(np.array(changes) / (2 * h), posinf=0, neginf=0).T
 
 
 def _is_lowest(
-    size: Callable[[Array], float], theta: Array, W: Array, here: float, level: bool
+    size: Callable[[Array], float], theta: Array, moves: Array, here: float, level: bool
 ) -> bool:
     """Look around for a lower RSS: level ground may be a saddle, and a kink is never level."""
-    moves = W.T
-    if not level:
-        moves = np.vstack(
-            [moves, np.random.default_rng(0).normal(size=(30 * len(moves), len(moves))) @ moves]
-        )
-    reaches = (1e-3,) if level else (1e-3, 1e-6)
-    around = [
-        size(theta + sign * reach * here * move)
-        for move in moves
-        for reach in reaches
-        for sign in (1, -1)
-    ]
     if level:
-        return not any(value < here * (1 - 1e-12) for value in around)
-    return (
-        all(value >= here * (1 - 1e-13) for value in around)
-        and min(around, default=0) < here * 1.01
-    )
+        return not any(size(theta + 1e-3 * move) < here * (1 - 1e-12) for move in moves.T)
+    rank = moves.shape[1]
+    directions = np.random.default_rng(0).normal(size=(100 * rank, rank)) @ moves.T
+    around = [size(theta + reach * move) for move in directions for reach in (1e-4, 1e-7)]
+    return all(value >= here * (1 - 1e-13) for value in around)

@@ -75,6 +75,7 @@ class Fit(Displayed):
         if self.n < len(model.y):
             self.residuals = model.y - model.mean(estimate)
             self.residuals[model.rows] = estimate.residuals
+        self.residuals.flags.writeable = False  # the means and much else are worked out from them
 
     @property
     def y(self) -> Array:

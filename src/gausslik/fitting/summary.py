@@ -69,6 +69,8 @@ def notes(fit: "Fit") -> list[str]:
         found.append("The standard errors and intervals are approximate.")
     if not fit._estimate.unique:
         found.append("Other coefficients fit exactly as well as these.")
+    if fit.df is not None and fit.df < 1 and fit.scale:
+        found.append("This is a local maximum: with ν below 1 the likelihood may be unbounded.")
     if noise.law == "student" and noise.df is None and (fit.df or 0) >= 1e6:
         found.append("ν is at the top of its range: Gaussian noise fits at least as well.")
     return found

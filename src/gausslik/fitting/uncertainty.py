@@ -102,11 +102,11 @@ def _crossing(
             )
         return math.sqrt(min(max(drop, 0) / fall, 1e6)) - 1  # close to a straight line
 
-    inside, distance = 0.0, 0.25
+    inside, distance = 0.0, 0.125  # short steps, since a curve's profile can rise again
     while distance < 1e7:
         if excess(distance) >= 0:
             return centre + reach * brentq(excess, inside, distance, xtol=1e-10)
-        inside, distance = distance, max(distance + 0.4, distance * 1.5)
+        inside, distance = distance, max(distance + 0.125, distance * 1.3)
     return math.copysign(math.inf, reach)
 
 

@@ -14,7 +14,8 @@ REDUNDANT = 3e-14
 def inverse_root(X: Array, redundant: float = REDUNDANT) -> Array:
     """Return T such that X @ T is nearly orthonormal. A redundant column has a row of zeros."""
     with np.errstate(all="ignore"):
-        factored = gram.factor(X.T @ X, 1e4)
+        products = X.T @ X
+        factored = gram.factor(products, np.sqrt(products.diagonal()), 1e6)
     if factored is not None:
         return factored[0]
     # The triangle R of X = QR has the same lengths and angles as X, in only p rows.

@@ -52,10 +52,10 @@ def column_scales(X: Array) -> Array:
     return power_of_two(np.maximum(X.max(axis=0), -X.min(axis=0)))
 
 
-def row_blocks(X: Array) -> list[slice]:
+def row_blocks(X: Array, numbers: int = 2**15) -> list[slice]:
     """Split the rows into blocks that fit in the processor's cache."""
     n, p = X.shape
-    size = max(2**15 // p, min(1024, n // 32), 1)
+    size = min(max(numbers // p, min(1024, n // 32), 1), 10_000)
     return [slice(start, start + size) for start in range(0, n, size)]
 
 
@@ -116,6 +116,6 @@ def accurate_product(X: Array, T: Array) -> Array:
     count = min(3, math.ceil(math.log2(cancellation) / bits))
     right = cut(T, bounds, count, bits)
     for rows in row_blocks(X):
-        left = cut(X[rows] / scales, 2.0 ** (SLICE_BITS - bits), count, bits)
+        left = cut(np.divide(X[rows], scales, order="F"), 2.0 ** (SLICE_BITS - bits), count, bits)
         product[rows] = sum(sliced_product(left, right))
     return product

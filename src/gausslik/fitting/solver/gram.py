@@ -4,113 +4,152 @@ import math
 from collections.abc import Iterator
 
 import numpy as np
+from scipy.linalg import lapack
 
 from gausslik.arrays import Array
+from gausslik.fitting.solver.centre import Centre
 from gausslik.fitting.solver.extended import EPS, row_blocks
 from gausslik.fitting.solver.solution import TOLERANCE, Solution
 
 MAX_CONDITION = 30  # XᵀX squares it, which leaves the standard errors 12 digits
-SAFE_SQUARES = (1e-120, 1e120)  # sums of squares in this range cannot overflow on the way
+SMALL, LARGE = 1e-120, 1e120  # sums of squares between these cannot overflow on the way
 
 
 def solve(X: Array, y: Array, weights: Array | None, basis: Array | None = None) -> Solution | None:
-    """Solve XᵀX b = Xᵀy, correct b once, and bound its error. None if X needs more care.
+    """Solve XᵀX b = Xᵀy, correct b once, and judge its error. None if X needs more care.
 
     If X is some other matrix times `basis`, the coefficients are those of that matrix.
     """
-    roots = None if weights is None else np.sqrt(weights)
-    centre = _Centre.of(X, y)
-    p = X.shape[1]
-    gram, moments, gradient = np.zeros((p, p)), np.zeros(p), np.zeros(p)
-    for _, Z, z in _blocks(X, y, roots, centre):
-        gram += Z.T @ Z
-        moments += z @ Z
-    factored = factor(gram, MAX_CONDITION)
+    data = _Data(X, y, weights, Centre.if_needed(X, y) if basis is None else None)
+    centre, (gram, moments) = data.centre, data.sums()
+    lengths = np.sqrt(gram.diagonal())
+    factored = factor(gram, lengths, MAX_CONDITION, None if centre is None else centre.basis)
     if factored is None:
         return None
-    W, lengths, condition = factored
-    coef = W @ (moments @ W)
+    W, condition = factored
+    first = W.dot(moments.dot(W)) if centre is None else centre.solve(gram, moments, W)
 
     residuals = np.empty(len(y))
-    for rows, Z, z in _blocks(X, y, roots, centre):
-        gradient += np.subtract(z, Z @ coef, out=residuals[rows]) @ Z
-    coef += W @ (gradient @ W)
-    norm = math.sqrt(residuals @ residuals)
-    size = math.hypot(*(coef * lengths).tolist())
-    if not SAFE_SQUARES[0] < size * size + norm * norm < SAFE_SQUARES[1]:
+    step, norm = data.correct(first, W, residuals)
+    size = math.hypot(*(first * lengths).tolist())
+    if not SMALL < size * size + norm * norm < LARGE:
         return None
 
-    if roots is not None:
-        residuals /= roots
+    def given(coef: Array, step: Array) -> Array:
+        """The corrected coefficients of the columns as the caller knows them."""
+        if centre is not None:
+            return centre.coefficients(coef, step)
+        return coef + step if basis is None else basis @ (coef + step)
+
+    root = W if basis is None else basis @ W
     if centre is not None:
-        centre.undo(coef, W, lengths)
-    if basis is not None:
-        coef, W = basis @ coef, basis @ W
-    solution = Solution(coef, residuals, norm, W, np.sqrt(np.vecdot(W, W)), lengths)
-    rounding = EPS / 2 * (size + condition * norm)
-    solution.accurate = rounding <= TOLERANCE * solution.smallest()
+        root, lengths = W[:-1], lengths[:-1] + np.abs(centre.x) * lengths[-1]  # an upper bound
+    unit_se = np.sqrt(np.vecdot(root, root))
+    solution = Solution(given(first, step), residuals, norm, root, unit_se, lengths)
+
+    # This bound supposes that the rounding errors of all the rows pull the same way.
+    excess = EPS / 2 * (size + condition * norm) / (TOLERANCE * solution.smallest() or SMALL**2)
+    solution.accurate = excess <= 1
+    if 1 < excess < min(200, math.sqrt(len(y)) / 4) and basis is None and data.is_exact():
+        # In a long table they mostly cancel. A second pass, from a start that rounds in a
+        # different way, shows whether they have.
+        nudge = np.cos(np.arange(W.shape[1])) * (1e-12 * size + 1e-9 * norm)
+        second = first + W @ nudge
+        second_step, second_norm = data.correct(second, W, residuals=None)
+        change = np.append(given(second, second_step) / solution.coef, second_norm / norm) - 1
+        solution.accurate = np.abs(change).max() <= TOLERANCE / 8
+    if data.roots is not None:
+        residuals /= data.roots
     return solution
 
 
-def factor(gram: Array, limit: float) -> tuple[Array, Array, float] | None:
-    """Return W with W Wᵀ = gram⁻¹, the column lengths, and a condition number below `limit`."""
-    squares = gram.diagonal()
-    if not all(SAFE_SQUARES[0] < square < SAFE_SQUARES[1] for square in squares.tolist()):
+def factor(
+    gram: Array, lengths: Array, limit: float, within: Array | None = None
+) -> tuple[Array, float] | None:
+    """Return W with W Wᵀ = gram⁻¹, and the condition number, if that is below `limit`.
+
+    With `within`, the coefficients are confined to the combinations of its columns.
+    """
+    if within is not None:
+        found = factor(within.T @ gram @ within, lengths @ np.abs(within), limit)
+        return None if found is None else (within @ found[0], found[1])
+    if not all(SMALL < length * length < LARGE for length in lengths.tolist()):
         return None
-    try:
-        W = np.linalg.inv(np.linalg.cholesky(gram).T)
+    W = inverse_cholesky(gram)
+    if W is None:
+        return None
+    condition = max((lengths * np.sqrt(np.vecdot(W, W))).tolist())
+    return (W, condition) if condition < limit else None
+
+
+def inverse_cholesky(gram: Array) -> Array | None:
+    """Return the inverse of the triangle R with RᵀR = gram, or None if there is none."""
+    if 0 < len(gram) <= 32:  # LAPACK called directly costs a fifth as much, for so few columns
+        R, failed = lapack.dpotrf(gram)
+        return None if failed else lapack.dtrtri(R)[0]
+    try:  # for more, SciPy's threads would fight NumPy's
+        return np.linalg.inv(np.linalg.cholesky(gram, upper=True))
     except np.linalg.LinAlgError:
         return None
-    condition = math.sqrt(max((squares * np.vecdot(W, W)).tolist()))
-    return (W, np.sqrt(squares), condition) if condition < limit else None
 
 
-class _Centre:
-    """A move of the origin to the middle of the data, which an intercept column absorbs.
+class _Data:
+    """The rows, centred and weighted, a block at a time so that X is never copied.
 
-    Years, prices and timestamps look collinear with the intercept until they are centred.
+    Centring adds one more column, of ones, which comes last.
     """
 
-    def __init__(self, X: Array, y: Array, intercept: int, step: int) -> None:
-        self.intercept, self.constant = intercept, X[0, intercept]
-        self.x, self.y = X[::step].mean(axis=0), y[::step].mean()
-        self.x[intercept] = 0
+    def __init__(self, X: Array, y: Array, weights: Array | None, centre: Centre | None) -> None:
+        self.X, self.y, self.centre = X, y, centre
+        self.roots = None if weights is None else np.sqrt(weights)
 
-    @classmethod
-    def of(cls, X: Array, y: Array) -> "_Centre | None":
-        """Return a centre if there is an intercept, and a sample of rows shows a need."""
-        if X.size <= 300:
-            return None
-        step = len(X) // 64 + 1
-        sample = np.column_stack([X[::step], y[::step]])
-        low, high = sample.min(axis=0), sample.max(axis=0)
-        offsets = ((low + high) / (high - low))[low < high]
-        if offsets @ offsets < 4:
-            return None
-        for j in np.flatnonzero(low[:-1] == high[:-1]):
-            if (X[:, j] == low[j]).all():
-                return cls(X, y, int(j), step)
-        return None
+    def blocks(self, numbers: int) -> Iterator[tuple[slice, Array, Array, Array | None]]:
+        """Yield the rows' positions, X, y and the ones, about so many numbers at a time."""
+        blocks = row_blocks(self.X, numbers)
+        if self.centre is not None:
+            origin = np.full_like(self.X[blocks[0]], self.centre.x)  # quicker than one row
+            all_ones = np.ones(len(origin))
+        for rows in blocks:
+            Z, z, ones = self.X[rows], self.y[rows], None
+            if self.centre is not None:
+                Z, z, ones = Z - origin[: len(z)], z - self.centre.y, all_ones[: len(z)]
+            if self.roots is not None:
+                roots = self.roots[rows]
+                Z, z, ones = Z * roots[:, None], z * roots, None if ones is None else roots
+            yield rows, Z, z, ones
 
-    def undo(self, coef: Array, W: Array, lengths: Array) -> None:
-        """Change results for the centred columns, in place, into results for the given ones."""
-        j = self.intercept
-        coef[j] += (self.y - self.x @ coef) / self.constant
-        W[j] -= self.x @ W / self.constant
-        lengths += np.abs(self.x / self.constant) * lengths[j]  # an upper bound
+    def sums(self) -> tuple[Array, Array]:
+        """Return XᵀX and Xᵀy."""
+        p = self.X.shape[1]
+        gram, moments, border = np.zeros((p, p)), np.zeros(p), np.zeros(p + 2)
+        # Any more at a time, and BLAS would wake threads that cost more than they save.
+        for _, Z, z, ones in self.blocks(min(2**15, 430_000 // (p + 1))):
+            gram += Z.T @ Z
+            moments += z @ Z
+            if ones is not None:
+                border[:p] += ones @ Z
+                border[p:] += ones @ ones, ones @ z
+        if self.centre is None:
+            return gram, moments
+        bordered = np.empty((p + 1, p + 1))
+        bordered[:p, :p], bordered[p], bordered[:, p] = gram, border[:-1], border[:-1]
+        return bordered, np.append(moments, border[-1])
 
+    def correct(self, coef: Array, W: Array, residuals: Array | None) -> tuple[Array, float]:
+        """Return the step (XᵀX)⁻¹Xᵀe, and √RSS after it. Store e in `residuals`, if given."""
+        p, gradient, rss = self.X.shape[1], np.zeros(len(coef)), 0.0
+        slopes, pulls = coef[:p], gradient[:p]
+        copied = self.centre is not None or self.roots is not None
+        for rows, Z, z, ones in self.blocks(2**15 if copied else 2**17):
+            e = np.subtract(z, Z @ slopes, out=None if residuals is None else residuals[rows])
+            if ones is not None:
+                e -= coef[p] if self.roots is None else coef[p] * ones
+                gradient[p] += e @ ones
+            pulls += e @ Z
+            rss += e.dot(e)
+        pull = gradient.dot(W)  # for tiny arrays, dot takes half the time of @
+        return W.dot(pull), math.sqrt(max(rss - pull.dot(pull), 0))
 
-def _blocks(
-    X: Array, y: Array, roots: Array | None, centre: _Centre | None
-) -> Iterator[tuple[slice, Array, Array]]:
-    """Yield the rows, centred and weighted, a block at a time so that X is never copied."""
-    blocks = row_blocks(X)
-    if centre is not None:
-        origin = np.full_like(X[blocks[0]], centre.x)  # quicker to subtract than a single row
-    for rows in blocks:
-        Z, z = X[rows], y[rows]
-        if centre is not None:
-            Z, z = Z - origin[: len(Z)], z - centre.y
-        if roots is not None:
-            Z, z = Z * roots[rows, None], z * roots[rows]
-        yield rows, Z, z
+    def is_exact(self) -> bool:
+        """Are the blocks the data, unrounded? A second pass would repeat any such rounding."""
+        return self.roots is None and (self.centre is None or self.centre.is_exact())

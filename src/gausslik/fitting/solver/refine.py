@@ -22,9 +22,9 @@ def refine(X: Array, y: Array, weights: Array | None, solution: Solution) -> Sol
     low = np.zeros(len(W))  # the digits of the coefficients beyond float64
     for _ in range(40):
         rounding = EPS * (norm(solution.coef * solution.column_norms) + condition * solution.norm)
-        wanted = TOLERANCE / 10 * solution.smallest()
+        wanted = TOLERANCE / 2 * solution.smallest()
         count = 1
-        while rounding * 2.0 ** (-count * bits) > max(wanted / 2, rounding * EPS):
+        while rounding * 2.0 ** (-count * bits) > max(wanted * 0.9, rounding * EPS * 1e-9):
             count += 1
         noise = rounding * max(2.0 ** (-count * bits), EPS)
 
@@ -37,7 +37,7 @@ def refine(X: Array, y: Array, weights: Array | None, solution: Solution) -> Sol
         )
 
         left = shrinkage * norm(pull)
-        if noise + left <= TOLERANCE / 10 * solution.smallest():
+        if noise + left <= TOLERANCE / 2 * solution.smallest():
             return solution
         if left <= noise <= rounding * EPS:  # 32 digits cannot tell what remains from zero
             solution.coef[np.abs(solution.coef) <= 4 * noise * solution.unit_se] = 0
@@ -55,7 +55,7 @@ def _gradient(
     minus_b[-1] -= low
     terms = []
     for rows in extended.row_blocks(X):
-        slices = cut(X[rows], bounds, count, bits)
+        slices = cut(np.asfortranarray(X[rows]), bounds, count, bits)
         r, r_low = extended.long_sum([y[rows], *sliced_product(slices, minus_b)])
         solution.residuals[rows] = r
         if weights is not None:

@@ -4,21 +4,21 @@ import numpy as np
 
 from gausslik.arrays import Array, require_finite
 from gausslik.fitting.solver import exact, gram
-from gausslik.fitting.solver.basis import inverse_root
+from gausslik.fitting.solver.basis import inverse_root, orthonormal
 from gausslik.fitting.solver.extended import EPS, accurate_product, column_scales, power_of_two
 from gausslik.fitting.solver.refine import refine
 from gausslik.fitting.solver.solution import Solution, row_norms
 from gausslik.likelihood import norm
 
 SURELY_FULL_RANK = 1e12  # a condition number below which no column is redundant
-TINY = 1200  # n p² up to which exact arithmetic is the quickest accurate route
+TINY = 1000  # n p² up to which exact arithmetic is the quickest accurate route
 
 
 def least_squares(X: Array, y: Array, weights: Array | None = None) -> Solution:
     """Minimise Σ wᵢ (yᵢ − xᵢᵀb)², for positive weights."""
     with np.errstate(all="ignore"):  # each route checks its own range
         solution = _solve(X, y, weights)
-        if solution.norm <= 2 * EPS * (np.abs(solution.coef) @ solution.column_norms):
+        if solution.norm <= 2 * EPS * np.abs(solution.coef).dot(solution.column_norms):
             solution.perfect = _is_perfect(X, y, solution)
     if solution.perfect:
         solution.norm, solution.residuals = 0.0, np.zeros(len(y))
@@ -26,6 +26,9 @@ def least_squares(X: Array, y: Array, weights: Array | None = None) -> Solution:
 
 
 def _solve(X: Array, y: Array, weights: Array | None) -> Solution:
+    if not X.shape[1]:
+        size, nothing = norm(y if weights is None else y * np.sqrt(weights)), np.zeros(0)
+        return Solution(nothing, y.copy(), size, np.zeros((0, 0)), nothing, nothing)
     quick = gram.solve(X, y, weights)
     if quick is not None and quick.condition() > SURELY_FULL_RANK:
         quick = None
@@ -76,8 +79,7 @@ def _solve_collinear(X: Array, y: Array, weights: Array | None) -> Solution:
     coef, W = np.zeros(len(T)), np.zeros(T.shape)
     lengths = np.sqrt(np.vecdot(weighted.T, weighted.T))
     if not kept.any() or not y.any():
-        Z = accurate_product(X, T) * np.reshape(roots, (-1, 1))
-        W = T @ np.linalg.inv(np.linalg.cholesky(Z.T @ Z).T)
+        W = orthonormal(X, weights, T)[1]
         return Solution(coef, y, norm(y * roots), W, row_norms(W), lengths)
     X, T = (X, T) if kept.all() else (X[:, kept], T[kept])
     solution = gram.solve(accurate_product(X, T), y, weights, basis=T)

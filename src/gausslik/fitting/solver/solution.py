@@ -36,4 +36,7 @@ class Solution:
 
 def row_norms(matrix: Array) -> Array:
     """Return the length of each row, with no overflow or underflow."""
-    return np.hypot.reduce(matrix, axis=1, initial=0.0)
+    squares = np.einsum("ij,ij->i", matrix, matrix)
+    if squares.min(initial=1) > 1e-280 and squares.max(initial=1) < 1e280:
+        return np.sqrt(squares)
+    return np.hypot.reduce(matrix, axis=1, initial=0.0)  # much slower

@@ -1,0 +1,93 @@
+"""Take the columns that a formula needs from a user's table."""
+
+import difflib
+import re
+from collections.abc import Collection, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gausslik import arrays
+
+_DATE = re.compile(r"\d{1,4}([-/.])\d{1,2}\1\d{1,4}\b|\d{1,2} [A-Za-z]{3,9} \d{4}")
+_AMOUNT = re.compile(r"[-+$€£\s]*[.,]?\d[\d.,\s]*(e[-+]?\d+)?[%$€£\s]*", re.IGNORECASE)
+
+
+def as_table(data: Any, name: str, wanted: Collection[str] = ()) -> pd.DataFrame:
+    """Return a DataFrame, given one or a dict of columns."""
+    if isinstance(data, pd.Series):  # one row of a table, or one named column
+        is_row = data.index.inferred_type == "string" and data.name not in wanted
+        data = data.to_dict() if is_row else data.to_frame()
+    if hasattr(data, "to_dict") and hasattr(data, "columns") and not isinstance(data, pd.DataFrame):
+        data = {label: list(data[label]) for label in data.columns}  # another library's table
+    if isinstance(data, Mapping):
+        arrays.require_same_index(**{f"column {key}": values for key, values in data.items()})
+        data = {key: _plain(values, key) for key, values in data.items()}
+        lengths = {key: len(values) for key, values in data.items() if np.ndim(values)}
+        if len(set(lengths.values())) > 1:
+            raise ValueError(f"The columns have unequal lengths: {lengths}.")
+        data = pd.DataFrame(data, index=None if lengths else [0])
+    elif getattr(getattr(data, "dtype", None), "names", None) or (
+        isinstance(data, list) and all(isinstance(row, Mapping) for row in data)
+    ):
+        data = pd.DataFrame(data)
+    if not isinstance(data, pd.DataFrame):
+        raise ValueError(
+            f"{name} must be a DataFrame or a dict of columns, such as {{'x': [1, 2]}}."
+        )
+    if not len(data):
+        raise ValueError(f"{name} is empty: there are no rows.")
+    return data
+
+
+def _plain(values: Any, name: Any) -> Any:
+    """Return a dict's column in a form that pandas takes as it stands."""
+    if hasattr(values, "__next__"):
+        values = list(values)
+    if isinstance(values, np.ma.MaskedArray | set | Mapping) or np.ndim(values) > 1:
+        return arrays.as_vector(values, str(name), finite=False)
+    return np.array(values, dtype=object) if isinstance(values, list | tuple) else values
+
+
+def column(table: pd.DataFrame, name: str) -> pd.Series:
+    """Return the one column with this name."""
+    if name not in table:
+        labels = [str(label) for label in table.columns]
+        lowered = {label.lower(): label for label in labels}
+        close = difflib.get_close_matches(name.lower(), lowered, 1)
+        hint = f"Did you mean `{lowered[close[0]]}`?" if close else f"The columns are {labels}."
+        raise ValueError(f"The data have no column called {name!r}. {hint}")
+    values = table[name]
+    if values.ndim > 1:
+        raise ValueError(f"The data have {values.shape[1]} columns called {name!r}. Rename them.")
+    return values
+
+
+def numbers_or_labels(values: pd.Series, name: str, as_labels: bool) -> Any:
+    """Return floats (integers could overflow in I(x**2)), or categories."""
+    if as_labels or isinstance(values.dtype, pd.CategoricalDtype):
+        return pd.Categorical(values)
+    if values.dtype.kind != "O" or not any(isinstance(v, str) for v in values.dropna().unique()):
+        values = values.mask(values.isna(), None) if values.dtype == object else values
+        return arrays.as_floats(values, name)
+    labels = pd.Categorical(values)
+    _refuse_false_categories([str(label) for label in labels.categories], name)
+    return labels
+
+
+def _refuse_false_categories(labels: list[str], name: str) -> None:
+    """One typo must not turn a measurement into dozens of categories, or a category into two."""
+    problem, spellings = "", {" ".join(label.lower().split()): label for label in labels}
+    if 2 * sum(bool(_DATE.match(label)) for label in labels) > len(labels):
+        problem = "holds dates. Turn them into numbers, such as days since the first"
+    elif 2 * sum(bool(_AMOUNT.fullmatch(label)) for label in labels) > len(labels):
+        example = min(labels, key=lambda label: label.replace(".", "").lstrip("-").isdigit())
+        problem = f"looks like numbers, but holds text such as {example!r}. Convert it to numbers"
+    else:
+        for label in labels:
+            other = spellings[" ".join(label.lower().split())]
+            if other != label and len(label) > 2:  # short codes such as Aa and aa may differ
+                problem = f"has both {label!r} and {other!r}. Spell them alike"
+    if problem:
+        raise ValueError(f"{name} {problem}, or write C({name}) to take each text as a category.")

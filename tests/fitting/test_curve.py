@@ -1,0 +1,96 @@
+import math
+
+import numpy as np
+import pytest
+from pytest import approx
+
+import gausslik as gl
+
+x = np.linspace(0, 5, 40)
+noise = 0.1 * np.random.default_rng(0).normal(size=40)
+y = 3 * np.exp(-x) + noise
+
+
+def decay(x, size, rate):
+    return size * np.exp(-rate * x)
+
+
+def test_a_straight_curve_is_the_linear_fit():
+    w, X = np.arange(40.0), np.c_[np.ones(40), x]
+    curve = gl.fit_curve(lambda x, a, b: a + b * x, x, y, [0, 0], weights=w)
+    line = gl.fit_linear(X, y, weights=w)
+    for name in ("coef", "se", "residuals", "loglik", "n", "leverage"):
+        assert getattr(curve, name) == approx(getattr(line, name), rel=1e-9)
+    assert curve.confint(method="profile") == approx(line.confint())
+    assert curve.predict_interval(x, weights=2) == approx(line.predict_interval(X, weights=2))
+
+
+@pytest.mark.parametrize(
+    "f",
+    [
+        lambda x, a, b: [a * math.exp(-b * value) for value in x],
+        lambda x, a, b: abs(a) * np.exp(-np.abs(b * x)),
+        lambda x, a, b: np.sqrt(a * abs(a)) * np.exp(-b * x),  # half of the complex step is lost
+        lambda x, a, b: decay(x, a, b)[:, None],
+    ],
+)
+def test_a_function_that_defeats_the_complex_step_gives_the_same_fit(f):
+    fit, expected = gl.fit_curve(f, x, y, [1, 2]), gl.fit_curve(decay, x, y, {"rate": 2, "size": 1})
+    assert [*fit.coef, *fit.se] == approx([*expected.coef, *expected.se], rel=1e-8)
+
+
+def test_a_minimum_in_a_kink():
+    bent = 2 * np.maximum(x - x[20], 0) + noise - (x == x[20])
+    fit = gl.fit_curve(lambda x, a, b, c: a + b * np.maximum(x - c, 0), x, bent, [0, 1, 2])
+    line = gl.fit_linear(np.c_[np.ones(40), np.maximum(x - x[20], 0)], bent)
+    assert fit.coef == approx([*line.coef, x[20]], rel=1e-5)
+
+
+@pytest.mark.parametrize("unit", [1e-150, 1e150])
+def test_units_do_not_matter(unit):
+    fit = gl.fit_curve(decay, x * unit, y * unit, [unit, 2 / unit])
+    assert fit.coef * [1 / unit, unit] == approx(gl.fit_curve(decay, x, y, [1, 2]).coef, rel=1e-9)
+
+
+def test_a_timestamp_is_not_taken_for_a_redundant_parameter():
+    fit = gl.fit_curve(lambda x, a, b: a + b * x, x + 1.8e9, 2 * x + noise, [0, 0])
+    assert fit.coef[1] == approx(np.polyfit(x, 2 * x + noise, 1)[0], rel=1e-6)
+
+
+def test_a_perfect_curve():
+    assert gl.fit_curve(decay, x, 3 * np.exp(-x), [1, 2]).loglik == math.inf
+
+
+def test_an_end_that_the_data_do_not_bound_is_infinite():
+    rates = (x / (3 + x) + noise / 3)[:6]
+    fit = gl.fit_curve(lambda x, a, b: a * x / (b + x), x[:6], rates, [1, 1])
+    lower, upper = fit.confint(method="profile")[0]
+    assert 0 < lower < upper == math.inf
+
+
+def test_a_table_as_x():
+    cars = gl.datasets.load("cars")
+    fit = gl.fit_curve(lambda d, a: a * d.speed, cars, cars["dist"], [1])
+    assert fit.predict({"speed": [2]}) == approx([2 * 2.909132143937103])
+    with pytest.raises(ValueError, match="different pandas indexes"):
+        gl.fit_curve(lambda d, a: a * d.speed, cars[::-1], cars["dist"], [1])
+
+
+@pytest.mark.parametrize(
+    ("f", "response", "start", "message"),
+    [
+        (lambda x, a, b: a * b * x, y, [1, 1], "does not depend on b"),
+        (lambda x, a, b: a + (x > b), (x > 2) + noise, [0, 1], "does not depend on b"),
+        (lambda x, a: np.exp(-a) + 0 * x, -1 - x, [1], "did not converge"),
+        (lambda x, a: a * np.log(x), y, [1], r"f\(x, \*start\) is infinite in row 0"),
+        (lambda x, a: a * x[1:], y, [1], "Unequal lengths"),
+        (lambda x, a: a * x[:, None] * x, y, [1], "shape"),
+        (lambda x, a: (a * x).astype("f4"), y, [1], "float32"),
+        (decay, y, [1], "start has 1 values"),
+        (decay, y, {"size": 1, "speed": 2}, "has the parameters"),
+        (decay, y, [1, np.nan], "start is missing"),
+    ],
+)
+def test_refusals(f, response, start, message):
+    with pytest.raises(ValueError, match=message):
+        gl.fit_curve(f, x, response, start)
