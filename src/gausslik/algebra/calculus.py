@@ -1,11 +1,12 @@
 """Derivatives, and the integrals of the normal and Laplace densities, by rules that are sound."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import count
 
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
-from .engine.forms import NEGATIVE, NONNEGATIVE, POSITIVE, REAL, Sign, Stuck
+from .engine.forms import NEGATIVE, POSITIVE, REAL, Sign, Stuck
 from .engine.normal import Normaliser
 from .terms import Claim, Multiplied, Over, Summed, declared
 
@@ -95,11 +96,12 @@ SignOf = Callable[[sp.Expr], Sign]
 
 
 def _definite(body: sp.Expr, t: sp.Symbol, low: sp.Expr, high: sp.Expr, sign: SignOf) -> sp.Expr:
-    if not (low.is_infinite or high.is_infinite):
-        if not body.is_polynomial(t):
-            raise Stuck("over a finite range it integrates only polynomials")
+    finite = not (low.is_infinite or high.is_infinite)
+    if finite and body.is_polynomial(t):
         primitive = sp.Poly(body, t).integrate().as_expr()
         return primitive.xreplace({t: high}) - primitive.xreplace({t: low})
+    if finite:
+        return _definite(body, t, low, sp.oo, sign) - _definite(body, t, high, sp.oo, sign)
     if low is -sp.oo and high is sp.oo:
         centre = _centre(body, t, sign)
         rays = [(centre, 1), (centre, -1)]
@@ -157,15 +159,25 @@ def _ray(body: sp.Expr, u: sp.Symbol, sign: SignOf) -> sp.Expr:
     total = sp.S.Zero
     for factor, exponent in terms:
         level, *rates = _coefficients(exponent, u)
-        if not rates or any(rate != 0 for rate in rates[:-1]):
-            raise Stuck("the exponent is not a single power of the variable")
-        weights, degree = _coefficients(factor, u), len(rates)
-        if sign(rates[-1]) <= NONNEGATIVE and len(terms) == len(weights) == 1:
-            if sign(weights[0] * sp.exp(level)) <= POSITIVE:
+        weights = [weight * sp.exp(level) for weight in _coefficients(factor, u)]
+        if not rates or len(rates) > 2 or not all(sign(rate) <= REAL for rate in rates):
+            raise Stuck("the exponent is not a real line or parabola")
+        if len(terms) == len(weights) == 1 and sign(rates[-1]) <= POSITIVE:
+            if sign(weights[0]) <= POSITIVE:
                 return sp.oo
         if not sign(rates[-1]) <= NEGATIVE:
             raise Stuck("the integral is not known to converge")
-        for k, weight in enumerate(weights):
-            order = sp.Rational(k + 1, degree)
-            total += weight * sp.exp(level) * sp.gamma(order) / (degree * (-rates[-1]) ** order)
+        total += sp.Add(*(w * m for w, m in zip(weights, _moments(*rates), strict=False)))
     return total
+
+
+def _moments(b: sp.Expr, c: sp.Expr | None = None) -> Iterator[sp.Expr]:
+    """Yield the integrals of u**k * exp(b*u + c*u**2) from 0 to infinity, for k = 0, 1, ..."""
+    if c is None:
+        yield from (sp.factorial(k) / (-b) ** (k + 1) for k in count())
+        return
+    tail = 1 + sp.erf(b / (2 * sp.sqrt(-c)))
+    moment, lower = sp.sqrt(sp.pi) / sp.sqrt(-c) * sp.exp(-(b**2) / (4 * c)) * tail / 2, sp.S.One
+    for k in count(1):  # integration by parts
+        yield moment
+        moment, lower = (lower + b * moment) / (-2 * c), k * moment

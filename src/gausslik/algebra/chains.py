@@ -73,7 +73,7 @@ class Chain:
                 raise NotationError(f"{where}: {error}") from None
             line = f"  {'<=>' if equations else relation.replace('==', '=')} {tidy(text)}"
             if flawed is not None:
-                _expect(verdict, number in flawed, where, f"    {tidy(previous)}\n{line}")
+                expect(verdict, number in flawed, where, f"    {tidy(previous)}\n{line}")
             if equations:
                 left, middle, right = self._sides(after)
                 left = rf"\iff {left}"
@@ -156,7 +156,7 @@ def _parts(step: Written) -> tuple[str, str, str]:
     raise NotationError(f"A step is ('line', 'reason') or ('<', 'line', 'reason'), not {step!r}.")
 
 
-def _expect(verdict: Verdict, flawed: bool, where: str, lines: str) -> None:
+def expect(verdict: Verdict, flawed: bool, where: str, lines: str) -> None:
     if verdict.status in (("refuted",) if flawed else ("proved", "checked")):
         return
     outcome = _OUTCOMES.get(verdict.status, "is marked as flawed, but it holds")

@@ -9,33 +9,41 @@ from typing import TypeVar
 T = TypeVar("T")
 
 
-class _OutOfTime(BaseException):
-    """Not an Exception, so that no ``except Exception`` inside sympy swallows it."""
-
-
 def within(seconds: float, work: Callable[[], T]) -> T | None:
     """Return ``work()``, or None if it needs more than ``seconds`` of processor time.
 
     Processor time, so that a busy machine gives the same verdicts as an idle one. Signals work
     only in the main thread of a Unix process, so a watcher raises an exception in this thread.
     """
-    thread, deadline = ctypes.c_ulong(threading.get_ident()), time.process_time() + seconds
-    done, lock = threading.Event(), threading.Lock()
-    interrupt = ctypes.pythonapi.PyThreadState_SetAsyncExc
+
+    class OutOfTime(BaseException):
+        """No ``except Exception`` inside sympy swallows it, and nor does another ``within``."""
+
+    thread, lock = ctypes.c_ulong(threading.get_ident()), threading.Lock()
+    running, deadline = True, time.process_time() + seconds
 
     def watch() -> None:
-        while not done.wait(0.05):
+        nonlocal deadline
+        while running:
+            time.sleep(0.05)
             with lock:
-                if time.process_time() > deadline and not done.is_set():
-                    interrupt(thread, ctypes.py_object(_OutOfTime))
-                    return
+                if running and time.process_time() > deadline:
+                    ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(OutOfTime))
+                    deadline += 1  # again, in case it lands in a finaliser, which ignores it
 
     try:
         try:
             threading.Thread(target=watch, daemon=True).start()
             return work()
         finally:
-            with lock:
-                done.set()  # an exception that is on its way arrives here at the latest
-    except _OutOfTime:
+            running = False
+            # An exception that is on its way arrives by the end of this call. Never withdraw one:
+            # Python 3.11 would then spin for ever under a debugger or a profiler.
+            _wait_for(lock)
+    except OutOfTime:
         return None
+
+
+def _wait_for(lock: threading.Lock) -> None:
+    with lock:
+        time.sleep(0)

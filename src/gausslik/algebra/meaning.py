@@ -23,7 +23,14 @@ CONSTANTS = {"pi": sp.pi, "oo": sp.oo, "inf": sp.oo}
 
 _FUNCTIONS = {
     **{"log": sp.log, "exp": sp.exp, "sqrt": sp.sqrt, "abs": sp.Abs, "sign": sp.sign},
-    **{"sin": sp.sin, "cos": sp.cos, "Gamma": sp.gamma, "max": sp.Max, "min": sp.Min},
+    **{
+        "sin": sp.sin,
+        "cos": sp.cos,
+        "erf": sp.erf,
+        "Gamma": sp.gamma,
+        "max": sp.Max,
+        "min": sp.Min,
+    },
 }
 _OPERATIONS = {
     ast.Add: operator.add,

@@ -9,7 +9,9 @@ from typing import Any
 
 import sympy as sp
 
-from .chains import Chain, Written, reader_for
+from gausslik.prose import Formula
+
+from .chains import Chain, DerivationError, Written, expect, reader_for
 from .display import Derivation, Row
 from .engine.forms import Stuck
 from .meaning import CONSTANTS, Definition, Vocabulary
@@ -224,6 +226,21 @@ class Notation:
             raise NotationError(f"{claim!r} must be one equation or inequality, such as 'a < b'.")
         relation = RELATIONS[type(tree.ops[0])]
         return Chain(self._vocabulary, given).check(tree.left, relation, tree.comparators[0])
+
+    def claim(self, claim: str, *, given: str | Sequence[str] = ()) -> Formula:
+        """Prove one equation or inequality, and return it typeset, for a theorem or a sentence.
+
+        The formula does not show ``given``, so the text around it must state those assumptions.
+
+        >>> _ = Notation(positive="u").claim("log(u) <= u - 1")
+        """
+        verdict = self.check(claim, given=given)
+        if verdict.status == "checked":
+            raise DerivationError(
+                f"{tidy(claim)} was checked only at {verdict.reason}. Use derive, which says so."
+            )
+        expect(verdict, False, "The claim", f"    {tidy(claim)}")
+        return Formula(self.latex(claim))
 
     def latex(self, line: str) -> str:
         """Return the LaTeX of a line."""

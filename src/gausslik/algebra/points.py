@@ -106,6 +106,18 @@ def _gamma(value: Value) -> Value:
     return iv.gamma(interval(value))
 
 
+def _erf(value: Value) -> Value:
+    x = interval(value)
+    if abs(x).b > 6:
+        raise Undefined
+    terms = [x]
+    for k in range(1, 400):
+        terms.append(-terms[-1] * x * x / k)
+    series = sum(term / (2 * k + 1) for k, term in enumerate(terms))
+    # By here the terms alternate and shrink, so the last one bounds the rest.
+    return (series + terms[-1] * iv.mpf([-1, 1])) * 2 / iv.sqrt(iv.pi)
+
+
 def _whole(value: Value) -> int:
     if not isinstance(value, Fraction) or value.denominator != 1:
         raise Undefined
@@ -135,6 +147,7 @@ _FUNCTIONS: dict[Any, Callable[..., Value]] = {
     ),
     sp.Abs: abs,
     sp.sign: lambda v: Fraction(sign_of(v)),
+    sp.erf: _erf,
     sp.gamma: _gamma,
     sp.loggamma: lambda v: _log(_gamma(v)),
     sp.factorial: lambda v: _gamma(_add([v, Fraction(1)])),

@@ -8,7 +8,7 @@ MAX_DEPTH = 100
 
 # Each built-in function, with the numbers of arguments that it takes and an example.
 CALLS = {
-    **{name: ((1,), f"{name}(x)") for name in "log exp sqrt abs sign sin cos Gamma".split()},
+    **{name: ((1,), f"{name}(x)") for name in "log exp sqrt abs sign sin cos erf Gamma".split()},
     **{name: ((1,), f"{name}(A)") for name in "inv trace det norm".split()},
     "diag": ((1,), "diag(w)"),
     "eye": ((1,), "eye(n)"),

@@ -15,6 +15,7 @@ SUM, NEGATION, PRODUCT, FRACTION, FUNCTION, POWER, ATOM = range(7)
 _OPERATORS = {
     **{name: "\\" + name for name in "log exp sin cos det max min".split()},
     "sign": r"\operatorname{sign}",
+    "erf": r"\operatorname{erf}",
     "diag": r"\operatorname{diag}",
     "trace": r"\operatorname{tr}",
 }

@@ -26,6 +26,7 @@ from .forms import (
     multiply,
     number,
     ordered,
+    rank,
     single,
     term,
 )
@@ -121,13 +122,16 @@ class Elementary(Signs):
             if atom.kind == "exp" and self.is_real(atom.args[0]):
                 pieces.append(atom.args[0].scaled(exponent))
             else:
-                big = atom.kind == "prime" or atom.head is sp.pi
-                log = self.atom("log", None, (single(atom),), POSITIVE if big else REAL)
-                pieces.append(self.value(log).scaled(exponent))
+                pieces.append(self.log_of_atom(atom).scaled(exponent))
         if rest != ONE:
             sign = REAL if self.sign(rest) <= NONNEGATIVE else ANY
             pieces.append(self.value(self.atom("log", None, (rest,), sign)))
         return add(pieces)
+
+    def log_of_atom(self, atom: Atom) -> Form:
+        """Return the log of an atom that is never negative."""
+        big = atom.kind == "prime" or atom.head is sp.pi
+        return self.value(self.atom("log", None, (single(atom),), POSITIVE if big else REAL))
 
     def exp(self, form: Form) -> Form:
         pieces = []
@@ -161,6 +165,8 @@ class Elementary(Signs):
                 return number(int(not gap))
             pair = sorted(args, key=lambda arg: sorted(atom.serial for atom in arg.atoms))
             return single(self.atom("function", head, tuple(pair), NONNEGATIVE))
+        if head is sp.erf and args[0] and args[0].terms[max(args[0].terms, key=rank)] < 0:
+            return -self.function(head, (-args[0],))
         real = head in _REAL_FUNCTIONS and all(map(self.is_real, args))
         if head is sp.sign and real:
             c, powers = self.factor(args[0])

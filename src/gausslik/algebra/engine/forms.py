@@ -36,6 +36,9 @@ class Atom:
     depth: int  # how many summation indices are bound inside it
     power: tuple[int, Form] | None = None  # (k, f) says that atom**k is f
 
+    def __hash__(self) -> int:
+        return self.serial  # not the address, so that every run takes the same path
+
 
 Exponent = int | Fraction
 Monomial = frozenset[tuple[Atom, Exponent]]

@@ -214,7 +214,7 @@ class Normaliser(Sums):
     def equal(self, left: Form, right: Form) -> bool:
         """Try to prove that two forms are equal."""
         difference = left - right
-        if is_zero(difference) or self._termwise_zero(difference):
+        if _vanishes(difference) or self._termwise_zero(difference):
             return True
         if any(atom.kind in ("exp", "group") for atom in difference.atoms):
             if all(self.sign(side) <= POSITIVE for side in (left, right)):
@@ -223,7 +223,7 @@ class Normaliser(Sums):
 
     def _termwise_zero(self, form: Form) -> bool:
         """Put sums of fractions back under one sign, where their terms can cancel."""
-        hard = [a for a in form.atoms if a.kind == "sum" and has_denominator(a.args[0])]
+        hard = [a for a in form.atoms if a.kind == "sum" and _is_ambiguous(a.args[0])]
         if not hard or len(limits := min(hard, key=lambda a: a.serial).args[1:]) != 2:
             return False
         length = limits[1] - limits[0] + ONE
@@ -242,7 +242,32 @@ class Normaliser(Sums):
                 pieces.append(self.divide(term(c, monomial), length))
             else:
                 return False
-        return is_zero(add(pieces))
+        return _vanishes(add(pieces))
+
+
+def _is_ambiguous(form: Form) -> bool:
+    return has_denominator(form) or any(atom.head is sp.sign for atom in form.atoms)
+
+
+def _vanishes(form: Form) -> bool:
+    """Prove a form zero, if need be by taking u > 0, u < 0 and u = 0 in turn for a sign(u)."""
+    top, below = fraction(form)
+    signs = [atom for atom in top.atoms if atom.head is sp.sign and atom.sign <= REAL]
+    if not signs:
+        return not top
+    sign = min(signs, key=lambda atom: atom.serial)
+    [u] = sign.args
+    sizes = [a for a in top.atoms | below.keys() if a.kind == "abs" and a.power and a.args == (u,)]
+
+    def case(value: int) -> Form | None:
+        values = {sign: number(value)} | dict.fromkeys(sizes, u.scaled(value))
+        parts = top.split(values.__contains__).items()
+        if any(e.denominator != 1 for monomial, _ in parts for _, e in monomial):
+            return None
+        return add(c * multiply(values[a] ** int(e) for a, e in m) for m, c in parts)
+
+    possible = (1, -1) if any(size in below for size in sizes) else (1, -1, 0)
+    return all((rest := case(value)) is not None and _vanishes(rest) for value in possible)
 
 
 def _whole(expr: sp.Expr) -> bool:

@@ -122,21 +122,32 @@ class Sums(Elementary):
         body = term(1, monomial)
         if (picked := self._picked(monomial, index, first, last)) is not None:
             return picked
+        if first.number is None and all(a.kind == "datum" and e > 0 for a, e in monomial):
+            upto = (self._sum_of_monomial(monomial, index, ONE, end) for end in (last, first - ONE))
+            return next(upto) - next(upto)
+        body, standard, ends = self._standard(body, index, first, last)
+        parts = body.split(lambda atom: index in atom.free)
+        sums = [c * self._flat(m, standard) for m, c in parts.items()]
+        return add([*(end.scaled(way) for end, way in ends), *sums])
+
+    def _standard(
+        self, body: Form, index: Atom, first: Form, last: Form
+    ) -> tuple[Form, Range, list[tuple[Form, int]]]:
+        """Return a shifted body, its usual range, and the end terms to add (1) or remove (-1)."""
         shift = number(min(_offsets(body, index), default=0))
         body = self.substitute(body, {index: single(index) - shift})
         first, last = first + shift, last + shift
         start = first - number(first.constant) + ONE
         stop = last if last.number is not None else last - number(last.constant)
         ends = []
-        for old, new, direction in ((first - ONE, start - ONE, 1), (last, stop, -1)):
+        for old, new, way in ((first - ONE, start - ONE, 1), (last, stop, -1)):
             steps = (new - old).constant
             if steps.denominator != 1 or abs(steps) > MAX_WRITTEN_OUT:
                 raise Stuck("a sum's limits are too far from the usual ones")
             for k in range(min(int(steps), 0), max(int(steps), 0)):
                 end = self.substitute(body, {index: old + number(k + 1)})
-                ends.append(end.scaled(direction if steps > 0 else -direction))
-        parts = body.split(lambda atom: index in atom.free)
-        return add([*ends, *(c * self._flat(m, (index, start, stop)) for m, c in parts.items())])
+                ends.append((end, way if steps > 0 else -way))
+        return body, (index, start, stop), ends
 
     def _picked(self, monomial: Monomial, index: Atom, first: Form, last: Form) -> Form | None:
         """Reduce a sum with a Kronecker delta to the one term that it picks."""
@@ -181,7 +192,7 @@ class Sums(Elementary):
             lengths = [self.sign(last - first + ONE) for _, first, last in ranges]
             sign = sign_of_product([sign_of_sum([sign, sign]), *lengths])
         else:
-            sign = REAL if sign <= REAL else ANY
+            sign = NONNEGATIVE if sign <= NONNEGATIVE else REAL if sign <= REAL else ANY
         atom = self.atom(kind, names, args, sign)
         atom.free = args[0].free.difference(names).union(*(end.free for end in args[1:]))
         atom.depth = max(atom.depth, depth + len(ranges))
@@ -204,10 +215,28 @@ class Sums(Elementary):
             else:
                 whole = exponent.denominator == 1
                 inside = single(atom) if whole else piece
-                closed = self._closed("product", inside, [(index, first, last)])
+                closed = self._product_of(inside, index, first, last)
                 pieces.append(self.whole_power(closed, int(exponent) if whole else 1))
         logged = self.exp(self.sum(add(logs), index, first, last))
         return multiply([self.power(constant, length), logged, *pieces])
+
+    def _product_of(self, body: Form, index: Atom, first: Form, last: Form) -> Form:
+        free = self.index()
+        body = self.substitute(body, {index: single(free)})
+        if all(atom.kind == "datum" for atom in body.atoms):
+            shifted, (_, start, stop), ends = self._standard(body, free, first, last)
+            # A factor may be zero, so one can be taken off the end but never put on.
+            if all(way == 1 for _, way in ends) and self.sign(stop - start + ONE) <= NONNEGATIVE:
+                whole = self._closed("product", shifted, [(free, start, stop)])
+                return multiply([whole, *(end for end, _ in ends)])
+        return self._closed("product", body, [(free, first, last)])
+
+    def log_of_atom(self, atom: Atom) -> Form:
+        inside = next(iter(atom.args[0].atoms)) if atom.kind == "abs" and atom.power else atom
+        if inside.kind != "product":
+            return super().log_of_atom(atom)
+        body, [limits] = self.opened(inside)
+        return self.sum(self.log(self.absolute(body)), *limits)
 
 
 def _power_sum(degree: int, last: Form) -> Form:
