@@ -25,7 +25,7 @@ FIRST = r"""
 ```{code-cell} ipython3
 import gausslik as gl
 from gausslik.algebra import Notation
-from gausslik.prose import num
+from gausslik.prose import num;
 ```
 
 The RSS is {eval}`num(gl.rss([1, 2], 1.5), 3)`, for 5 * 2 <b and $a_1 * b_1$.

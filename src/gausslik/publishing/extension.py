@@ -37,8 +37,12 @@ class ReportingParser(Parser):
             raise PageFailed(f"{error}: {cause}") from None
 
 
-class EncryptingClient(inline.ModifiedNotebookClient):
-    """Encrypt the line to each kernel, for which MyST-NB has no setting."""
+class Client(inline.ModifiedNotebookClient):
+    """MyST-NB's line to a kernel, with two changes for which it has no setting."""
+
+    def eval_expression(self, name: str) -> Any:
+        # After a cell that ends in a semicolon, IPython would show a bare value as nothing.
+        return super().eval_expression(f"display({' '.join(name.splitlines())})")
 
     def create_kernel_manager(self) -> Any:
         manager = super().create_kernel_manager()
@@ -54,7 +58,7 @@ def share_out_chapters(app: Sphinx, env: BuildEnvironment, names: list[str]) -> 
 
 def setup(app: Sphinx) -> dict[str, Any]:
     os.environ[book.ROOT_VARIABLE] = str(app.srcdir)
-    inline.ModifiedNotebookClient = EncryptingClient  # type: ignore[misc]
+    inline.ModifiedNotebookClient = Client  # type: ignore[misc]
     app.add_config_value("gausslik_solutions", True, "html")
     app.add_source_parser(ReportingParser, override=True)
     app.connect("env-before-read-docs", share_out_chapters)
