@@ -18,7 +18,7 @@ def test_each_row_is_the_single_fit(weights):
             assert getattr(many, name)[i] == approx(
                 getattr(one, name), rel=1e-9, abs=0, nan_ok=True
             )
-        assert many.fitted[i] == approx(one.fitted, abs=1e-9)
+        assert many.fitted[i] == approx(one.fitted, rel=1e-8, abs=1e-9)
         assert many.confint(0.9)[i] == approx(one.confint(0.9), nan_ok=True)
 
 

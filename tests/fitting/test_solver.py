@@ -41,6 +41,15 @@ def test_a_long_table_far_from_centred(intercept, noise):
     assert_exact(X, X @ [2, 0, 1] + noise * rng.normal(size=len(X)))
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_residuals_that_drift_do_not_spoil_a_small_coefficient(seed):
+    rng, n = np.random.default_rng(seed), 20_000
+    X = np.c_[np.ones(n), rng.integers(1, 4, n) / 10]
+    drift = np.sin(np.linspace(0, 6, n))
+    y = drift - X @ (np.linalg.lstsq(X, drift)[0] - [0.1, 0.005])
+    assert digits(gl.fit_linear(X, y).coef, rational_fit(X, y)[0]) >= 12
+
+
 def test_a_coefficient_set_by_one_huge_row():
     assert_exact(*hard_problem(375, sizes=(3000, 20_000)))
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import filterfalse
 from typing import Any
 
 import numpy as np
@@ -62,17 +63,16 @@ class _Column:
     def __init__(self, name: str, cells: tuple[str, ...], lines: list[int], file: str) -> None:
         self.name, self.cells, self.lines, self.file = name, cells, lines, file
         self.present = [text for text in dict.fromkeys(cells) if text.lower() not in MISSING]
-        # For each decimal mark, the values that it cannot read.
-        self.misfits = {
-            mark: [text for text in self.present if not pattern.fullmatch(text)]
-            for mark, pattern in _NUMBER.items()
-        }
-        self.marks = {mark for mark, misfits in self.misfits.items() if not misfits}
+        # The decimal marks with which every value reads as a number.
+        self.marks = {mark for mark, it in _NUMBER.items() if all(map(it.fullmatch, self.present))}
+
+    def _misfits(self, mark: str) -> list[str]:
+        return list(filterfalse(_NUMBER[mark].fullmatch, self.present))
 
     def values(self, decimal: str | None, likely: set[str], separator: str) -> Any:
         """Return an array of numbers, or a list of texts."""
         if not self.marks or (decimal and decimal not in self.marks):
-            misfits = self.misfits[decimal] if decimal else min(self.misfits.values(), key=len)
+            misfits = min(map(self._misfits, decimal or ".,"), key=len)
             if len(misfits) * 2 < len(self.present) or all(map(_is_number, misfits)):
                 raise self._error(
                     misfits[0],
@@ -91,8 +91,8 @@ class _Column:
                     "could have a decimal mark or a mark between thousands. Say which is the "
                     "decimal mark, with decimal='.' or decimal=','",
                 )
-        translation = _TO_PYTHON[max(marks)]
-        plain = {text: text.translate(translation) for text in self.present}
+        translated = "\n".join(self.present).translate(_TO_PYTHON[max(marks)])
+        plain = dict(zip(self.present, translated.splitlines(), strict=True))
         if all(text.lstrip("+-").isdigit() for text in plain.values()):
             whole = [int(plain[text]) if text in plain else np.nan for text in self.cells]
             huge = any(abs(value) > 2**53 for value in whole)  # keep every digit of a long ID

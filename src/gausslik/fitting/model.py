@@ -105,6 +105,9 @@ class LinearModel(Model):
         return rows
 
     def has_intercept(self, estimate: Estimate) -> bool:
+        X = self.gradient(estimate)
+        if any(column[0] and (column == column[0]).all() for column in X.T):
+            return True
         return self.can_take(np.ones((len(estimate.residuals), 1)), estimate)
 
     def mean(self, estimate: Estimate) -> Array:

@@ -70,14 +70,14 @@ def cut(values: Array, bound: Array | float, count: int, bits: int) -> list[Arra
     `bound` is a power of two above the norm. The first slice holds whole multiples of
     bound / 2**SLICE_BITS, and each later one is 2**bits times finer.
     """
-    slices = []
+    slices, rest = [], np.array(values, order="F")  # column by column is the quicker layout
     for level in range(count):
         big = bound * (1.5 * 2.0 ** (52 - SLICE_BITS - level * bits))
-        high = values + big  # rounds the low bits away
+        high = rest + big  # rounds the low bits away
         high -= big
         slices.append(high)
-        values = values - high
-    return [*slices, values]
+        rest -= high
+    return [*slices, rest]
 
 
 def sliced_product(left: list[Array], right: list[Array]) -> list[Array]:
@@ -116,6 +116,6 @@ def accurate_product(X: Array, T: Array) -> Array:
     count = min(3, math.ceil(math.log2(cancellation) / bits))
     right = cut(T, bounds, count, bits)
     for rows in row_blocks(X):
-        left = cut(np.divide(X[rows], scales, order="F"), 2.0 ** (SLICE_BITS - bits), count, bits)
+        left = cut(X[rows] / scales, 2.0 ** (SLICE_BITS - bits), count, bits)
         product[rows] = sum(sliced_product(left, right))
     return product

@@ -12,6 +12,7 @@ from gausslik.fitting.solver.extended import EPS, row_blocks
 from gausslik.fitting.solver.solution import TOLERANCE, Solution
 
 MAX_CONDITION = 30  # XᵀX squares it, which leaves the standard errors 12 digits
+RUN = 64  # rows to add up in one go
 SMALL, LARGE = 1e-120, 1e120  # sums of squares between these cannot overflow on the way
 
 
@@ -93,6 +94,15 @@ def inverse_cholesky(gram: Array) -> Array | None:
         return None
 
 
+def _partial_sums(e: Array, Z: Array) -> list[Array]:
+    """Return rows that add up to e @ Z. One long sum would lose digits if e drifts."""
+    if len(e) <= RUN:
+        return [(e @ Z)[None]]
+    whole = len(e) // RUN * RUN
+    runs = np.vecmat(e[:whole].reshape(-1, RUN), Z[:whole].reshape(-1, RUN, Z.shape[1]))
+    return [runs, (e[whole:] @ Z[whole:])[None]]
+
+
 class _Data:
     """The rows, centred and weighted, a block at a time so that X is never copied.
 
@@ -137,16 +147,20 @@ class _Data:
 
     def correct(self, coef: Array, W: Array, residuals: Array | None) -> tuple[Array, float]:
         """Return the step (XᵀX)⁻¹Xᵀe, and √RSS after it. Store e in `residuals`, if given."""
-        p, gradient, rss = self.X.shape[1], np.zeros(len(coef)), 0.0
-        slopes, pulls = coef[:p], gradient[:p]
+        p, parts, sums, rss = self.X.shape[1], [], [], 0.0
+        slopes = coef[:p]
         copied = self.centre is not None or self.roots is not None
         for rows, Z, z, ones in self.blocks(2**15 if copied else 2**17):
             e = np.subtract(z, Z @ slopes, out=None if residuals is None else residuals[rows])
             if ones is not None:
                 e -= coef[p] if self.roots is None else coef[p] * ones
-                gradient[p] += e @ ones
-            pulls += e @ Z
+                sums.append((e if self.roots is None else e * ones).sum())
+            parts += _partial_sums(e, Z)
             rss += e.dot(e)
+        # Along a contiguous axis NumPy adds in pairs, which keeps the rounding small.
+        gradient = parts[0][0] if len(parts) == 1 else np.concatenate(parts).T.copy().sum(axis=1)
+        if sums:
+            gradient = np.append(gradient, math.fsum(sums))
         pull = gradient.dot(W)  # for tiny arrays, dot takes half the time of @
         return W.dot(pull), math.sqrt(max(rss - pull.dot(pull), 0))
 

@@ -19,6 +19,7 @@ def refine(X: Array, y: Array, weights: Array | None, solution: Solution) -> Sol
     W, condition = solution.inverse_root, solution.condition()
     shrinkage = 1e-11 + 16 * EPS * condition  # the most of an error that survives one step
     bits = extended.bits_per_slice(max(len(X), len(W) ** 2))
+    roots = 1.0 if weights is None else np.sqrt(weights)
     low = np.zeros(len(W))  # the digits of the coefficients beyond float64
     for _ in range(40):
         rounding = EPS * (norm(solution.coef * solution.column_norms) + condition * solution.norm)
@@ -32,9 +33,7 @@ def refine(X: Array, y: Array, weights: Array | None, solution: Solution) -> Sol
         step = W @ pull
         solution.coef, low = extended.long_sum([solution.coef, step, low])
         solution.residuals -= X @ step
-        solution.norm = norm(
-            solution.residuals * weights**0.5 if weights is not None else solution.residuals
-        )
+        solution.norm = norm(solution.residuals * roots)
 
         left = shrinkage * norm(pull)
         if noise + left <= TOLERANCE / 2 * solution.smallest():
@@ -55,7 +54,7 @@ def _gradient(
     minus_b[-1] -= low
     terms = []
     for rows in extended.row_blocks(X):
-        slices = cut(np.asfortranarray(X[rows]), bounds, count, bits)
+        slices = cut(X[rows], bounds, count, bits)
         r, r_low = extended.long_sum([y[rows], *sliced_product(slices, minus_b)])
         solution.residuals[rows] = r
         if weights is not None:
@@ -64,4 +63,5 @@ def _gradient(
         r_slices = cut(r, math.ldexp(1, math.frexp(norm(r))[1]), count, bits)
         r_slices[-1] += r_low
         terms += sliced_product([piece.T for piece in slices], r_slices)
+        del slices  # before the next block's are made
     return np.array([math.fsum(column.tolist()) for column in np.transpose(terms)])
