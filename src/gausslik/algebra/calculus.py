@@ -8,7 +8,7 @@ from sympy.core.function import AppliedUndef
 
 from .engine.forms import NEGATIVE, POSITIVE, REAL, Sign, Stuck
 from .engine.normal import Normaliser
-from .terms import Claim, Multiplied, Over, Summed, declared
+from .terms import Claim, Corner, Multiplied, Over, Summed, declared
 
 _SMOOTH = (sp.exp, sp.log, sp.sin, sp.cos, sp.tan, sp.atan, sp.sinh, sp.cosh, sp.tanh, sp.erf)
 _SMOOTH += (sp.gamma, sp.loggamma)  # type: ignore[assignment]
@@ -25,10 +25,9 @@ def differentiate(expr: sp.Expr, variable: sp.Expr) -> sp.Expr:
         return sp.S.Zero
     if expr == variable:
         return sp.S.One
-    if entry and isinstance(expr, sp.Indexed) and expr.base == variable.base:
-        if len(expr.indices) == len(variable.indices):
-            pairs = zip(expr.indices, variable.indices, strict=True)
-            return sp.Mul(*(sp.KroneckerDelta(a, b) for a, b in pairs))
+    sibling = entry and isinstance(expr, sp.Indexed) and expr.base == variable.base
+    if sibling and len(expr.indices) == len(variable.indices):
+        return sp.Mul(*map(sp.KroneckerDelta, expr.indices, variable.indices))
     args = expr.args
     if isinstance(expr, sp.Add):
         return sp.Add(*map(d, args))
@@ -47,8 +46,8 @@ def differentiate(expr: sp.Expr, variable: sp.Expr) -> sp.Expr:
         return Summed(d(body), index, *args[2:])
     if isinstance(expr, AppliedUndef):
         return sp.Add(*(_partial(expr, k) * d(arg) for k, arg in enumerate(args)))
-    if isinstance(expr, sp.Abs) and _is_real(args[0]):
-        return sp.sign(args[0]) * d(args[0])
+    if isinstance(expr, sp.Abs) and _sign(args[0]) <= REAL:
+        return Corner(args[0]) * d(args[0])
     if isinstance(expr, _SMOOTH) and len(args) == 1:
         return expr.fdiff() * d(args[0])
     if isinstance(expr, sp.polygamma) and d(args[0]) == 0:
@@ -58,13 +57,8 @@ def differentiate(expr: sp.Expr, variable: sp.Expr) -> sp.Expr:
     raise Stuck(f"it cannot differentiate {type(expr).__name__}")
 
 
-def _is_real(expr: sp.Expr) -> bool:
-    algebra = Normaliser()
-    return algebra.is_real(algebra.form(expr))
-
-
 def _partial(call: AppliedUndef, place: int) -> sp.Expr:
-    """Return the derivative of an unspecified function by one argument, as another such function."""
+    """Return an unspecified function's derivative by one argument, as another such function."""
     parent, orders = getattr(call.func, "derived", (call.func, (0,) * len(call.args)))
     orders = tuple(order + (k == place) for k, order in enumerate(orders))
     name = f"{parent.__name__}_" + "".join(str(k + 1) * order for k, order in enumerate(orders))
@@ -85,11 +79,15 @@ def _integral(integral: sp.Integral, given: Sequence[Claim]) -> sp.Expr:
     for limits in integral.limits:
         if len(limits) != 3:
             raise Stuck("an integral has no limits")
-        algebra = Normaliser(given)
         t = sp.Dummy("t", real=True)
         body = sp.expand_log(result.xreplace({limits[0]: t}))
-        result = _definite(body, t, *limits[1:], lambda e, a=algebra: a.sign(a.form(e)))  # type: ignore[misc]
+        result = _definite(body, t, limits[1], limits[2], lambda expr: _sign(expr, given))
     return result
+
+
+def _sign(expr: sp.Expr, given: Sequence[Claim] = ()) -> Sign:
+    algebra = Normaliser(given)
+    return algebra.sign(algebra.form(expr))
 
 
 SignOf = Callable[[sp.Expr], Sign]
@@ -162,9 +160,8 @@ def _ray(body: sp.Expr, u: sp.Symbol, sign: SignOf) -> sp.Expr:
         weights = [weight * sp.exp(level) for weight in _coefficients(factor, u)]
         if not rates or len(rates) > 2 or not all(sign(rate) <= REAL for rate in rates):
             raise Stuck("the exponent is not a real line or parabola")
-        if len(terms) == len(weights) == 1 and sign(rates[-1]) <= POSITIVE:
-            if sign(weights[0]) <= POSITIVE:
-                return sp.oo
+        if len(terms) == len(weights) == 1 and sign(rates[-1]) | sign(weights[0]) <= POSITIVE:
+            return sp.oo
         if not sign(rates[-1]) <= NEGATIVE:
             raise Stuck("the integral is not known to converge")
         total += sp.Add(*(w * m for w, m in zip(weights, _moments(*rates), strict=False)))

@@ -49,9 +49,8 @@ def simulated(
 ) -> Evidence:
     """Check that a Monte Carlo estimate is within a few standard errors of its expected value.
 
-    >>> simulated("The interval covers 95% of the time", estimate=0.9512, expected=0.95,
-    ...           se=0.0022, draws=10_000).how
-    '10,000 draws gave 0.9512 (Monte Carlo standard error 0.0022), within 4 standard errors of 0.95.'
+    >>> simulated("The mean is 1", estimate=1.0213, expected=1, se=0.032, draws=1000).how
+    '1,000 draws gave 1.021 (Monte Carlo standard error 0.032), within 4 standard errors of 1.'
     """
     numbers = [estimate, expected, se, draws, within]
     if any(np.ndim(x) for x in numbers) or not np.isfinite(np.array(numbers, float)).all():

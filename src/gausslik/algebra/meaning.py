@@ -208,6 +208,11 @@ class Reader:
     def call(self, name: str, args: list[ast.expr], scope: Scope) -> Any:
         if name in _FUNCTIONS:
             values = [self.scalar(arg, scope) for arg in args]
+            if name == "exp":  # sympy would work out exp(k*log(10)) as a power
+                for term in sp.Add.make_args(values[0]):
+                    times, rest = term.as_coeff_Mul()
+                    if isinstance(rest, sp.log):
+                        _power(rest.args[0], times)
             lazy = name in ("max", "min") or (name == "Gamma" and values[0].is_number)
             return _FUNCTIONS[name](*values, evaluate=not lazy)
         match name:

@@ -28,7 +28,7 @@ from .names import latex_name
 from .points import Point, Value, order
 from .relations import Setting, proves, ratio_sign
 from .search import first_found
-from .terms import Claim, Over
+from .terms import Claim, Corner, Over
 from .verdicts import Verdict, describe, show, show_pair
 
 
@@ -168,6 +168,9 @@ def check_optimum(optimum: Optimum, answer: Sequence[sp.Expr], setting: Setting)
     bounds = [claim for claim in setting.given if _varies(claim, optimum)]
     fixed = [claim for claim in setting.given if claim not in bounds]
     bounds += [Claim(v, ">", sp.S.Zero) for v in variables if v.is_positive]
+    bounds += [
+        Claim(v, ">=", sp.S.Zero) for v in variables if v.is_nonnegative and not v.is_positive
+    ]
 
     def prove() -> bool:
         if not all(isinstance(v, sp.Symbol) and not v.is_integer for v in variables):
@@ -185,7 +188,7 @@ def check_optimum(optimum: Optimum, answer: Sequence[sp.Expr], setting: Setting)
         objective = _defined(optimum.objective, algebra, optimum)
         if not all(algebra.is_real(algebra.form(value)) for value in answer):
             raise Stuck("the point may not be real")
-        if any(e.has(*variables) for e in objective.atoms(sp.Abs, sp.sign, AppliedUndef)):
+        if any(e.has(*variables) for e in objective.atoms(sp.Abs, sp.sign, Corner, AppliedUndef)):
             raise Stuck("the objective may have corners")
         tests = (_is_vertex, _is_only_turn)
         if any(test(algebra, optimum.way * objective, at) for test in tests):

@@ -11,7 +11,7 @@ from mpmath.ctx_iv import MPIntervalContext
 from sympy.core.function import AppliedUndef
 
 from .engine.forms import Stuck, exact_power
-from .terms import SIGNS, Claim, Multiplied, Over
+from .terms import SIGNS, Claim, Corner, Multiplied, Over
 
 iv = MPIntervalContext()
 iv.prec = 700
@@ -148,6 +148,7 @@ _FUNCTIONS: dict[Any, Callable[..., Value]] = {
     sp.Abs: abs,
     sp.sign: lambda v: Fraction(sign_of(v)),
     sp.erf: _erf,
+    Corner: lambda v: _power(Fraction(sign_of(v)), Fraction(-1)),
     sp.gamma: _gamma,
     sp.loggamma: lambda v: _log(_gamma(v)),
     sp.factorial: lambda v: _gamma(_add([v, Fraction(1)])),

@@ -63,7 +63,7 @@ def proves(claim: Claim, given: Sequence[Claim]) -> bool:
     if algebra.equal(left, right):
         return 0 in allowed
     if claim.relation == "==":
-        return bool(given) and algebra.sign(left - right) == ZERO
+        return bool(given) and algebra.sign_from_facts(left - right) == ZERO
     return any(algebra.sign(gap) <= allowed for gap in _gaps(algebra, left, right))
 
 

@@ -35,6 +35,11 @@ def first_found(
     return None
 
 
+def satisfiable(given: Sequence[Claim]) -> bool:
+    """Tell whether a point can be found at which all the assumptions hold."""
+    return bool(first_found(lambda _: True, [], given))
+
+
 def _points(expressions: Sequence[sp.Expr]) -> Iterator[tuple[Point, random.Random]]:
     limits = [end for e in expressions for over in e.atoms(Over) for end in over.args[2:]]
     subscripts = [i for e in expressions for entry in e.atoms(sp.Indexed) for i in entry.indices]

@@ -12,7 +12,7 @@ from .limit import within
 from .meaning import Reader, Vocabulary
 from .optima import Optimum, check_objective, check_optimum
 from .relations import Setting, check_claim, check_equivalence
-from .search import first_found
+from .search import satisfiable
 from .syntax import NotationError, free_indices, parse
 from .terms import Claim
 from .verdicts import SECONDS_TO_REFUTE, Verdict, stopped
@@ -94,7 +94,7 @@ def all_of(verdicts: Iterable[Verdict]) -> Verdict:
 
 def refuse_contradiction(claims: Sequence[Claim]) -> None:
     """Raise if the assumptions provably contradict each other, for then anything would follow."""
-    if not claims or within(SECONDS_TO_REFUTE, lambda: first_found(lambda _: True, [], claims)):
+    if not claims or within(SECONDS_TO_REFUTE, lambda: satisfiable(claims)):
         return
     opposite = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
     for claim in claims:

@@ -8,8 +8,11 @@ MAX_DEPTH = 100
 
 # Each built-in function, with the numbers of arguments that it takes and an example.
 CALLS = {
-    **{name: ((1,), f"{name}(x)") for name in "log exp sqrt abs sign sin cos erf Gamma".split()},
-    **{name: ((1,), f"{name}(A)") for name in "inv trace det norm".split()},
+    **{
+        name: ((1,), f"{name}(x)")
+        for name in ["log", "exp", "sqrt", "abs", "sign", "sin", "cos", "erf", "Gamma"]
+    },
+    **{name: ((1,), f"{name}(A)") for name in ["inv", "trace", "det", "norm"]},
     "diag": ((1,), "diag(w)"),
     "eye": ((1,), "eye(n)"),
     "max": (range(2, 9), "max(a, b)"),

@@ -40,6 +40,12 @@ class Multiplied(Over):
     """A product."""
 
 
+class Corner(sp.Function):
+    """The slope of ``abs``: the sign of its argument, but undefined at zero."""
+
+    nargs = 1
+
+
 @dataclass(frozen=True)
 class Claim:
     """A relation between two expressions."""

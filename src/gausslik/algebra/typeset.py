@@ -13,7 +13,7 @@ RELATION_LATEX = {"==": "=", "!=": r"\ne", "<": "<", "<=": r"\le", ">": ">", ">=
 SUM, NEGATION, PRODUCT, FRACTION, FUNCTION, POWER, ATOM = range(7)
 
 _OPERATORS = {
-    **{name: "\\" + name for name in "log exp sin cos det max min".split()},
+    **{name: "\\" + name for name in ["log", "exp", "sin", "cos", "det", "max", "min"]},
     "sign": r"\operatorname{sign}",
     "erf": r"\operatorname{erf}",
     "diag": r"\operatorname{diag}",
@@ -64,6 +64,7 @@ class _Typesetter:
     def __init__(self, latex: dict[str, str]) -> None:
         self.latex = latex
         self.small = False  # in an exponent or a limit, where a fraction is set with a slash
+        self.followed = False
 
     def text(self, node: ast.expr) -> str:
         return self.piece(node).text
@@ -128,10 +129,9 @@ class _Typesetter:
             top = _bracketed(left) if left.greedy else _at_least(PRODUCT, left)
             return Piece(f"{top.text}/{_at_least(POWER, right).text}", PRODUCT, greedy=True)
         grouped = left.level == PRODUCT and _in_brackets(node.left, node)
-        if left.greedy and left.level == FUNCTION:
-            assert isinstance(node.left, ast.Call)
-            left = self.call(called(node.left), node.left.args, closed=True)
-        elif left.greedy or left.level < PRODUCT or grouped:
+        if left.greedy and not self.followed:
+            left = self.closed(node.left)
+        if left.greedy or left.level < PRODUCT or grouped:
             left = _bracketed(left)
         if not (right.level == PRODUCT and called(node.right)):
             right = _at_least(FRACTION, right)
@@ -143,6 +143,13 @@ class _Typesetter:
         ):
             gap = r" \, "
         return Piece(left.text + gap + right.text, PRODUCT, right.greedy)
+
+    def closed(self, node: ast.expr) -> Piece:
+        """Set a piece that a factor follows: a log then needs brackets round its argument."""
+        was, self.followed = self.followed, True
+        piece = self.piece(node)
+        self.followed = was
+        return piece
 
     def raised(self, base: ast.expr, exponent: str) -> Piece:
         return Piece(f"{_at_least(ATOM, self.piece(base)).text}^{{{exponent}}}", POWER)
@@ -158,7 +165,7 @@ class _Typesetter:
             else _fenced(piece.text)
         )
 
-    def call(self, name: str, args: list[ast.expr], closed: bool = False) -> Piece:
+    def call(self, name: str, args: list[ast.expr]) -> Piece:
         first = args[0] if args else ast.Tuple([])
         match name:
             case "sum" | "prod":
@@ -200,11 +207,10 @@ class _Typesetter:
         if (
             name == "log"
             and isinstance(first, ast.Name | ast.Subscript | ast.Constant)
-            and not closed
-        ):
-            if (inside := self.piece(first)).level == ATOM:
-                return Piece(rf"\log {inside.text}", FUNCTION, greedy=True)
-        if name == "log" and called(first) in ("prod", "sum") and not closed:
+            and not self.followed
+        ) and (inside := self.piece(first)).level == ATOM:
+            return Piece(rf"\log {inside.text}", FUNCTION, greedy=True)
+        if name == "log" and called(first) in ("prod", "sum") and not self.followed:
             return Piece(rf"\log {self.text(first)}", FUNCTION, greedy=True)
         return Piece(_OPERATORS[name] + _fenced(self.listed(args)), FUNCTION)
 
@@ -229,7 +235,7 @@ def _without_minus(node: ast.expr) -> ast.expr | None:
     """Return a*b/c for -a*b/c, whose minus sign Python attaches to the a."""
     if isinstance(node, ast.UnaryOp):
         return node.operand
-    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult | ast.Div | ast.MatMult):
-        if not _in_brackets(node.left, node) and (left := _without_minus(node.left)) is not None:
-            return ast.BinOp(left, node.op, node.right, col_offset=left.col_offset)
-    return None
+    if not isinstance(node, ast.BinOp) or isinstance(node.op, ast.Add | ast.Sub | ast.Pow):
+        return None
+    left = None if _in_brackets(node.left, node) else _without_minus(node.left)
+    return left and ast.BinOp(left, node.op, node.right, col_offset=left.col_offset)

@@ -1,6 +1,7 @@
 """Make atoms, once each, and factorise forms."""
 
 import math
+from collections import Counter
 from fractions import Fraction
 from itertools import count
 from typing import Any
@@ -27,6 +28,8 @@ from .forms import (
     term,
 )
 
+MAX_TERMS = 16  # of a polynomial for sympy to factorise
+
 Factors = tuple[Fraction, dict[Atom, Exponent]]
 
 
@@ -39,7 +42,7 @@ class Factoriser:
         self.serials = count()
         self._factors: dict[Form, Factors] = {}
 
-    def search_sign(self, form: Form) -> Sign:
+    def sign_from_facts(self, form: Form) -> Sign:
         raise NotImplementedError
 
     def atom(self, kind: str, head: Any, args: tuple[Form, ...] = (), sign: Sign = ANY) -> Atom:
@@ -50,9 +53,9 @@ class Factoriser:
         free: frozenset[Atom] = frozenset().union(*(arg.free for arg in args))
         for others, atom in known.items():
             alike = atom.free == free and len(others) == len(args)
-            if alike and any(map(has_denominator, args + others)):
-                if all(is_zero(a - b) for a, b in zip(args, others, strict=True)):
-                    return atom
+            ambiguous = alike and any(map(has_denominator, args + others))
+            if ambiguous and all(is_zero(a - b) for a, b in zip(args, others, strict=True)):
+                return atom
         depth = max((inner.depth for arg in args for inner in arg.atoms), default=0)
         atom = known[args] = Atom(kind, head, args, next(self.serials), sign, free, depth)
         if kind in ("symbol", "index"):
@@ -92,7 +95,7 @@ class Factoriser:
             monic = piece.scaled(1 / lead)
             known = self.atoms.get(("group", None), {})
             if (monic,) not in known and (
-                (-monic,) in known or self.search_sign(monic) <= NONPOSITIVE
+                (-monic,) in known or self.sign_from_facts(monic) <= NONPOSITIVE
             ):
                 lead, monic = -lead, -monic
             c *= lead**times
@@ -139,12 +142,13 @@ def _irreducible(form: Form) -> tuple[Fraction, list[tuple[Form, int]]]:
     if max(row.get(atom, 0) * root for row in rows for atom, root in scales) > 60:
         return Fraction(1), [(form, 1)]  # too costly, and a coarser split is still a true one
     polynomials = ring([f"t{k}" for k in range(len(atoms))], sp.QQ)[0]
-    lead, pieces = polynomials(
+    whole = polynomials(
         {
             tuple(int(row.get(a, 0) * root) for a, root in scales): sp.QQ(*c.as_integer_ratio())
             for row, c in zip(rows, form.terms.values(), strict=True)
         }
-    ).factor_list()
+    )
+    pieces = Counter(piece.monic() for piece in _split(whole))
 
     def exact(value: Any) -> Fraction:
         return Fraction(int(value.numerator), int(value.denominator))
@@ -155,4 +159,24 @@ def _irreducible(form: Form) -> tuple[Fraction, list[tuple[Form, int]]]:
             for m, c in piece.items()
         )
 
-    return exact(lead), [(back(piece), times) for piece, times in pieces]
+    return exact(whole.LC), [(back(piece), times) for piece, times in pieces.items()]
+
+
+def _split(poly: Any) -> list[Any]:
+    """List a polynomial's irreducible factors, up to a constant.
+
+    Greatest common divisors settle nearly every case, and sympy's general method can take seconds.
+    """
+    present = [(poly.degree(t), k) for k, t in enumerate(poly.ring.gens) if poly.degree(t) > 0]
+    if not present:
+        return []
+    for degree, k in sorted(present):
+        # This holds every factor that is repeated or that lacks the variable.
+        common = poly.gcd(poly.diff(poly.ring.gens[k]))
+        if not common.is_ground:
+            return _split(common) + _split(poly.exquo(common))
+        if degree == 1:
+            return [poly]
+    if len(poly) > MAX_TERMS:
+        return [poly]
+    return [piece for piece, times in poly.factor_list()[1] for _ in range(times)]

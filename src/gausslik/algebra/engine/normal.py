@@ -6,7 +6,7 @@ from fractions import Fraction
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
-from ..terms import SIGNS, Claim, Multiplied, Over, declared
+from ..terms import SIGNS, Claim, Corner, Multiplied, Over, declared
 from .forms import (
     ANY,
     NONNEGATIVE,
@@ -55,9 +55,8 @@ class Normaliser(Sums):
         sign = SIGNS[claim.relation]
         if claim.relation == "!=" and not self.is_real(form):
             return
-        if claim.relation != "!=" and _whole(claim.left) and _whole(claim.right):
-            if 0 not in sign:  # among whole numbers, a > b says that a >= b + 1
-                self.learn(form - number(min(sign)), sign | ZERO)
+        if len(sign) == 1 and _whole(claim.left) and _whole(claim.right):
+            self.learn(form - number(min(sign)), sign | ZERO)  # a > b says that a >= b + 1
         self.learn(form, sign)
 
     def _solve_for_an_atom(self, form: Form) -> None:
@@ -140,6 +139,8 @@ class Normaliser(Sums):
                 if self.bounds:
                     self.learn(result - ONE - args[0], NONNEGATIVE)
             return result
+        if head is Corner:
+            return self.function(sp.sign, tuple(args))
         if head is sp.Abs:
             return self._noted(self.absolute(args[0]), NONNEGATIVE)
         if head is sp.loggamma and self.sign(args[0]) <= POSITIVE:
@@ -216,10 +217,10 @@ class Normaliser(Sums):
         difference = left - right
         if _vanishes(difference) or self._termwise_zero(difference):
             return True
-        if any(atom.kind in ("exp", "group") for atom in difference.atoms):
-            if all(self.sign(side) <= POSITIVE for side in (left, right)):
-                return is_zero(self.log(left) - self.log(right))
-        return False
+        if not any(atom.kind in ("exp", "group") for atom in difference.atoms):
+            return False
+        positive = all(self.sign(side) <= POSITIVE for side in (left, right))
+        return positive and is_zero(self.log(left) - self.log(right))
 
     def _termwise_zero(self, form: Form) -> bool:
         """Put sums of fractions back under one sign, where their terms can cancel."""

@@ -31,6 +31,7 @@ from .forms import (
 )
 
 SHORT_FACT = 3  # a fact with more terms than this is used only if it shortens the form
+SHORT_QUADRATIC = 7
 
 
 def flipped(sign: Sign) -> Sign:
@@ -135,6 +136,9 @@ class Signs(Factoriser):
         self._searched[form] = len(self.facts), sign
         return sign
 
+    def sign_from_facts(self, form: Form) -> Sign:
+        return self._from_facts(form, 2, self.quick_sign(form))
+
     def _from_terms(self, form: Form) -> Sign:
         if len(form) == 1:
             return ANY
@@ -211,6 +215,8 @@ class Signs(Factoriser):
 
     def _from_square(self, form: Form) -> Sign:
         """Complete the square in one atom."""
+        if len(form) > SHORT_QUADRATIC:
+            return ANY
         for atom in sorted(form.atoms, key=lambda atom: atom.serial):
             parts = form.powers_of(atom)
             if {1, 2} <= parts.keys() <= {0, 1, 2} and not atom.power:

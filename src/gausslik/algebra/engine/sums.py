@@ -87,19 +87,19 @@ class Sums(Elementary):
     def opened(self, atom: Atom) -> tuple[Form, list[Range]]:
         """Return the body of a sum or product, with new indices, and their ranges."""
         body, *limits = atom.args
-        ranges = [(self.index(), *limits[k : k + 2]) for k in range(0, len(limits), 2)]
+        ranges = [(self.index(), a, b) for a, b in zip(limits[::2], limits[1::2], strict=True)]
         names = {old: single(new[0]) for old, new in zip(atom.head, ranges, strict=True)}
-        return self.substitute(body, names), ranges  # type: ignore[return-value]
+        return self.substitute(body, names), ranges
 
     def sum(self, body: Form, index: Atom, first: Form, last: Form) -> Form:
         if (terms := self._written_out(body, index, first, last)) is not None:
             return add(terms)
         length, pieces = self.sign(last - first + ONE), []
-        for monomial, c in body.split(lambda atom: index in atom.free).items():
+        for monomial, c in _by_index(body, index).items():
             # The limits are about to move, so what was known of the index no longer holds.
             free = self.index()
             moved = self.substitute(term(1, monomial), {index: single(free)})
-            parts = moved.split(lambda atom, free=free: free in atom.free)  # type: ignore[misc]
+            parts = _by_index(moved, free)
             total = add(k * self._sum_of_monomial(m, free, first, last) for m, k in parts.items())
             sign = self.term_sign(Fraction(1), monomial)
             if length <= POSITIVE:
@@ -126,7 +126,7 @@ class Sums(Elementary):
             upto = (self._sum_of_monomial(monomial, index, ONE, end) for end in (last, first - ONE))
             return next(upto) - next(upto)
         body, standard, ends = self._standard(body, index, first, last)
-        parts = body.split(lambda atom: index in atom.free)
+        parts = _by_index(body, index)
         sums = [c * self._flat(m, standard) for m, c in parts.items()]
         return add([*(end.scaled(way) for end, way in ends), *sums])
 
@@ -237,6 +237,10 @@ class Sums(Elementary):
             return super().log_of_atom(atom)
         body, [limits] = self.opened(inside)
         return self.sum(self.log(self.absolute(body)), *limits)
+
+
+def _by_index(form: Form, index: Atom) -> dict[Monomial, Form]:
+    return form.split(lambda atom: index in atom.free)
 
 
 def _power_sum(degree: int, last: Form) -> Form:

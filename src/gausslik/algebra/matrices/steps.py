@@ -12,7 +12,7 @@ from ..limit import within
 from ..meaning import Vocabulary
 from ..optima import Optimum
 from ..relations import Setting, proves
-from ..search import first_found
+from ..search import first_found, satisfiable
 from ..steps import Step, all_of, check_lines, read_step
 from ..syntax import NotationError
 from ..terms import Claim
@@ -77,9 +77,6 @@ def _proved(reader: AnySize, old: Any, relation: str, new: Any, given: list[Clai
         return relation == "==" and any(
             _is_multiple(*pair, given, zero) for pair in (gaps, gaps[::-1])
         )
-    if isinstance(old, Optimum) and not isinstance(new, Optimum):
-        if any(isinstance(v, sp.IndexedBase) for v in old.variables):
-            return False
     for spell in (lambda expr: expr, reader.with_indices):
         claims = [_mapped(claim, spell) for claim in given + reader.facts]
         setting = Setting(claims, refute=False)
@@ -108,10 +105,9 @@ def _is_multiple(
     for candidate in moved:
         if candidate.shape == second.shape and second.terms and second.lead in candidate.terms:
             ratio = sp.cancel(candidate.terms[second.lead] / second.terms[second.lead])
-            parts = sp.fraction(ratio)
-            if all(proves(Claim(part, "!=", sp.S.Zero), given) for part in parts):
-                if zero(candidate - second * ratio):
-                    return True
+            nonzero = (proves(Claim(part, "!=", sp.S.Zero), given) for part in sp.fraction(ratio))
+            if all(nonzero) and zero(candidate - second * ratio):
+                return True
     return False
 
 
@@ -174,7 +170,7 @@ def _at_fixed_sizes(vocabulary: Vocabulary, step: Step) -> Verdict:
         )
     if verdict and sizes:
         # Assumptions that cannot hold at these sizes would let anything through.
-        if any(c.relation != "==" for c in given) and not first_found(lambda _: True, [], given):
+        if any(c.relation != "==" for c in given) and not satisfiable(given):
             raise Stuck(f"the assumptions may not hold at {sizes}")
         return Verdict("checked", reason=sizes)
     return verdict
