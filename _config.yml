@@ -18,13 +18,11 @@ latex:
 
 sphinx:
   config:
-    # Listed in full, to leave out Jupyter Book's Thebe and toggle scripts, which raise errors.
+    # Listed in full, to leave out Jupyter Book's theme, and its Thebe and toggle scripts.
     extensions:
       - myst_nb
       - jupyter_book
-      - sphinx_book_theme
       - sphinx_comments
-      - sphinx_copybutton
       - sphinx_design
       - sphinx_external_toc
       - sphinx_exercise
@@ -48,9 +46,13 @@ sphinx:
     nb_render_markdown_format: myst
     nb_merge_streams: true
     numfig_format: { figure: "Figure %s" }
-    mathjax_path: mathjax/tex-chtml.js # shipped, so that the site works offline
+    html_theme: gausslik # in src/gausslik/publishing/web/theme
+    html_theme_options: {}
+    html_math_renderer: pieces
+    html_additional_pages: { search: search.html }
     html_copy_source: false # the sources hold the solutions
-    html_theme_options:
-      navbar_persistent: [] # otherwise the phone menu is dead and search shows twice
-      home_page_in_toc: true
-      use_download_button: false
+    html_use_index: false
+    html_domain_indices: false
+    html_scaled_image_link: false
+    html_secnumber_suffix: " "
+    html_permalinks_icon: "#"

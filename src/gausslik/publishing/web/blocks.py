@@ -1,0 +1,100 @@
+"""Write folds, proofs, boxes, tables and pictures."""
+
+from html import escape
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from docutils import nodes
+from sphinx.application import Sphinx
+from sphinx.transforms.post_transforms import SphinxPostTransform
+from sphinx.util.images import get_image_size
+from sphinx.writers.html5 import HTML5Translator
+from sphinx_exercise.nodes import is_exercise_node, solution_node
+
+from gausslik.publishing.outputs import mark
+from gausslik.publishing.structure import is_cell, proof
+
+_TOOLS = {"pen": "pen and paper", "keyboard": "keyboard"}
+
+
+class fold(nodes.General, nodes.Element):
+    """A block that opens on a click. Its first child is the summary."""
+
+
+class summary(nodes.General, nodes.TextElement):
+    """What shows of a closed fold."""
+
+
+def _fold_code(cell: nodes.Element) -> None:
+    """Put a cell's code under its output, behind the output's mark if it ends in one."""
+    hidden = cell.children[:1] if cell.attributes.pop("hide_mode") == "input" else cell.children[:]
+    del cell[: len(hidden)]
+    words = cell["cell_metadata"].get("summary", "Show the code")
+    label = summary("", "", nodes.inline("", words, classes=["opener"]))
+    last = cell[-1][-1] if len(cell) and len(cell[-1]) else None
+    # A summary is a button, so it cannot hold a link.
+    if isinstance(last, mark) and last.next_node(nodes.reference) is None:
+        last.parent.remove(last)
+        last += [nodes.Text(" "), label[0]]
+        label = summary("", "", last)
+    cell += fold("", label, *hidden, classes=["code"])
+
+
+class Arrange(SphinxPostTransform):
+    """Fold solutions and hidden code, and finish the boxes and tables."""
+
+    default_priority = 198  # just before MyST-NB would fold the cells
+    formats = ("html",)
+
+    def run(self, **kwargs: Any) -> None:
+        for cell in list(self.document.findall(is_cell)):
+            if cell.get("hide_mode") in ("input", "all"):
+                _fold_code(cell)
+
+        for solution in list(self.document.findall(solution_node)):
+            body = solution.children[-1].children
+            solution.replace_self(fold("", summary("", "Solution"), *body))
+
+        for exercise in self.document.findall(is_exercise_node):
+            for tool in _TOOLS.keys() & exercise["classes"]:
+                exercise[0] += nodes.inline("", f" {_TOOLS[tool]}", classes=["tool"])
+
+        for section in self.document.findall(nodes.section):
+            if isinstance(section.parent, nodes.Admonition):
+                section["ids"] = []  # every box's body is given the same one
+
+        for table in list(self.document.findall(nodes.table)):
+            frame = nodes.container(classes=["table-frame"])
+            table.parent[table.parent.index(table)] = frame
+            frame += table
+
+
+def _visit_image(writer: HTML5Translator, node: nodes.image) -> None:
+    """Load a picture only when it is near, and keep its place until then."""
+    builder = writer.builder
+    width, height = get_image_size(str(Path(builder.srcdir, node["uri"]))) or (0, 0)
+    shown = int(node["width"]) if str(node.get("width")).isdigit() else width
+    size = f' width="{shown}" height="{round(height * shown / width)}"' if width else ""
+    source = f"{builder.imgpath}/{quote(builder.images[node['uri']])}"
+    alt = escape(node.get("alt", ""))
+    writer.body.append(f'<img src="{source}" alt="{alt}"{size} loading="lazy">')
+    raise nodes.SkipNode
+
+
+def _tag(name: str, css_class: str = "") -> tuple[Any, Any]:
+    def visit(writer: HTML5Translator, node: nodes.Element) -> None:
+        writer.body.append(writer.starttag(node, name, "", CLASS=css_class))
+
+    def depart(writer: HTML5Translator, node: nodes.Element) -> None:
+        writer.body.append(f"</{name}>")
+
+    return visit, depart
+
+
+def setup(app: Sphinx) -> None:
+    app.add_node(proof, html=_tag("div", "gated-proof"))
+    app.add_node(fold, html=_tag("details", "fold"))
+    app.add_node(summary, html=_tag("summary"))
+    app.add_node(nodes.image, override=True, html=(_visit_image, None))
+    app.add_post_transform(Arrange)

@@ -1,0 +1,96 @@
+"""Write derivations as grids of steps, and the marks that say how claims were checked."""
+
+from typing import Any
+
+from docutils import nodes
+from sphinx.application import Sphinx
+from sphinx.transforms.post_transforms import SphinxPostTransform
+from sphinx.writers.html5 import HTML5Translator
+
+from gausslik.publishing.outputs import derivation, mark, step
+from gausslik.publishing.web.maths import displayed, number
+
+_IFF = r"\iff"
+_FAULTS = {"refuted": "This step is false.", "undecided": "This step is undecided."}
+# A derivation's note names its method. The note on any other claim needs these words first.
+_METHODS = {
+    "simulation": "Checked by simulation.",
+    "computation": "Checked numerically.",
+    "argument": "Argued, not checked by machine.",
+}
+
+
+def _is_definition(node: nodes.Node | None) -> bool:
+    return isinstance(node, derivation) and node["method"] == "definition"
+
+
+class JoinDefinitions(SphinxPostTransform):
+    """Set definitions that follow each other in one grid, so that their signs line up."""
+
+    default_priority = 197
+    formats = ("html",)
+
+    def run(self, **kwargs: Any) -> None:
+        for node in list(self.document.findall(_is_definition)):
+            before = node.parent.children[: node.parent.index(node)]
+            shown = [other for other in before if not isinstance(other, nodes.target)]
+            if shown and _is_definition(shown[-1]):
+                node.parent.remove(node)
+                shown[-1].extend(node.children)
+
+
+def _write_step(writer: HTML5Translator, row: step, equation: nodes.math_block) -> None:
+    """Write one row. An equation's first row carries its anchor, and its last its number."""
+    anchors = equation["ids"] if row.previous_sibling() is equation else []
+    is_last = not isinstance(row.next_node(descend=False, siblings=True), step)
+    anchor = "".join(f' id="{name}"' for name in anchors[:1])
+    writer.body.append(f'<div class="step {row["status"]}"{anchor}><div class="line">')
+    if row["left"].startswith(_IFF):
+        writer.body.append(f'<span class="iff">{displayed(_IFF)}</span>')
+    if left := row["left"].removeprefix(_IFF):
+        writer.body.append(f'<span class="left">{displayed(left)}</span>')
+    right = displayed(row["right"], row["relation"])
+    writer.body.append(f'<span class="right">{right}</span></div>')
+    remarks = {r["classes"][0]: r for r in row.findall(nodes.inline) if r.parent is row}
+    if "reason" in remarks:
+        remarks["reason"].walkabout(writer)
+    if is_last:
+        writer.body.append(number(writer, equation))
+    if row["status"] in _FAULTS:
+        writer.body.append(f'<div class="fault"><strong>{_FAULTS[row["status"]]}</strong> ')
+        if "counterexample" in remarks:
+            remarks["counterexample"].walkabout(writer)
+        writer.body.append("</div>")
+    writer.body.append("</div>")
+
+
+def _visit_derivation(writer: HTML5Translator, node: derivation) -> None:
+    # In a list of equations every row has a left side. Otherwise only the first has.
+    form = "equations" if all(row["left"] for row in node.findall(step)) else "chain"
+    writer.body.append(f'<div class="derivation {form}">')
+    for child in node.children:
+        if isinstance(child, nodes.math_block):
+            equation = child
+        elif isinstance(child, step):
+            _write_step(writer, child, equation)
+    writer.body.append("</div>")
+    raise nodes.SkipNode
+
+
+def _visit_mark(writer: HTML5Translator, node: mark) -> None:
+    # A derivation is marked by its weakest step.
+    weakest = [s for s in ("refuted", "undecided", "checked") if s in node.get("statuses", [])]
+    kind = [*weakest, "proved"][0] if "statuses" in node else node["method"]
+    writer.body.append(f'<span class="mark {kind}">')
+    if kind in _METHODS:
+        writer.body.append(f"<strong>{_METHODS[kind]}</strong> ")
+
+
+def _depart_mark(writer: HTML5Translator, node: mark) -> None:
+    writer.body.append("</span>")
+
+
+def setup(app: Sphinx) -> None:
+    app.add_node(derivation, html=(_visit_derivation, None))
+    app.add_node(mark, html=(_visit_mark, _depart_mark))
+    app.add_post_transform(JoinDefinitions)
