@@ -1,7 +1,6 @@
 import shutil
 
 import pytest
-
 from coursework.classroom import FORMAT_1, Classroom
 
 

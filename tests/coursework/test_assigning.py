@@ -1,8 +1,8 @@
 import json
 
 import pytest
-
 from coursework.classroom import FORMAT_1
+
 from gausslik import cli
 from gausslik.coursework.assigning import assign
 from gausslik.coursework.course import Course

@@ -10,7 +10,7 @@ import pytest
 from gausslik import book
 from gausslik.coursework import records
 from gausslik.coursework.assigning import assign
-from gausslik.coursework.assignment import NAMES, role
+from gausslik.coursework.assignment import NAMES, locate, role
 from gausslik.coursework.course import Course
 from gausslik.coursework.marking import mark
 from gausslik.coursework.submission import Answer, Submission
@@ -23,7 +23,8 @@ STUDENTS = [f"s{number}" for number in range(40)]
 
 @pytest.fixture(scope="module", params=NAMES)
 def course(request, tmp_path_factory):
-    return Course(assign(request.param, tmp_path_factory.mktemp("course"), seed="tests"))
+    # Given by its path, an assignment has its solution notebook tried in a real kernel.
+    return Course(assign(locate(request.param), tmp_path_factory.mktemp("course"), seed="tests"))
 
 
 def automatic(paper):

@@ -4,10 +4,10 @@ import json
 import shutil
 
 import pytest
+from coursework.classroom import put, read_csv
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from coursework.classroom import put, read_csv
 from gausslik.coursework import inbox
 from gausslik.coursework.grading import assess, grade
 from gausslik.coursework.reports import file_name

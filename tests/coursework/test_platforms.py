@@ -7,8 +7,8 @@ import sys
 import zipfile
 
 import pytest
-
 from coursework.classroom import read_csv
+
 from gausslik.coursework.gradebook import export
 from gausslik.coursework.gradescope import make_autograder, results_for
 from gausslik.coursework.roster import read_roster
@@ -23,13 +23,13 @@ Student,ID,SIS User ID,SIS Login ID,Section,Quiz (7),Tiny homework (8),Current S
 "D, Dee",14,010,dee,Main,,,
 """
 MOODLE = """\
-Identifier,Full name,Email address,Status,Grade,Maximum Grade,Grade can be changed,Last modified (grade)
+Identifier,Full name,Email address,Status,Grade,Maximum Grade,Can be changed,Last modified (grade)
 Participant 11,Ann A,ann@example.org,Submitted,,10.00,Yes,-
 Participant 12,Bob B,bob@example.org,Submitted,,10.00,Yes,-
 Participant 14,Dee D,dee@example.org,No submission,,10.00,Yes,-
 """
 GERMAN = """\
-ID,Vollständiger Name,E-Mail-Adresse,Status,Bewertung,Bestwertung,Bewertung kann geändert werden,Zuletzt
+ID,Vollständiger Name,E-Mail-Adresse,Status,Bewertung,Bestwertung,Änderbar,Zuletzt geändert
 Teilnehmer/in11,Ann A,ann@example.org,Abgegeben,,"10,00",Ja,-
 Teilnehmer/in12,Bob B,bob@example.org,Abgegeben,,"10,00",Ja,-
 Teilnehmer/in14,Dee D,dee@example.org,Keine Abgabe,,"10,00",Ja,-

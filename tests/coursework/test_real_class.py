@@ -4,8 +4,8 @@ import copy
 import json
 
 import pytest
-
 from coursework.classroom import FORMAT_1, cell_of, code_cell, put, run, with_id
+
 from gausslik.coursework import records
 
 ROSTER = "id,name\nann,Ann A\nbob,Bob B\ncyd,Cyd C\n"
@@ -110,6 +110,10 @@ def edit(notebook):
     put(notebook, "sign", 'answer = "A"')
 
 
+def make_it_text(notebook):
+    cell_of(notebook, "sign").update(cell_type="markdown", outputs=[])
+
+
 def change_id(notebook):
     next(c for c in notebook["cells"] if c["cell_type"] == "code")["source"] = 'STUDENT_ID = "ann"'
 
@@ -120,6 +124,7 @@ def change_id(notebook):
         ("ann", clear, "outputs were cleared"),
         ("ann", stop_at_an_error, "sign: not run"),
         ("ann", edit, "sign: edited after its last run"),
+        ("ann", make_it_text, "sign: not run"),
         ("bob", change_id, "id was changed"),
     ],
 )

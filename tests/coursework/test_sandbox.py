@@ -4,8 +4,8 @@ import socket
 import sys
 
 import pytest
-
 from coursework.classroom import cell_of, code_cell, put
+
 from gausslik.coursework import sandbox
 from gausslik.coursework.assignment import SHIPPED
 

@@ -1,8 +1,8 @@
 import os
 
 import pytest
-
 from coursework.classroom import cell_of, put, read_csv
+
 from gausslik.coursework import reports, store
 
 

@@ -12,7 +12,7 @@ from typing import Any
 import nbformat
 
 from gausslik.coursework import handout, kernel, records
-from gausslik.coursework.assignment import Assignment, Paper, locate, role
+from gausslik.coursework.assignment import NAMES, Assignment, Paper, locate, role
 from gausslik.coursework.course import SETTINGS, SOURCE
 from gausslik.coursework.marking import judge
 from gausslik.coursework.results import COLUMNS
@@ -47,7 +47,8 @@ def assign(
         handout.notebook(assignment, papers[0], carried, _how_to_install(install), solved=solved)
         for solved in (False, True)
     )
-    _check_solution(solution, papers[0])
+    if name not in NAMES:  # the package's tests do this for its own
+        _check_solution(solution, papers[0])
 
     settings = {
         "format": records.FORMAT,

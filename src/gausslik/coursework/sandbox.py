@@ -57,9 +57,7 @@ class Sandbox:
         self.environment = _ENVIRONMENT | {
             "PYTHONPATH": os.pathsep.join([*packages, str(package.parent)])
         }
-        trial = self._start(
-            [sys.executable, "-c", "import gausslik, nbclient"], capture_output=True
-        )
+        trial = self._start([sys.executable, "-c", "import gausslik, numpy"], capture_output=True)
         if trial.returncode:
             raise ValueError(
                 "--rerun needs a working sandbox, and bubblewrap says: "

@@ -79,13 +79,15 @@ def read_notebook(notebook: Any) -> Submission:
     above: list[Answer] = []
     for cell in notebook["cells"]:
         source, tags = "".join(cell["source"]), cell.get("metadata", {}).get("tags", [])
+        # One key press turns an answer cell into a text cell, so look in those too.
+        found = _answers(source, tags, cell.get("outputs", []))
+        for label, answer in found.items():
+            if answer.rank >= submission.answers.get(label, answer).rank:
+                submission.answers[label] = answer
         if cell["cell_type"] == "code":
             submission.typed = submission.typed or _typed_id(source)
-            found = _answers(source, tags, cell.get("outputs", []))
+        if cell["cell_type"] == "code" or found:
             above = list(found.values())
-            for label, answer in found.items():
-                if answer.rank >= submission.answers.get(label, answer).rank:
-                    submission.answers[label] = answer
         elif GIVEN_TAG in tags:
             above = []
         elif above and len(above[0].notes) < LONGEST:
