@@ -1,0 +1,133 @@
+"""Show a scene as a small web page, and as a still picture for print."""
+
+import base64
+import io
+import itertools
+from collections.abc import Callable
+from dataclasses import dataclass
+from html import escape
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from jinja2 import Template
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from gausslik.figures.interactive.scene import HEIGHT, WIDTH, Frame, Mark, Panel, Slider
+from gausslik.prose import num
+
+_STILL: dict[str, dict[str, Any]] = {
+    "solid": {},
+    "thin": {"linewidth": 0.8},
+    "dashed": {"linestyle": "--"},
+    "dotted": {"linestyle": ":"},
+    "dots": {"linestyle": "", "marker": "o"},
+    "handle": {"linestyle": "", "marker": "o", "markersize": 10},
+}
+
+
+def _share(values: Any, limits: tuple[float, float]) -> Any:
+    return (np.asarray(values) - limits[0]) / (limits[1] - limits[0])
+
+
+def _path(mark: Mark, panel: Panel) -> str:
+    """Return a mark as an SVG path, without its lift."""
+    strokes = []
+    for x, y in mark.strokes:
+        across, down = WIDTH * _share(x, panel.xlim), HEIGHT * (1 - _share(y, panel.ylim))
+        points = map("{:g} {:g}".format, across.round(1).tolist(), down.round(1).tolist())
+        is_dots = mark.look in ("dots", "handle")  # a dot is a stroke of no length
+        strokes.append("".join(f"M{p}h0" for p in points) if is_dots else "M" + " ".join(points))
+    return "".join(strokes)
+
+
+def _ticks(limits: tuple[float, float]) -> list[tuple[str, float]]:
+    values = MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(*limits)
+    inside = [float(value) for value in values if limits[0] <= value <= limits[1]]
+    return [(f"{value:zg}".replace("-", "−"), float(_share(value, limits))) for value in inside]
+
+
+def _track(values: list[Any]) -> list[Any]:
+    """Keep one value for each frame, or one alone if they are all the same."""
+    return values if len(set(values)) > 1 else values[:1]
+
+
+@dataclass(frozen=True, repr=False)
+class Explorer:
+    """An interactive figure. ``draw`` takes one value of each slider, and returns a frame."""
+
+    description: str
+    sliders: list[Slider]
+    panels: list[Panel]
+    draw: Callable[..., Frame]
+
+    def __repr__(self) -> str:
+        readings = ", ".join(f"{name} = {text}" for name, text in self.start.readings.items())
+        return f"Interactive figure: {readings}"
+
+    @property
+    def start(self) -> Frame:
+        return self.draw(*(slider.values[slider.first] for slider in self.sliders))
+
+    def page(self) -> str:
+        """Return the figure as an HTML document that needs nothing else."""
+        positions = itertools.product(*(slider.values for slider in self.sliders))
+        frames = [self.draw(*values) for values in positions]
+        marks = []
+        for versions in zip(*(frame.marks for frame in frames), strict=True):
+            panel = self.panels[versions[0].panel]
+            unit = HEIGHT / (panel.ylim[1] - panel.ylim[0])
+            is_fixed = all(mark is versions[0] for mark in versions)
+            paths = [_path(mark, panel) for mark in (versions[:1] if is_fixed else versions)]
+            lifts = [round(-unit * mark.lift, 1) for mark in versions]
+            marks.append({"paths": _track(paths), "lifts": _track(lifts)})
+        data = {
+            "marks": marks,
+            "readings": [[frame.readings[name] for frame in frames] for name in frames[0].readings],
+            "sliders": [
+                {
+                    "values": list(map(float, s.values)),
+                    "texts": [num(v, s.decimals) for v in s.values],
+                }
+                for s in self.sliders
+            ],
+        }
+        source = Path(__file__).with_name("viewer.html").read_text(encoding="utf-8")
+        template = Template(source, autoescape=True, trim_blocks=True, lstrip_blocks=True)
+        template.environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+        return template.render(
+            figure=self, frame=frames[0], data=data, ticks=_ticks, width=WIDTH, height=HEIGHT
+        )
+
+    def still(self) -> Figure:
+        """Return the starting frame as a Matplotlib figure."""
+        frame = self.start
+        figure = Figure(figsize=(7.2, 3.7), layout="constrained")
+        axes = figure.subplots(1, len(self.panels), squeeze=False)[0]
+        for ax, panel in zip(axes, self.panels, strict=True):
+            ax.set(xlabel=panel.xlabel, xlim=panel.xlim, ylabel=panel.ylabel, ylim=panel.ylim)
+            ax.set_box_aspect(HEIGHT / WIDTH)
+        for mark in frame.marks:
+            for number, (x, y) in enumerate(mark.strokes):
+                style = {"color": mark.colour, "label": "" if number else mark.label}
+                if mark.look == "area":
+                    axes[mark.panel].fill(x, y + mark.lift, alpha=0.25, linewidth=0, **style)
+                else:
+                    axes[mark.panel].plot(x, y + mark.lift, **style, **_STILL[mark.look])
+        readings = [f"{name} = {text}" for name, text in frame.readings.items()]
+        figure.suptitle(",   ".join(readings), fontsize=10)
+        if any(mark.label for mark in frame.marks):
+            figure.legend(loc="outside lower center", ncols=3)
+        return figure
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
+        picture = io.BytesIO()
+        self.still().savefig(picture, format="png", dpi=130)
+        # Only these need escaping inside single quotes, and the page is full of double ones.
+        page = self.page().replace("&", "&amp;").replace("'", "&#39;")
+        frame = (
+            f"<iframe class='explorer' title='{escape(self.description)}' srcdoc='{page}' "
+            "style='width:100%;height:480px;border:0'></iframe>"
+        )
+        return {"text/html": frame, "image/png": base64.b64encode(picture.getvalue()).decode()}
