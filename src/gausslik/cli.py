@@ -6,10 +6,13 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from gausslik.publishing import site
+from gausslik.publishing import pdf, site
 
 
 def _build(args: argparse.Namespace) -> None:
+    if args.pdf:
+        print(f"The PDF is ready: {pdf.build(args.out, solutions=not args.no_solutions)}")
+        return
     folder = site.build(args.out, solutions=not args.no_solutions)
     print(f"The site is ready. Open {folder / 'index.html'}")
 
@@ -108,7 +111,8 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     build = commands.add_parser("build", help="build the website")
-    build.add_argument("--out", type=Path, metavar="DIR", help="default: _build/html")
+    build.add_argument("--out", type=Path, metavar="DIR", help="default: _build/html or _build/pdf")
+    build.add_argument("--pdf", action="store_true", help="a PDF in place of the site")
     build.add_argument("--no-solutions", action="store_true", help="no solutions or self-checks")
     build.set_defaults(run=_build)
 

@@ -15,6 +15,7 @@ from sphinx_exercise.nodes import is_exercise_node, solution_node
 
 from gausslik.book import MIME
 from gausslik.publishing.markdown import Markdown, heading_text
+from gausslik.publishing.numbering import chapter_prefix
 from gausslik.publishing.outputs import question
 from gausslik.publishing.structure import is_cell, proof
 
@@ -54,7 +55,7 @@ class Export:
     def __init__(self, env: Any, docname: str, *, solutions: bool) -> None:
         self.markdown = Markdown(env, docname, prefix="../" if solutions else "")
         self.solutions = solutions
-        self.chapter = "".join(f"{n}. " for n in env.toc_secnumbers.get(docname, {"": ()})[""])
+        self.chapter = chapter_prefix(env, docname)
         self.executed = Path(env.mystnb_config.output_folder, f"{docname}.ipynb")
 
     def notebook(self, doctree: nodes.document) -> NotebookNode:
@@ -114,7 +115,10 @@ class Export:
         hidden = {"hide-input", "hide-cell", "remove-input"} & set(cell.metadata.get("tags", []))
         cell.metadata = {"jupyter": {"source_hidden": True}} if hidden else {}
         for output in cell.outputs:
-            output.get("data", {}).pop(MIME, None)
+            data = output.get("data", {})
+            data.pop(MIME, None)
+            if "image/png" in data:  # Jupyter blanks a stored script, so keep the still picture
+                data.pop("text/html", None)
         yield cell
         for equation in node.findall(nodes.math_block):
             if number := self.markdown.number(equation):

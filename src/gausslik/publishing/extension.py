@@ -12,9 +12,10 @@ from nbclient.exceptions import CellExecutionError
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 from sphinx.errors import SphinxError
+from sphinx_proof.domain import ProofDomain
 
 from gausslik import book
-from gausslik.publishing import export, freshness, structure, tally, web
+from gausslik.publishing import export, freshness, latex, structure, tally, web
 
 
 class PageFailed(SphinxError):
@@ -51,7 +52,11 @@ class Client(inline.ModifiedNotebookClient):
 
 
 def share_out_chapters(app: Sphinx, env: BuildEnvironment, names: list[str]) -> None:
-    """Deal the pages out, or the first worker would get most of the chapters."""
+    """Let the chapters run side by side."""
+    # Neither of these two keeps anything that needs merging, but they do not declare so.
+    app.extensions["sphinx_multitoc_numbering"].parallel_read_safe = True
+    ProofDomain.merge_domaindata = lambda *_: None
+    # Deal the pages out, or the first worker would get most of the chapters.
     workers = max(app.parallel, 1)
     names[:] = [name for start in range(workers) for name in names[start::workers]]
 
@@ -67,7 +72,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.add_transform(structure.Gather)
     app.add_post_transform(structure.DisplayFormulas)
     app.add_post_transform(structure.DropSolutions)
-    for part in (export, freshness, tally, web):
+    for part in (export, freshness, tally, web, latex):
         part.setup(app)
     static = str(Path(__file__).parent / "static")
     app.connect("config-inited", lambda app, config: config.html_static_path.append(static))

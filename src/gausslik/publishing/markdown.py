@@ -9,6 +9,7 @@ from sphinx import addnodes
 from sphinx.environment import BuildEnvironment
 
 from gausslik import book
+from gausslik.publishing import numbering
 
 _SKIPPED = (nodes.Invisible, nodes.raw, nodes.label, nodes.system_message)
 
@@ -29,12 +30,7 @@ class Markdown:
         self.env, self.docname, self.prefix = env, docname, prefix
 
     def number(self, node: nodes.Element) -> str:
-        """Return the number that the site gives to a figure, equation, theorem or exercise."""
-        for numbers in self.env.toc_fignumbers.get(self.docname, {}).values():
-            for name in node["ids"]:
-                if name in numbers:
-                    return ".".join(map(str, numbers[name]))
-        return ""
+        return numbering.number(self.env, self.docname, node)
 
     def link(self, node: nodes.reference) -> str:
         """Point a link at the nearest heading, the only anchor that a notebook has."""
@@ -73,12 +69,11 @@ class Markdown:
 
     def title(self, box: nodes.Element) -> str:
         """Return a box's title, such as "Theorem 3.1 (The ordering)", in bold."""
-        kind = box.get("realtype") or ("exercise" if box.get("type") == "exercise" else "")
         titles = [child for child in box.children if isinstance(child, nodes.title)]
-        name = self.spans(titles[0]) if titles else str(box.tagname).capitalize()
-        tool = [word for word in ("pen", "keyboard") if word in box["classes"]]
-        words = [kind.capitalize(), self.number(box), *name.split()]
-        return f"**{' '.join(filter(None, words))}**" + "".join(f" · *{word}*" for word in tool)
+        text = self.spans(titles[0]) if titles else str(box.tagname).capitalize()
+        words = f"{numbering.box_name(self.env, self.docname, box)} {text}".split()
+        tool = numbering.tool(box)
+        return f"**{' '.join(words)}**" + (f" · *{tool}*" if tool else "")
 
     def blocks(self, children: list[nodes.Node]) -> str:
         return "\n\n".join(filter(None, map(self.block, children)))

@@ -8,6 +8,7 @@ from sphinx.application import Sphinx
 from sphinx.transforms.post_transforms import SphinxPostTransform
 from sphinx.util.docutils import SphinxDirective
 
+from gausslik.publishing.numbering import chapter_prefix
 from gausslik.publishing.outputs import mark
 
 # The keys are the statuses of steps, then the methods of other claims.
@@ -52,10 +53,7 @@ class FillTable(SphinxPostTransform):
             body, total = nodes.tbody(), Counter[str]()
             for name in sorted(self.env.found_docs):
                 if tally := self.env.metadata[name]["tally"]:
-                    number = "".join(
-                        f"{n}. " for n in self.env.toc_secnumbers.get(name, {"": ()})[""]
-                    )
-                    title = number + self.env.titles[name].astext()
+                    title = chapter_prefix(self.env, name) + self.env.titles[name].astext()
                     body += _row(title, [tally[key] for key in COLUMNS])
                     total += tally
             body += _row("Whole book", [total[key] for key in COLUMNS])

@@ -1,0 +1,145 @@
+"""Set the book's own nodes, and its parts and boxes, for LaTeX."""
+
+from pathlib import Path
+from typing import Any
+
+from docutils import nodes
+from sphinx import addnodes
+from sphinx.application import Sphinx
+from sphinx.config import Config
+from sphinx.transforms.post_transforms import SphinxPostTransform
+from sphinx.util import texescape
+from sphinx.writers.latex import LaTeXTranslator
+from sphinx_exercise.nodes import exercise_subtitle, is_exercise_node, solution_node
+
+from gausslik.publishing import numbering
+from gausslik.publishing.outputs import derivation, mark, question, step
+from gausslik.publishing.structure import is_cell, proof
+
+NAME = "why-least-squares"
+_FULL_WIDTH = 680  # the pixels of a figure that fills the page's width
+
+
+def _raw(latex: str) -> nodes.raw:
+    return nodes.raw("", f"\n{latex}\n", format="latex")
+
+
+def _visit_derivation(writer: LaTeXTranslator, node: derivation) -> None:
+    equation = node.next_node(nodes.math_block)
+    label = f"equation:{equation['docname']}:{equation['label']}" if equation["label"] else ""
+    steps = list(node.findall(step))
+    lefts = "".join(rf"\measureleft{{{line['left']}}}" for line in steps)
+    writer.body.append(f"\n\\begin{{derivation}}{{{label}}}{lefts}%\n")
+    for line in steps:
+        right = rf"{{}}{line['relation']} {line['right']}"
+        if node["method"] == "definition" and len(steps) == 1 and not line.children:
+            writer.body.append(rf"\centred{{{line['left']} {right}}}")
+            continue
+        writer.body.append(rf"\step{{{line['left']}}}{{{right}}}")
+        for part in ("reason", "counterexample"):
+            writer.body.append("{")
+            for remark in line.children:
+                if isinstance(remark, nodes.inline) and part in remark["classes"]:
+                    for child in remark.children:
+                        child.walkabout(writer)
+            writer.body.append("}")
+        writer.body.append("%\n")
+    writer.body.append("\\end{derivation}\n")
+    raise nodes.SkipNode
+
+
+def _between(start: str, end: str) -> tuple[Any, Any]:
+    return lambda writer, _: writer.body.append(start), lambda writer, _: writer.body.append(end)
+
+
+class Arrange(SphinxPostTransform):
+    """Turn the pages into one book."""
+
+    default_priority = 15  # after the links are resolved, before sphinx-exercise's own titles
+    formats = ("latex",)
+
+    def run(self, **kwargs: Any) -> None:
+        self.front_matter()
+        self.parts()
+        for page in self.document.findall(addnodes.start_of_file):
+            self.boxes(page)
+        for cell in self.document.findall(is_cell):
+            if cell.get("hide_mode") in ("input", "all"):
+                del cell[0]
+        for image in self.document.findall(nodes.image):
+            pixels = float(image.attributes.pop("width", _FULL_WIDTH))
+            image["width"] = f"{min(100, 100 * pixels / _FULL_WIDTH):.0f}%"
+            image.attributes.pop("height", None)
+        # LaTeX has no counter for theorems or exercises, so a link keeps the site's number.
+        for link in list(self.document.findall(addnodes.number_reference)):
+            link.replace_self(nodes.reference("", link.astext(), **link.attributes))
+
+    def front_matter(self) -> None:
+        """Keep the landing page's sections from becoming the first chapters."""
+        landing = self.document.next_node(nodes.section)
+        for section in [child for child in landing.children if isinstance(child, nodes.section)]:
+            title, *body = section.children
+            section.replace_self([nodes.rubric("", "", *title.children), *body])
+        landing.insert(1, _raw(r"\chapter*{About this book}\markboth{}{}"))
+
+    def parts(self) -> None:
+        parts = self.env.external_site_map.root.subtrees  # type: ignore[attr-defined]
+        starts = {part.items[0]: part for part in parts if part.caption}
+        is_appendix = False
+        for page in list(self.document.findall(addnodes.start_of_file)):
+            if part := starts.get(page["docname"]):
+                latex = rf"\bookpart{{{texescape.escape(part.caption)}}}"
+                if not (part.numbered or is_appendix):
+                    latex, is_appendix = rf"\appendix{latex}", True
+                page.insert(0, _raw(latex))
+
+    def boxes(self, page: addnodes.start_of_file) -> None:
+        """Make theorems and exercises ordinary boxes, each with a label that links can find."""
+        for box in list(page.findall(lambda node: isinstance(node, nodes.Admonition))):
+            name = numbering.box_name(self.env, page["docname"], box)
+            if not (name or isinstance(box, solution_node)):
+                continue
+            title, content, *rest = box.children
+            body = [*content.children, *rest]
+            if isinstance(box, solution_node):
+                new = [_raw(r"\begin{solution}"), *body, _raw(r"\end{solution}")]
+            else:
+                words = title.children
+                if is_exercise_node(box):
+                    subtitle = title.next_node(exercise_subtitle)
+                    words = [nodes.Text(" ("), *subtitle, nodes.Text(")")] if subtitle else []
+                    words.append(nodes.emphasis(text=f" · {numbering.tool(box)}".rstrip(" ·")))
+                label = rf"\phantomsection\label{{\detokenize{{{page['docname']}:{box['label']}}}}}"
+                new = [_raw(label), nodes.admonition("", nodes.title("", name, *words), *body)]
+            box.parent.replace(box, new)
+
+
+def configure(app: Sphinx, config: Config) -> None:
+    edition = "With solutions" if config.gausslik_solutions else "Without solutions"
+    config.latex_documents = [(config.root_doc, f"{NAME}.tex", config.project, edition, "manual")]
+    config.latex_domain_indices = False
+    config.latex_table_style = ["booktabs"]
+    config.latex_elements = {
+        "papersize": "a4paper",
+        "pointsize": "11pt",
+        "extraclassoptions": "oneside,openany",
+        "babel": r"\usepackage[english]{babel}",
+        "fncychap": "",
+        "figure_align": "H",
+        "makeindex": "",
+        "printindex": "",
+        "preamble": Path(__file__).with_name("preamble.tex").read_text(encoding="utf-8"),
+    }
+
+
+def setup(app: Sphinx) -> None:
+    app.connect("config-inited", configure)
+    app.add_post_transform(Arrange)
+    handlers = {
+        derivation: (_visit_derivation, None),
+        mark: _between("\n\\checkedmark{", "}\n"),
+        proof: _between("\n\\begin{bookproof}", "\\end{bookproof}\n"),
+        question: _between("", ""),
+    }
+    for node, pair in handlers.items():
+        app.registry.add_translation_handlers(node, latex=pair)

@@ -1,0 +1,29 @@
+"""Look up the numbers that the site prints, so that the notebooks and the PDF print the same."""
+
+from docutils import nodes
+from sphinx.environment import BuildEnvironment
+
+
+def chapter_prefix(env: BuildEnvironment, docname: str) -> str:
+    """Return "3. " for chapter 3, and nothing for a page that has no number."""
+    return "".join(f"{n}. " for n in env.toc_secnumbers.get(docname, {}).get("", ()))
+
+
+def number(env: BuildEnvironment, docname: str, node: nodes.Element) -> str:
+    """Return the number of a figure, equation, theorem or exercise, if it has one."""
+    for numbers in env.toc_fignumbers.get(docname, {}).values():
+        for name in node["ids"]:
+            if name in numbers:
+                return ".".join(map(str, numbers[name]))
+    return ""
+
+
+def box_name(env: BuildEnvironment, docname: str, box: nodes.Element) -> str:
+    """Return a name such as "Theorem 3.1", and nothing for an ordinary box."""
+    kind = box.get("realtype") or ("exercise" if box.get("type") == "exercise" else "")
+    return f"{kind.capitalize()} {number(env, docname, box)}".strip()
+
+
+def tool(box: nodes.Element) -> str:
+    """Return "pen" or "keyboard" for an exercise."""
+    return "".join(word for word in ("pen", "keyboard") if word in box["classes"])
