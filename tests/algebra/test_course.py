@@ -147,6 +147,23 @@ argmin(sum((y[i] - m*x[i])**2) + lam*m**2, m) = sum(x[i]*y[i])/(sum(x[i]**2) + l
 argmax(-n*log(2*scale) - R/scale, scale) = R/n
 argmax(R*log(q) + (n - R)*log(1 - q), q) = R/n | q < 1 | R < n
 argmax(-(n - p)/2*log(phi) - R/(2*phi), phi) = R/(n - p) | n > p
+S_xy**2/(S_xx*S_yy) <= 1 | S_xx > 0 | S_yy > 0 | RSS(mhat, bhat) >= 0
+sqrt(phi*(1 + 1/n + (c - xbar)**2/S_xx)) > sqrt(phi*(1/n + (c - xbar)**2/S_xx)) | S_xx > 0
+sum((1/n + (c - xbar)*(x[i] - xbar)/S_xx)**2) = 1/n + (c - xbar)**2/S_xx
+argmax(L(m, b, RSS/n), m, b) = argmin(RSS, m, b) | RSS > 0
+argmax(1/(1 + RSS), m) = argmin(exp(RSS), m)
+argmin(c/2 + R*exp(-c)/2, c) = log(R)
+argmin(RSS + lam*m**2, m, b) = (S_xy/(S_xx + lam), ybar - xbar*S_xy/(S_xx + lam))
+argmax(prod(q**y[i]*(1 - q)**(1 - y[i])), q) = ybar | q < 1 | 0 < ybar < 1
+1/sqrt(2*pi*0.01) > 1
+RSS = 0 | y[i] = m*x[i] + b
+sum(w[i]*y[i]) = sum(y[i]) | w[i] = 1
+sum(z[i]**2) <= sum(y[i]**2) | z[i]**2 <= y[i]**2
+integral(f(t, mu, phi)*f(mu, 0, tau**2), mu, -oo, oo) = f(t, 0, phi + tau**2)
+integral(diff(log(f(t, mu, phi)), phi)**2*f(t, mu, phi), t, -oo, oo) = 1/(2*phi**2)
+integral(exp(-sum((y[i] - mu)**2)/(2*phi)), mu, -oo, oo) = sqrt(2*pi*phi/n)*exp(-S_yy/(2*phi))
+diff(sum(y[i]*m*x[i] - log(1 + exp(m*x[i]))), m, 2) <= 0
+log(sum(exp(y[i]))) = c + log(sum(exp(y[i] - c)))
 """.strip().splitlines()  # noqa: E501
 
 FALSE = """
@@ -191,6 +208,12 @@ argmin(ell, phi) = RSS/n | RSS > 0
 argmax(RSS, m, b) = (mhat, bhat) | S_xx > 0
 argmin(RSS, m, b) = (bhat, mhat) | S_xx > 0
 argmin(t**3 - 3*t, t) = 1
+argmin(t**2, t) = argmin(t, t)
+argmin(exp(-RSS), m) = argmin(RSS, m)
+argmin(t**4 - 2*t**2, t) = 0
+exp(1) < 2.718281828459045
+sum(w[i]*y[i], i, 1, n + 1) = sum(y[i], i, 1, n + 1) | w[i] = 1
+sum(z[i-1]**2) <= sum(y[i-1]**2) | z[i]**2 <= y[i]**2
 """.strip().splitlines()
 
 # These lack an assumption. They may be refuted or undecided, but never proved.
@@ -199,6 +222,8 @@ argmin(RSS, m, b) = (mhat, bhat)
 argmax(ell, phi) = RSS/n
 argmax(log(RSS), m, b) = argmax(RSS, m, b)
 argmin(t**2, t) = argmax(1/t**2, t)
+argmin(t**4 - 2*t**2, t) = 1
+argmax(-1/(t - 1)**2 - t**2, t) = argmin(1/(t - 1)**2 + t**2, t)
 log(a*c) = log(a) + log(c)
 sqrt(a*c) = sqrt(a)*sqrt(c)
 sum(1, i, 3, n) = n - 2

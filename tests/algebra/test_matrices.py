@@ -145,6 +145,17 @@ def test_what_is_shown_only_at_fixed_sizes_says_so():
     assert result.note == "Checked exactly at $p = 2$ only."
 
 
+def test_a_wrong_minimum_of_a_sum_of_entries_is_refuted():
+    s = Notation(positive_sequences="w", vectors={"y": "n", "beta": "p"}, matrices={"X": "n p"})
+    s.define("e", "y - X@beta")
+    assert s.check("argmin(sum(w[i]*e[i]**2), beta) = inv(X.T@diag(w)@X)@X.T@y").status == "refuted"
+
+
+def test_a_counterexample_shows_whole_matrices():
+    words = notation().check("det(A) = trace(A)").counterexample
+    assert words.startswith(r"Take $p = 2$. At $A = \left(\begin{smallmatrix}")
+
+
 @pytest.mark.parametrize(
     ("line", "words"),
     [

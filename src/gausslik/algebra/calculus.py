@@ -6,7 +6,7 @@ from itertools import count
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
-from .engine.forms import NEGATIVE, POSITIVE, REAL, Sign, Stuck
+from .engine.forms import NEGATIVE, POSITIVE, REAL, ZERO, Sign, Stuck
 from .engine.normal import Normaliser
 from .terms import Claim, Corner, Multiplied, Over, Summed, declared
 
@@ -95,9 +95,9 @@ SignOf = Callable[[sp.Expr], Sign]
 
 def _definite(body: sp.Expr, t: sp.Symbol, low: sp.Expr, high: sp.Expr, sign: SignOf) -> sp.Expr:
     finite = not (low.is_infinite or high.is_infinite)
-    if finite and body.is_polynomial(t):
-        primitive = sp.Poly(body, t).integrate().as_expr()
-        return primitive.xreplace({t: high}) - primitive.xreplace({t: low})
+    if finite and _is_polynomial(body, t):
+        terms = enumerate(_coefficients(body, t, sign), 1)
+        return sp.Add(*(c * (high**k - low**k) / k for k, c in terms))
     if finite:
         return _definite(body, t, low, sp.oo, sign) - _definite(body, t, high, sp.oo, sign)
     if low is -sp.oo and high is sp.oo:
@@ -123,31 +123,45 @@ def _terms(body: sp.Expr, t: sp.Symbol) -> list[tuple[sp.Expr, sp.Expr]]:
         return [(body, sp.S.Zero)]
     if isinstance(body, sp.Add):
         return [pair for arg in body.args for pair in _terms(arg, t)]
-    if isinstance(body, sp.Mul):
+    repeated = isinstance(body, sp.Pow) and body.exp in range(2, 5)
+    if repeated or isinstance(body, sp.Mul):
         pairs = [(sp.S.One, sp.S.Zero)]
-        for arg in body.args:
+        for arg in [body.base] * int(body.exp) if repeated else body.args:
             pairs = [(f * g, a + b) for f, a in pairs for g, b in _terms(arg, t)]
         return pairs
     raise Stuck("the integrand is not a polynomial times an exponential")
 
 
-def _coefficients(expr: sp.Expr, t: sp.Symbol) -> list[sp.Expr]:
-    """Return the coefficients of 1, t, t**2 and so on."""
-    if not expr.has(t):
-        return [expr]
-    try:
-        return sp.Poly(expr, t, domain=sp.EX).all_coeffs()[::-1]
-    except sp.PolynomialError:
-        raise Stuck("the integrand is not a polynomial times an exponential") from None
+def _is_polynomial(expr: sp.Expr, t: sp.Symbol) -> bool:
+    if expr == t or not expr.has(t):
+        return True
+    whole = isinstance(expr, sp.Pow) and expr.exp.is_Integer and 0 < expr.exp < 30
+    plain = whole or isinstance(expr, sp.Add | sp.Mul | Summed)
+    return plain and all(_is_polynomial(arg, t) for arg in expr.args)
+
+
+def _coefficients(expr: sp.Expr, t: sp.Symbol, sign: SignOf) -> list[sp.Expr]:
+    """Return the coefficients of 1, t, t**2 and so on, by Taylor's formula."""
+    if not _is_polynomial(expr, t):
+        raise Stuck("the integrand is not a polynomial times an exponential")
+    found = [expr.xreplace({t: sp.S.Zero})]
+    while expr.has(t):
+        expr = differentiate(expr, t) / len(found)
+        value = expr.xreplace({t: sp.S.Zero})
+        found.append(sp.S.Zero if sign(value) == ZERO else value)
+    while len(found) > 1 and found[-1] == 0:
+        found.pop()
+    return found
 
 
 def _centre(body: sp.Expr, t: sp.Symbol, sign: SignOf) -> sp.Expr:
     """Find the corner of an absolute value, or else the peak of a Gaussian. Any point is valid."""
     corners = sorted((a.args[0] for a in body.atoms(sp.Abs) if a.has(t)), key=sp.default_sort_key)
-    line = _coefficients(corners[0] if corners else _terms(body, t)[0][1].diff(t), t)
-    if len(line) != 2 or 0 in sign(line[1]):
-        raise Stuck("the integrand has no single centre")
-    return sp.cancel(-line[0] / line[1])
+    line = corners[0] if corners else differentiate(_terms(body, t)[0][1], t)
+    level, *slope = _coefficients(line, t, sign)
+    return (
+        sp.cancel(-level / slope[0]) if len(slope) == 1 and 0 not in sign(slope[0]) else sp.S.Zero
+    )
 
 
 def _ray(body: sp.Expr, u: sp.Symbol, sign: SignOf) -> sp.Expr:
@@ -156,8 +170,8 @@ def _ray(body: sp.Expr, u: sp.Symbol, sign: SignOf) -> sp.Expr:
     terms = _terms(body, u)
     total = sp.S.Zero
     for factor, exponent in terms:
-        level, *rates = _coefficients(exponent, u)
-        weights = [weight * sp.exp(level) for weight in _coefficients(factor, u)]
+        level, *rates = _coefficients(exponent, u, sign)
+        weights = [weight * sp.exp(level) for weight in _coefficients(factor, u, sign)]
         if not rates or len(rates) > 2 or not all(sign(rate) <= REAL for rate in rates):
             raise Stuck("the exponent is not a real line or parabola")
         if len(terms) == len(weights) == 1 and sign(rates[-1]) | sign(weights[0]) <= POSITIVE:

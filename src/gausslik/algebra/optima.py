@@ -51,12 +51,12 @@ def check_objective(old: Optimum, new: Optimum, setting: Setting) -> Verdict:
         algebra = Normaliser(
             [c for c in setting.given if c.relation != "==" or not _varies(c, old)]
         )
-        before, after = (algebra.form(_defined(o.objective, algebra, old)) for o in (old, new))
-        wanted = POSITIVE if old.way == new.way else NEGATIVE
-        for first in _increasing(algebra, before):
-            for second in _increasing(algebra, after):
+        for optimum in (old, new):
+            _defined(optimum.objective, algebra, old)
+        for first in _increasing(algebra, old):
+            for second in _increasing(algebra, new):
                 slope = _slope(algebra, first, second, old)
-                if slope is not None and algebra.sign(slope) == wanted:
+                if slope is not None and algebra.sign(slope) == POSITIVE:
                     return True
         return False
 
@@ -97,17 +97,36 @@ def _varies(claim: Claim, optimum: Optimum) -> bool:
     return claim.left.has(*optimum.variables) or claim.right.has(*optimum.variables)
 
 
-def _increasing(algebra: Normaliser, form: Form) -> Iterator[Form]:
-    """Yield strictly increasing functions of a form."""
-    yield form
+def _increasing(algebra: Normaliser, optimum: Optimum) -> Iterator[Form]:
+    """Yield forms whose maximum is the optimum: strictly monotone functions of the objective."""
+    way, expr = optimum.way, optimum.objective
+    form = algebra.cancel(algebra.form(expr))
+    yield form.scaled(way)
     logged = any(atom.kind == "log" for atom in form.atoms)
-    sign = algebra.quick_sign(form) if logged else algebra.sign(form)
-    if sign <= POSITIVE:
-        yield algebra.log(form)
-    if sign <= NONNEGATIVE and any(
-        e.denominator == 2 or a.kind == "abs" for m in form.terms for a, e in m
-    ):
-        yield form * form
+    if (algebra.quick_sign(form) if logged else algebra.sign(form)) <= POSITIVE:
+        yield algebra.cancel(algebra.log(form)).scaled(way)
+    # Take off the outer functions, one at a time, for as long as each is strictly monotone.
+    while len(moving := [arg for arg in expr.args if arg.has(*optimum.variables)]) == 1:
+        [inner] = moving
+        if isinstance(expr, Over | sp.Indexed) or not algebra.is_real(algebra.form(inner)):
+            return
+        if isinstance(expr, sp.Add | sp.exp | sp.log):
+            slope = POSITIVE
+        elif isinstance(expr, sp.Mul):
+            slope = algebra.sign(algebra.form(sp.Mul(*(a for a in expr.args if a is not inner))))
+        elif (
+            expr.is_Pow and inner is expr.base and algebra.sign(algebra.form(inner)) <= NONNEGATIVE
+        ):
+            slope = algebra.sign(algebra.form(expr.exp))
+        elif isinstance(expr, sp.Abs):
+            yield (algebra.form(inner) ** 2).scaled(way)
+            return
+        else:
+            return
+        if slope not in (POSITIVE, NEGATIVE):
+            return
+        way, expr = way * min(slope), inner
+        yield algebra.form(expr).scaled(way)
 
 
 def _moves(atom: Atom, variables: Sequence[sp.Basic]) -> bool:
@@ -177,7 +196,9 @@ def check_optimum(optimum: Optimum, answer: Sequence[sp.Expr], setting: Setting)
             raise Stuck("it finds optima only over real numbers")
         moved = [replace(c, left=c.left.xreplace(at), right=c.right.xreplace(at)) for c in bounds]
         if not all(proves(claim, fixed) for claim in moved):
-            raise Stuck("the point is not known to be allowed. Say why it is in given=")
+            raise Stuck(
+                "the point is not known to meet the assumptions. Say in given= that it does"
+            )
         # Linear bounds leave a convex set. Without the others, the optimum is over a larger one.
         convex = [
             c
@@ -190,7 +211,7 @@ def check_optimum(optimum: Optimum, answer: Sequence[sp.Expr], setting: Setting)
             raise Stuck("the point may not be real")
         if any(e.has(*variables) for e in objective.atoms(sp.Abs, sp.sign, Corner, AppliedUndef)):
             raise Stuck("the objective may have corners")
-        tests = (_is_vertex, _is_only_turn)
+        tests = (_is_only_turn, _is_peak)
         if any(test(algebra, optimum.way * objective, at) for test in tests):
             return True
         if not algebra.sign(algebra.form(objective)) <= POSITIVE:
@@ -234,15 +255,20 @@ def _flat(expr: sp.Expr, variables: Sequence[sp.Symbol]) -> bool:
     return not any(differentiate(expr, v).has(*variables) for v in variables)
 
 
-def _is_vertex(algebra: Normaliser, objective: sp.Expr, at: dict[sp.Symbol, sp.Expr]) -> bool:
-    """Prove that a quadratic is stationary at the point, and curves down in every direction."""
+def _is_peak(algebra: Normaliser, objective: sp.Expr, at: dict[sp.Symbol, sp.Expr]) -> bool:
+    """Prove that a function is stationary at the point, and everywhere curves down."""
     slopes = [differentiate(objective, v) for v in at]
     rows = [[algebra.cancel(algebra.form(-differentiate(s, v))) for v in at] for s in slopes]
-    if any(_moves(atom, list(at)) for row in rows for entry in row for atom in entry.atoms):
-        return False
+    curved = any(_moves(atom, list(at)) for row in rows for entry in row for atom in entry.atoms)
+    if curved and (
+        len(at) > 1 or any(p.has(*at) and not p.exp.is_Integer for p in objective.atoms(sp.Pow))
+    ):
+        return False  # a root may hide a corner
     while rows:  # Gaussian elimination: the Hessian is definite when every pivot is positive
         (pivot, *top), *below = rows
         if not algebra.sign(pivot) <= POSITIVE:
+            if curved:
+                return False
             raise Stuck("the optimum may not be unique. Say why it is in given=")
         rows = [
             [pivot * a - row[0] * b for a, b in zip(row[1:], top, strict=True)] for row in below

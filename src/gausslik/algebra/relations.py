@@ -1,7 +1,9 @@
 """Decide an equality or an ordering, or whether two of them say the same."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import NoReturn
 
 import sympy as sp
 
@@ -9,9 +11,9 @@ from .calculus import integrate
 from .engine.forms import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE, REAL, ZERO, Form, Sign, is_zero
 from .engine.normal import Normaliser
 from .engine.signs import flipped, sign_of_sum
-from .points import Point, order
+from .points import Point, Undefined, order
 from .search import first_found
-from .terms import SIGNS, Claim
+from .terms import SIGNS, Claim, Summed
 from .verdicts import Verdict, decide, describe, show, show_pair
 
 
@@ -53,11 +55,15 @@ def proves(claim: Claim, given: Sequence[Claim]) -> bool:
     allowed = SIGNS[claim.relation]
     if sides[0] is sp.oo and sides[1] is sp.oo:
         return 0 in allowed
+    with suppress(Undefined):  # two constants, in certified arithmetic
+        return order(*map(Point(_no_value), sides)) in allowed
     algebra = Normaliser(given, bounds=claim.relation != "==")
     if claim.relation != "==":
         # Terms that both sides share drop out here, before their squares are multiplied out.
         terms = sp.Add.make_args(sp.Add(*(-t for t in sp.Add.make_args(sides[1])), sides[0]))
         if sign_of_sum(algebra.sign(algebra.form(term)) for term in terms) <= allowed:
+            return True
+        if (joined := _under_one_sum(terms)) and algebra.sign(algebra.form(joined)) <= allowed:
             return True
     left, right = map(algebra.form, sides)
     if algebra.equal(left, right):
@@ -65,6 +71,22 @@ def proves(claim: Claim, given: Sequence[Claim]) -> bool:
     if claim.relation == "==":
         return bool(given) and algebra.sign_from_facts(left - right) == ZERO
     return any(algebra.sign(gap) <= allowed for gap in _gaps(algebra, left, right))
+
+
+def _no_value(_: sp.Expr) -> NoReturn:
+    raise Undefined
+
+
+def _under_one_sum(terms: Sequence[sp.Expr]) -> sp.Expr | None:
+    """Join multiples of sums over one range, so that they can be compared term by term."""
+    index, bodies, ranges = sp.Dummy("i", integer=True), [], set()
+    for term in terms:
+        factor, total = term.as_independent(Summed, as_Add=False)
+        if not isinstance(total, Summed):
+            return None
+        bodies.append(factor * total.args[0].xreplace({total.args[1]: index}))
+        ranges.add(total.args[2:])
+    return Summed(sp.Add(*bodies), index, *ranges.pop()) if len(ranges) == 1 else None
 
 
 def _gaps(algebra: Normaliser, left: Form, right: Form) -> Iterator[Form]:

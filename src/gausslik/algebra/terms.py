@@ -40,6 +40,10 @@ class Multiplied(Over):
     """A product."""
 
 
+class Entry(sp.Symbol):
+    """One entry of a matrix that is written out, with a name such as ``X_1,2``."""
+
+
 class Corner(sp.Function):
     """The slope of ``abs``: the sign of its argument, but undefined at zero."""
 

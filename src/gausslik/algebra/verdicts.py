@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import product
 from typing import Any, Literal
 
 import mpmath
@@ -12,6 +13,7 @@ from .engine.forms import Stuck
 from .limit import within
 from .names import latex_name
 from .points import Point, Value, interval
+from .terms import Entry
 
 SECONDS_TO_PROVE = 3.0
 SECONDS_TO_REFUTE = 1.5
@@ -77,24 +79,41 @@ def show_pair(first: Value, second: Value) -> tuple[str, str]:
     return pair
 
 
-def describe(point: Point, latex: dict[str, str], omit: Collection[sp.Symbol] = ()) -> str:
-    """Return "At $n = 2$, $y = (1, 3)$, ", or nothing if the claim has no symbols."""
-    tables: dict[Any, dict[tuple[Fraction, ...], Fraction]] = {}
+def describe(point: Point, latex: dict[str, str], omit: Collection[Any] = ()) -> str:
+    """Return "At $n = 2$, $y = (1, 3)$, ", or "Here " if the claim has no symbols."""
+    tables: dict[tuple[str, str], dict[tuple[Any, ...], Fraction]] = {}
     for (head, place), value in point.values.items():
+        name, kind = head.name, "call" if isinstance(head, sp.FunctionClass) else "entry"
+        if isinstance(head, Entry):
+            name, _, where = name.rpartition("_")
+            place = tuple(map(Fraction, where.split(",")))
         if head not in omit:
-            tables.setdefault(head, {})[place] = value
-    parts = []
-    for head in sorted(tables, key=lambda h: (not isinstance(h, sp.Symbol), h.name != "n", h.name)):
-        table, name = tables[head], latex_name(head.name, latex)
-        places = sorted(table)
-        if isinstance(head, sp.Symbol):
-            parts.append(f"{name} = {table[()]}")
-        elif len(places) > 1 and places == [(k + 1,) for k in range(len(places))]:
-            parts.append(f"{name} = ({', '.join(str(table[place]) for place in places)})")
-        else:
-            for place in places:
-                where = ",".join(map(str, place))
-                entry = isinstance(head, sp.IndexedBase)
-                label = latex_name(head.name, latex, where) if entry else f"{name}({where})"
-                parts.append(f"{label} = {table[place]}")
+            tables.setdefault((kind if place else "", name), {})[place] = value
+    keys = sorted(tables, key=lambda key: (bool(key[0]), key[1] != "n", key[1]))
+    parts = [part for key in keys for part in _values(*key, tables[key], latex)]
     return "At " + "".join(f"${part}$, " for part in parts) if parts else "Here "
+
+
+def _values(
+    kind: str, name: str, table: dict[tuple[Any, ...], Fraction], latex: dict[str, str]
+) -> list[str]:
+    """Write a whole sequence or matrix at once, and anything else value by value."""
+    spelt, places = latex_name(name, latex), sorted(table)
+    if not kind:
+        return [f"{spelt} = {table[()]}"]
+    spans = [range(1, min(int(last), len(places)) + 1) for last in places[-1]]
+    if kind == "entry" and len(places) > 1 and len(spans) <= 2 and places == list(product(*spans)):
+        if len(spans) == 1:
+            return [f"{spelt} = ({', '.join(str(table[place]) for place in places)})"]
+        rows = (" & ".join(str(table[r, c]) for c in spans[1]) for r in spans[0])
+        return [
+            spelt
+            + r" = \left(\begin{smallmatrix} "
+            + r" \\ ".join(rows)
+            + r" \end{smallmatrix}\right)"
+        ]
+    wheres = {",".join(map(str, place)): table[place] for place in places}
+    return [
+        f"{latex_name(name, latex, where) if kind == 'entry' else f'{spelt}({where})'} = {value}"
+        for where, value in wheres.items()
+    ]

@@ -42,15 +42,15 @@ class Normaliser(Sums):
         super().__init__()
         self.bounds = bounds  # whether to note log u <= u - 1 and the like, for an inequality
         self._forms: dict[sp.Expr, Form] = {}
-        self._for_each: list[Claim] = []
+        self._for_each = [claim for claim in given if claim.each]
         for claim in sorted(given, key=lambda claim: claim.relation != "=="):
             self._assume(claim, {})
-        self._for_each = [claim for claim in given if claim.each and claim.relation != "=="]
 
     def _assume(self, claim: Claim, scope: Scope) -> None:
         form = self.form(claim.left, scope) - self.form(claim.right, scope)
         if claim.relation == "==":
-            self._solve_for_an_atom(fraction(form)[0])
+            indices = [atom for name, _ in claim.each for atom in self.form(name, scope).atoms]
+            self._solve_for_an_atom(fraction(form)[0], indices)
             return
         sign = SIGNS[claim.relation]
         if claim.relation == "!=" and not self.is_real(form):
@@ -58,12 +58,14 @@ class Normaliser(Sums):
         if len(sign) == 1 and _whole(claim.left) and _whole(claim.right):
             self.learn(form - number(min(sign)), sign | ZERO)  # a > b says that a >= b + 1
         self.learn(form, sign)
+        self.learn(self.divide(form, ONE) if has_denominator(form) else form, sign)
 
-    def _solve_for_an_atom(self, form: Form) -> None:
+    def _solve_for_an_atom(self, form: Form, indices: list[Atom]) -> None:
         """Use form == 0 to remove one atom from everything that follows."""
         for atom in sorted(form.atoms, key=lambda atom: -atom.serial):
             parts = form.powers_of(atom)
-            plain = not atom.power and atom.kind not in ("exp", "constant")
+            plain = not atom.power and atom.kind not in ("exp", "constant", "index")
+            plain &= not indices or (atom.kind == "datum" and atom.free.issuperset(indices))
             if plain and parts.keys() <= {0, 1} and self.sign(parts[1]) <= NONZERO:
                 value = self.divide(-parts.get(0, Form()), parts[1])
                 for old, rule in self.rules.items():
@@ -115,6 +117,8 @@ class Normaliser(Sums):
             return self._noted(multiply(args), sign_of_product(map(self.quick_sign, args)))
         if isinstance(expr, sp.Pow):
             fixed = args[1].number
+            if fixed is None or fixed.denominator > 1:
+                self._keep_sign(args[0])
             sign = sign_of_power(self.quick_sign(args[0]), fixed) if fixed else ANY
             return self._noted(self.power(*args), sign)
         if isinstance(expr, AppliedUndef):
@@ -122,12 +126,18 @@ class Normaliser(Sums):
         return self._apply(expr.func, args)
 
     def _noted(self, form: Form, sign: Sign) -> Form:
-        if len(form) > 1:
+        if len(form) > 1 or has_denominator(form):
             self.record(form, sign)
         return form
 
+    def _keep_sign(self, form: Form) -> None:
+        """Let the factors of a form that is about to be split share what is known of it."""
+        if len(form) > 1 and has_denominator(form):
+            self.learn(form, self.quick_sign(form))
+
     def _apply(self, head: type, args: list[Form]) -> Form:
         if head is sp.log and len(args) == 1:
+            self._keep_sign(args[0])
             result = self.log(args[0])
             if self.quick_sign(args[0]) <= NONNEGATIVE and self.bounds:
                 self.learn(args[0] - ONE - result, NONNEGATIVE)

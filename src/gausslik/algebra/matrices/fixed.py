@@ -9,6 +9,7 @@ import sympy as sp
 from ..calculus import differentiate
 from ..engine.forms import Stuck
 from ..meaning import Scope, Vocabulary, source
+from ..terms import Entry
 from .reading import MatrixReader, is_matrix
 
 
@@ -38,7 +39,7 @@ class FixedSize(MatrixReader):
 
         def entry(row: int, col: int) -> sp.Symbol:
             place = arrange([row + 1, col + 1][: 1 + (cols > 1)])
-            return sp.Symbol("_".join([name, *map(str, place)]), real=True)
+            return Entry(f"{name}_{','.join(map(str, place))}", real=True)
 
         return sp.ImmutableMatrix(rows, cols, entry)
 
@@ -48,10 +49,10 @@ class FixedSize(MatrixReader):
                 raise Stuck(f"no matrix has the size {value}")
             return sp.ImmutableMatrix.eye(self.size(value))
         if name == "diag":
-            if value in self.vocabulary.shapes:
-                return sp.ImmutableMatrix.diag(*self.declared(value))
-            base = self.vocabulary.symbols[value]
-            return sp.ImmutableMatrix.diag(*(base[k + 1] for k in range(self.size("n"))))
+            vector = self.declared(value) if value in self.vocabulary.shapes else None
+            base, size = self.vocabulary.symbols[value], len(vector) if vector else self.size("n")
+            entries = vector or [base[k + 1] for k in range(size)]
+            return sp.ImmutableMatrix(size, size, lambda r, c: entries[r] if r == c else 0)
         if name == "trace":
             return sp.Add(*value.diagonal())
         if value.rows > 4:
