@@ -34,6 +34,7 @@ parts:
       - file: book/running
       - file: book/checking
       - file: book/instructors
+      - file: book/hosting
   - caption: Reference
     chapters:
       - file: book/primer

@@ -133,7 +133,7 @@ def configure(app: Sphinx, config: Config) -> None:
 
 
 def setup(app: Sphinx) -> None:
-    app.connect("config-inited", configure)
+    app.connect("config-inited", configure, priority=950)  # once _toc.yml has named the root
     app.add_post_transform(Arrange)
     handlers = {
         derivation: (_visit_derivation, None),
