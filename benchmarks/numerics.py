@@ -64,6 +64,10 @@ def race(ours, peer):
                 now = time.perf_counter()
                 best[i] = min(best[i], now - before)
         rounds += 1
+    return best
+
+
+def cells(best):
     return [seconds(best[0]), seconds(best[1]), f"{best[1] / best[0]:.{1 + (best[1] < best[0])}f}×"]
 
 
@@ -123,8 +127,8 @@ def nist_nonlinear():
     return table(["", "worst", "median", "runs with 6 digits", "runs with 9 digits"], rows)
 
 
-def regression(n, p, kind="centred"):
-    rng = np.random.default_rng(n + p)
+def regression(n, p, kind="centred", draw=0):
+    rng = np.random.default_rng(n + p + draw)
     X, beta = rng.normal(size=(n, p)), rng.normal(size=p)
     if kind.startswith("far from centred"):
         X = X * rng.uniform(1, 10, p) + rng.uniform(100, 2000, p)
@@ -159,8 +163,13 @@ def linear():
         ("condition 1e10", statsmodels, [(50, 2), (500, 5), *large]),
     ]:
         for n, p in shapes:
-            X, y = regression(n, p, kind)
-            times = race(partial(ours, X, y), partial(peer, X, y))
+            races = []
+            for draw in range(5 if (n, p) == large[0] else 1):  # the route depends on the data
+                X, y = regression(n, p, kind, draw)
+                races.append(race(partial(ours, X, y), partial(peer, X, y)))
+            races.sort(key=lambda best: best[1] / best[0])
+            times = cells(races[len(races) // 2])
+            times[-1] += f" (worst {cells(races[0])[-1]})" if len(races) > 1 else ""
             tracemalloc.start()
             ours(X, y)
             memory = f"{tracemalloc.get_traced_memory()[1] / X.nbytes:.2f}" if n > 500 else ""
@@ -229,7 +238,7 @@ def quietly(call):
 
 def other():
     rows = [
-        [task, f"{n:,}", name, *race(*calls)]
+        [task, f"{n:,}", name, *cells(race(*calls))]
         for n in (100, 100_000)
         for task, name, *calls in other_races(n)
     ]
@@ -244,18 +253,18 @@ def likelihoods():
             partial(gl.loglik, y, mean, sd=2.0),
             lambda y=y, mean=mean: scipy.stats.norm.logpdf(y, mean, 2.0).sum(),
         )
-        rows.append(["`loglik`", f"{n:,}", "`norm.logpdf(...).sum()`", *race(*calls)])
+        rows.append(["`loglik`", f"{n:,}", "`norm.logpdf(...).sum()`", *cells(race(*calls))])
     for n in (100, 2000):
         X, y = regression(n, 2)
         calls = (
             partial(gl.rss_grid, X, y, *b),
             lambda X=X, y=y: ((y - np.stack(b, -1) @ X.T) ** 2).sum(-1),
         )
-        rows.append(["`rss_grid`, 100 × 100", f"{n:,}", "NumPy broadcasting", *race(*calls)])
+        rows.append(["`rss_grid`, 100 × 100", f"{n:,}", "NumPy broadcasting", *cells(race(*calls))])
     X, y = regression(50, 2)
     Y = y + np.random.default_rng(0).normal(size=(10_000, 50))
     calls = partial(gl.fit_many, X, Y), partial(np.linalg.lstsq, X, Y.T)
-    rows.append(["`fit_many`, 10,000 responses", 50, "one call of `lstsq`", *race(*calls)])
+    rows.append(["`fit_many`, 10,000 responses", 50, "one call of `lstsq`", *cells(race(*calls))])
     return table(["call", "n", "peer", "gausslik", "peer", "speed-up"], rows)
 
 

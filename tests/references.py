@@ -21,7 +21,7 @@ def digits(value, truth):
     """The correct significant digits of the worst entry, up to the 15 that NIST prints."""
     value, truth = np.atleast_1d(value), np.atleast_1d(truth)
     error = np.max(np.abs(value - truth) / np.where(truth == 0, 1, np.abs(truth)))
-    return float(np.clip(-np.log10(max(error, 1e-15)), 0, 15)) if np.isfinite(error) else 0.0
+    return -math.log10(max(error, 1e-15)) if error < 1 else 0.0
 
 
 def _nist(kind, name):

@@ -1,4 +1,5 @@
 import math
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from references import digits, hard_problem, rational_fit
 
 import gausslik as gl
 from gausslik.fitting.solver import routes
+from gausslik.fitting.solver.centre import Centre
 
 seeds = st.integers(0, 10**6)
 
@@ -48,6 +50,12 @@ def test_residuals_that_drift_do_not_spoil_a_small_coefficient(seed):
     drift = np.sin(np.linspace(0, 6, n))
     y = drift - X @ (np.linalg.lstsq(X, drift)[0] - [0.1, 0.005])
     assert digits(gl.fit_linear(X, y).coef, rational_fit(X, y)[0]) >= 12
+
+
+def test_the_intercept_is_recovered_from_the_centre_without_rounding():
+    centre = Centre(np.empty(0), np.array([1, 1e9, 1e8]), pivot=0)
+    intercept = centre.coefficients(np.array([0, 0.1, 0]), np.zeros(3))[0]
+    assert intercept == float(10**8 - 10**9 * Fraction(0.1)) != 0
 
 
 def test_a_coefficient_set_by_one_huge_row():

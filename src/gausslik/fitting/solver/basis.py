@@ -33,6 +33,11 @@ def _gram_schmidt(R: Array, redundant: float) -> Array:
     """Orthonormalise the columns from left to right, and pass over those that add nothing."""
     p = R.shape[1]
     lengths = np.linalg.norm(R, axis=0)
+    if len(R) == p and R.diagonal().all():  # usually none is passed over, and then T is R⁻¹
+        with np.errstate(all="ignore"):
+            inverse = np.linalg.inv(R)
+            if (redundant * (lengths @ np.abs(inverse)) < 1).all():
+                return inverse
     Q, T, rank = np.zeros((p, len(R))), np.zeros((p, p)), 0
     for j in range(p):
         rest, recipe = R[:, j], np.eye(1, p, j)[0]

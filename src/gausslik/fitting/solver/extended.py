@@ -4,6 +4,7 @@ A long number is a pair (high, low) that stands for the exact sum high + low.
 """
 
 import math
+from functools import reduce
 
 import numpy as np
 
@@ -117,5 +118,5 @@ def accurate_product(X: Array, T: Array) -> Array:
     right = cut(T, bounds, count, bits)
     for rows in row_blocks(X):
         left = cut(X[rows] / scales, 2.0 ** (SLICE_BITS - bits), count, bits)
-        product[rows] = sum(sliced_product(left, right))
+        product[rows] = reduce(np.add, sliced_product(left, right))
     return product
