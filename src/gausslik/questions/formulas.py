@@ -1,5 +1,6 @@
 """The form of a symbolic answer: a formula, known by its values at probe points."""
 
+import json
 import math
 import random
 import re
@@ -65,7 +66,12 @@ class ExpressionForm(Form):
 
     def values(self, formula: Any) -> list[float]:
         """Return a formula's value at each probe, or NaN where it is no real number."""
-        return [_evaluate(formula, probe) for probe in self.probes]
+        return list(_values(formula, json.dumps(self.probes)))
+
+
+@lru_cache(maxsize=256)  # a chapter builds each question twice: to show it, and to check it
+def _values(formula: Any, probes: str) -> tuple[float, ...]:
+    return tuple(_evaluate(formula, probe) for probe in json.loads(probes))
 
 
 def parse(answer: Any, symbols: tuple[tuple[str, str], ...]) -> Any:
