@@ -36,6 +36,7 @@ class ReportingParser(Parser):
                     f"{error}, in the cell\n{cell}\n{cause.ename}: {cause.evalue}"
                 ) from None
             raise PageFailed(f"{error}: {cause}") from None
+        print(f"  read {Path(document['source']).name}", flush=True)
 
 
 class Client(inline.ModifiedNotebookClient):
@@ -76,5 +77,4 @@ def setup(app: Sphinx) -> dict[str, Any]:
         part.setup(app)
     static = str(Path(__file__).parent / "static")
     app.connect("config-inited", lambda app, config: config.html_static_path.append(static))
-    app.add_css_file("book.css")
     return {"parallel_read_safe": True, "parallel_write_safe": True}

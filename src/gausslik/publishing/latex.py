@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from docutils import nodes
+from matplotlib import get_data_path
 from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.config import Config
@@ -72,7 +73,8 @@ class Arrange(SphinxPostTransform):
             image.attributes.pop("height", None)
         # LaTeX has no counter for theorems or exercises, so a link keeps the site's number.
         for link in list(self.document.findall(addnodes.number_reference)):
-            link.replace_self(nodes.reference("", link.astext(), **link.attributes))
+            if link.astext()[-1].isdigit():  # chapters are left for LaTeX to number
+                link.replace_self(nodes.reference("", link.astext(), **link.attributes))
 
     def front_matter(self) -> None:
         """Keep the landing page's sections from becoming the first chapters."""
@@ -109,7 +111,7 @@ class Arrange(SphinxPostTransform):
                     subtitle = title.next_node(exercise_subtitle)
                     words = [nodes.Text(" ("), *subtitle, nodes.Text(")")] if subtitle else []
                     words.append(nodes.emphasis(text=f" · {numbering.tool(box)}".rstrip(" ·")))
-                label = rf"\phantomsection\label{{\detokenize{{{page['docname']}:{box['label']}}}}}"
+                label = rf"\boxlabel{{{page['docname']}:{box['label']}}}"
                 new = [_raw(label), nodes.admonition("", nodes.title("", name, *words), *body)]
             box.parent.replace(box, new)
 
@@ -117,6 +119,8 @@ class Arrange(SphinxPostTransform):
 def configure(app: Sphinx, config: Config) -> None:
     edition = "With solutions" if config.gausslik_solutions else "Without solutions"
     config.latex_documents = [(config.root_doc, f"{NAME}.tex", config.project, edition, "manual")]
+    fonts = Path(get_data_path(), "fonts", "ttf")
+    config.latex_additional_files = [str(font) for font in fonts.glob("DejaVuSansMono*.ttf")]
     config.latex_domain_indices = False
     config.latex_table_style = ["booktabs"]
     config.latex_elements = {

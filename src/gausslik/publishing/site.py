@@ -32,6 +32,7 @@ def run_sphinx(builder: str = "html", *, solutions: bool = True) -> Path:
 
     source, work = folders()
     out = work / (builder if solutions else f"{builder}-no-solutions")
+    print("Building the book. The first build runs every chapter, which takes a minute or two.")
     failure = build_sphinx(
         source,
         out,
@@ -40,6 +41,7 @@ def run_sphinx(builder: str = "html", *, solutions: bool = True) -> Path:
         confoverrides={"gausslik_solutions": solutions, "latex_individualpages": False},
         builder=builder,
         warningiserror=True,
+        quiet=True,
         jobs=os.cpu_count(),
     )
     if failure:
