@@ -33,7 +33,8 @@ def sources(page):
     """Give the code of each cell, and of each result that the prose or a caption quotes."""
     for cell in book.cells(page):
         if cell.cell_type == "code":
-            yield cell.source
+            # nbval keeps no history, without which IPython ignores a closing semicolon.
+            yield re.sub(r";\s*$", "; pass", cell.source)
             prose = cell.metadata.get("mystnb", {}).get("figure", {}).get("caption", "")
         else:
             prose = cell.source
