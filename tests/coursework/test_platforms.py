@@ -40,6 +40,7 @@ Teilnehmer/in14,Dee D,dee@example.org,Keine Abgabe,,"10,00",Ja,-
     "text",
     [
         "id,name\n007,Zoë Z\nab1,Al B\n",
+        "id,name\n---,---\n007,Zoë\u00a0Z\nid,name\nab1,Al B\n",
         "\ufeffName;Student ID\r\nZoë Z; 007 \r\n;\r\nAl B;ab1\r\n",
         "Week 3\n\nfirst_name\tLAST NAME\tID\t\t\nZoë\tZ\t007\t\t\nAl\tB\tab1\n",
     ],

@@ -252,3 +252,19 @@ def test_a_written_answer_is_blank_until_it_is_marked(room):
     row = room.grade()["ann"]
     assert (row["status"], row["why"], row["total"]) == ("graded", "", "")
     assert "And a second thought." in room.sheet.read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("roster", [ROSTER + "101,Dee D\n", None])
+@pytest.mark.parametrize(
+    "pattern", ["{}_2027_01_15.ipynb", "hw_2027_01_{}.ipynb", "stat-101 {}.ipynb"]
+)
+def test_numbers_in_file_names_are_not_taken_for_students(room, roster, pattern):
+    for letter, student in zip("wxyz", ["ann", "bob", "cyd", "101"], strict=True):
+        room.hand_in(pattern.format(letter), room.answered(student))
+    assert [outcome(row) for row in room.grade(roster=roster).values()] == [("graded", "6")] * 4
+
+
+def test_nobody_is_missing_without_a_roster(room):
+    room.solved_by("ann")
+    room.hand_in("ann (1).ipynb", room.answered("anne"))
+    assert [row["status"] for row in room.grade().values()] == ["review"]

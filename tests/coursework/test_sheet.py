@@ -49,7 +49,7 @@ def test_a_sheet_as_a_spreadsheet_saves_it(marked):
     rows = read_csv(marked.sheet)[::-1]
     for row in rows:
         row.update({"id": row["id"].lstrip("0"), "why mark (of 4)": " 2,5 "})
-    rows = [{name.upper(): cell for name, cell in row.items()} for row in rows]
+    rows = [{name.upper().replace("(", "（"): cell for name, cell in row.items()} for row in rows]
     marked.save([rows[0], {}, rows[1]], list(rows[0])[::-1], ";")
     marked.sheet.write_bytes(b"Marks, week 3;;\r\n" + marked.sheet.read_bytes())
     assert {row["total"] for row in marked.grade().values()} == {"8.5"}

@@ -34,7 +34,7 @@ def export(
     if not platform:
         raise ValueError(
             f"{gradebook} is neither a Canvas gradebook nor a Moodle grading worksheet. "
-            f"For other platforms, use {folder / 'grades.csv'}."
+            f"Give the file just as it was exported, or use {folder / 'grades.csv'} elsewhere."
         )
     target, most = _target(table, platform, column, results["name"])
     scale = (read_number(most) or results["points"]) / results["points"]
@@ -79,7 +79,8 @@ def _target(table: Table, platform: str, wanted: str, name: str) -> tuple[int, s
         maximum = maximum_column(table)
         if maximum is None:
             raise ValueError(
-                f"{table.path} has no maximum grade. Set the assignment to use points."
+                f"{table.path} needs the same maximum grade on every row. "
+                "Set the assignment to use points, and download the worksheet again."
             )
         return maximum - 1, table.rows[0][1][maximum]
     titles = {j: t for j, t in enumerate(table.header) if re.search(r"\(\d+\)$", t)}

@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from dataclasses import replace
 
-from gausslik.coursework.inbox import sender
+from gausslik.coursework.inbox import Sender, sender
 from gausslik.coursework.records import normal
 from gausslik.coursework.results import Result
 from gausslik.coursework.roster import Roster, Student
@@ -14,25 +14,25 @@ from gausslik.coursework.roster import Roster, Student
 _SUGGESTIONS = 50  # each one compares an id with the whole roster
 
 
-def match(files: list[Result], roster: Roster, stated: dict[str, str]) -> list[Result]:
+def match(files: list[Result], given: Roster, stated: dict[str, str]) -> list[Result]:
     """Give each file a student, and return the files with a result for each missing student.
 
     `stated` holds the instructor's word on whose a file is, by the file's key.
     """
-    stated = _with_zeros(
-        stated, [s.id for s in roster.students] + [f.submission.student for f in files]
-    )
-    if not roster.holds_ids:
-        roster = _learn_ids(files, roster, stated)
-    listed = list(roster.students)
+    known = [student.id for student in given.students] + [f.submission.student for f in files]
+    stated, senders = _with_zeros(stated, known), _senders(files)
+    roster = given if given.holds_ids else _learn_ids(senders, given, stated)
+    listed = {s: None for s in roster.students if given.holds_ids or given.on_platform(s.platform)}
     by_student: dict[Student, list[Result]] = defaultdict(list)
     strangers = []
-    for file in files:
-        owner = _owner(file, roster, stated.get(file.key, ""))
+    for file, named in _named(senders, roster).items():
+        source, word = senders[file], stated.get(file.key, "")
+        owner = _owner(file, roster, source, named, word)
         if owner is None:
-            source, claimed = sender(file.file), stated.get(file.key, file.submission.student)
-            owner = Student(claimed, source.name, source.platform)
+            owner = Student(word or file.submission.student, source.name, source.platform)
             strangers.append(file)
+        elif listed and owner not in listed and not file.doubts:
+            file.doubts.append(f"{owner.id} is not on the roster.")
         file.student = owner
         by_student[owner].append(file)
     for own in by_student.values():
@@ -54,16 +54,38 @@ def _with_zeros(stated: dict[str, str], known: list[str]) -> dict[str, str]:
     return {key: min(padded[x]) if len(padded[x]) == 1 else x for key, x in stated.items()}
 
 
-def _owner(file: Result, roster: Roster, stated: str) -> Student | None:
+def _senders(files: list[Result]) -> dict[Result, Sender]:
+    """Return what each file's name says. A date, as in hw_2027_01_15, can look like Canvas's."""
+    found = {file: sender(file.file) for file in files}
+    names, ids = defaultdict(set), defaultdict(set)
+    for file, source in found.items():
+        names[source.platform].add(source.name)
+        ids[source.platform].add(normal(file.submission.student))
+    false = {key for key in names if len(names[key]) > 1 or len(ids[key] - {""}) > 2}
+    return {f: Sender(rest=f.file) if s.platform in false else s for f, s in found.items()}
+
+
+def _named(senders: dict[Result, Sender], roster: Roster) -> dict[Result, Student | None]:
+    """Return whom each file's name identifies. An id in many students' names is a coincidence."""
+    named = {f: roster.named_by(source, f.submission.student) for f, source in senders.items()}
+    claims = defaultdict(set)
+    for file, student in named.items():
+        claims[student].add(normal(file.submission.student))
+    return {f: s if len(claims[s] - {""}) <= 2 else None for f, s in named.items()}
+
+
+def _owner(
+    file: Result, roster: Roster, source: Sender, named: Student | None, stated: str
+) -> Student | None:
     """Return whose a file is, and note any doubt about that."""
     typed = file.submission.student
     if stated:
         if not roster.find(stated):
             file.doubts.append(f"The id {stated}, under “belongs to”, is not one student's.")
         return roster.find(stated)
-    named, claimed = roster.named_by(file.file, typed), roster.holding(typed)
+    claimed = roster.holding(typed)
     if not named and not claimed:  # a roster may list the platform's numbers as its ids
-        named = roster.find(sender(file.file).platform.partition(" ")[2])
+        named = roster.find(source.platform.partition(" ")[2])
     if file.submission.problem and (named or not typed or len(claimed) == 1):
         pass  # that is reason enough
     elif not typed:
@@ -102,7 +124,7 @@ def _choose(files: list[Result], stated: dict[str, str]) -> None:
         counted.notes.append(f"Also handed in, and not read: {', '.join(strays)}.")
 
 
-def _learn_ids(files: list[Result], given: Roster, stated: dict[str, str]) -> Roster:
+def _learn_ids(files: dict[Result, Sender], given: Roster, stated: dict[str, str]) -> Roster:
     """Return a roster of the ids that students typed, for want of one that lists them."""
 
     def claim(file: Result) -> str:
@@ -111,7 +133,7 @@ def _learn_ids(files: list[Result], given: Roster, stated: dict[str, str]) -> Ro
     senders = {student.platform: student for student in given.students}
     known = set()
     for file in sorted(files, key=lambda file: (not claim(file), file.key in stated)):
-        source = sender(file.file)
+        source = files[file]
         if source.platform and source.platform not in known:
             known.add(source.platform)
             student = senders.get(source.platform) or Student("", source.name, source.platform)
@@ -122,14 +144,14 @@ def _learn_ids(files: list[Result], given: Roster, stated: dict[str, str]) -> Ro
             roster.add(Student(claim(file)))
 
     # Where files are named by id, one with no id, or with another file's, is its name's.
-    loose = [file for file in files if not sender(file.file).platform and file.key not in stated]
+    loose = [file for file in files if not files[file].platform and file.key not in stated]
     shared = len(posixpath.commonprefix([file.file.split("/")[:-1] for file in loose]))
     names = {file: _bare_name(file.file.split("/")[shared]) for file in loose}
     own_name = {normal(name) for file, name in names.items() if normal(name) == normal(claim(file))}
     for file, name in names.items():
         typed = normal(claim(file))
         suspect = not typed or (typed in own_name and typed not in normal(file.file))
-        if name and suspect and not roster.named_by(file.file):
+        if name and suspect and not roster.named_by(files[file]):
             roster.add(Student(name))
     return roster
 

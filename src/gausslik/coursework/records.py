@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import unicodedata
 from dataclasses import asdict, dataclass, field
 from typing import Any
@@ -16,6 +17,8 @@ FORMAT = 1  # of course folders, handouts and records
 
 # Not a JSON type: JupyterLab rewrites the numbers in those when it saves.
 MIME = "application/vnd.gausslik.record"
+
+CALL = re.compile(r"""\bwork\.record\(\s*["']([\w-]{1,100})["']""")
 
 _FORMS = (NumberForm, ChoiceForm, FunctionForm, ExpressionForm, TextForm)
 

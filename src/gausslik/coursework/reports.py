@@ -60,10 +60,12 @@ def find_section(label: str | None) -> book.Section | None:
 
 def summarise(course: Course, results: list[Result]) -> dict[str, Any]:
     """Return the figures of the class report."""
-    questions, mistakes = [], Counter[tuple[str, str, str | None]]()
+    questions = []
+    # For each mistake and its section: who made it, and in which questions.
+    mistakes: dict[tuple[str, str | None], tuple[set[Result], dict[str, None]]] = {}
     for item in course.items:
-        marks = [r.marks[item.label] for r in results if r.points(item.label) is not None]
-        points = [mark.points or 0 for mark in marks]
+        marks = {r: r.marks[item.label] for r in results if r.points(item.label) is not None}
+        points = [mark.points or 0 for mark in marks.values()]
         full, none = points.count(item.points), points.count(0) if item.points else 0
         questions.append(
             {
@@ -72,14 +74,20 @@ def summarise(course: Course, results: list[Result]) -> dict[str, Any]:
                 "counts": {"full": full, "part": len(points) - full - none, "none": none},
             }
         )
-        verdicts = (mark.verdict for mark in marks)
-        mistakes.update((item.title, v.mistake, v.see) for v in verdicts if v.mistake)
+        for result, mark in marks.items():
+            if mark.verdict.mistake:
+                who, where = mistakes.setdefault(
+                    (mark.verdict.mistake, mark.verdict.see), (set(), {})
+                )
+                who.add(result)
+                where[item.title] = None
+    counted = [(len(who), *mistake, list(where)) for mistake, (who, where) in mistakes.items()]
     autos = [r.auto(course) or 0 for r in results if r.status == "graded" and r.override is None]
     tenths = Counter(min(int(10 * auto / (course.auto_points or 1)), 9) for auto in autos)
     return {
         "statuses": Counter(result.status for result in results),
         "unmarked": sum(r.status == "graded" and r.total is None for r in results),
         "questions": questions,
-        "mistakes": mistakes.most_common(12),
+        "mistakes": sorted(counted, key=lambda row: -row[0])[:10],
         "tenths": [tenths[k] for k in range(10)],
     }

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from gausslik.coursework.inbox import sender
+from gausslik.coursework.inbox import Sender
 from gausslik.coursework.records import normal
 from gausslik.coursework.tables import Table, plain, read_number, read_table
 
@@ -59,9 +59,8 @@ class Roster:
     def on_platform(self, platform: str) -> Student | None:
         return _only(self._by.get(("platform", platform), [])) if platform else None
 
-    def named_by(self, file: str, typed: str = "") -> Student | None:
+    def named_by(self, source: Sender, typed: str = "") -> Student | None:
         """Return the one student whom a file's name identifies."""
-        source = sender(file)
         if student := self.on_platform(source.platform):
             return student
         words = re.split(r"([\W_]+)", re.sub(r"\(\d+\)", "", source.rest))[:200]
@@ -147,7 +146,8 @@ def students_of(table: Table, typed: Collection[str] = ()) -> tuple[dict[int, St
             raise table.error(line, "this row has no id. Give it one, or delete the row.")
         aliases = ids + [text.partition("@")[0] for text in ids if "@" in text]
         number = "" if own is None else f"{platform} {re.sub(r'^[^0-9]+', '', cells[own])}"
-        students[line] = Student(ids[0], _name(table, cells, platform), number, aliases)
+        name = " ".join(_name(table, cells, platform).split())
+        students[line] = Student(ids[0], name, number, aliases)
     return students, not platform or 2 * hits(main)[0] >= len(wanted)
 
 

@@ -63,7 +63,7 @@ class Sheet:
         self.separator = table.separator
         known = {plain(name): name for name in self.columns}
         names = [
-            known.get(plain(re.sub(r"\(of .*", "", cell, flags=re.I)), cell or f"column {j + 1}")
+            known.get(re.sub(r"of\d+$", "", plain(cell)), cell or f"column {j + 1}")
             for j, cell in enumerate(table.header)
         ]
         if len(set(names)) < len(names):

@@ -11,7 +11,6 @@ from gausslik.coursework.written import LONGEST
 
 ANSWER_TAG, GIVEN_TAG = "answer:", "given"
 
-_RECORD_CALL = re.compile(r"""\brecord\(\s*["']([\w-]{1,100})["']""")
 # The backslashes let it find the id in the raw text of a damaged notebook too.
 _TYPED_ID = re.compile(r"""STUDENT_ID {0,9}= {0,9}(?:\\?["']([^"'\\\n]{0,200})\\?["']|(\d+))""")
 
@@ -60,7 +59,7 @@ def read_submission(content: bytes) -> Submission:
     """Read a file that was handed in, whatever it is."""
     try:
         notebook = json.loads(content)
-    except (ValueError, RecursionError):
+    except (ValueError, RecursionError, MemoryError):
         start = content[:100_000].decode("utf-8", "replace")
         if start.lstrip().startswith("{"):
             return Submission(_typed_id(start), problem="The notebook is cut short or damaged.")
@@ -98,7 +97,7 @@ def read_notebook(notebook: Any) -> Submission:
 def _answers(source: str, tags: list[str], outputs: list[Any]) -> dict[str, Answer]:
     labels = [tag.removeprefix(ANSWER_TAG) for tag in tags if tag.startswith(ANSWER_TAG)]
     error = next((str(out["ename"]) for out in outputs if out["output_type"] == "error"), "")
-    labels += _RECORD_CALL.findall(source)
+    labels += records.CALL.findall(source)
     cell, source = records.source_digest(source), source[: 2 * LONGEST]
     found = {label: Answer(source, error=clean(error, 60)) for label in labels}
     for output in outputs:

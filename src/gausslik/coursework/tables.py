@@ -9,7 +9,7 @@ from pathlib import Path
 
 from gausslik.datasets import read_records
 
-_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)")
+_NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d{1,2})?")
 
 
 @dataclass
@@ -45,7 +45,7 @@ def read_table(path: Path, is_header: Callable[[list[str]], bool], advice: str) 
                 "there are more cells than the header has names. Name every column, and put "
                 f"quotes round any cell that holds {separator!r}.",
             )
-        if cells != header:
+        if cells != header and plain("".join(cells)):  # not a repeated header, or a ruled line
             cells = [cell[1:] if _guard(cell[1:]) == cell else cell for cell in cells]
             table.rows.append((line, (cells + [""] * len(header))[: len(header)]))
     return table

@@ -26,7 +26,7 @@ def start(student: Any, handout: str) -> "Worksheet":
     work = Worksheet(str(student).strip(), json.loads(handout))
     if shell := get_ipython():
         work.namespace = shell.user_ns
-        shell.events.register("pre_run_cell", lambda info: setattr(work, "cell", info.raw_cell))
+        shell.events.register("pre_run_cell", lambda info: work.begin(info.raw_cell))
     print(f"Ready, {work.student}." if work.student else NO_ID)
     return work
 
@@ -42,6 +42,12 @@ class Worksheet:
         self.cell = ""  # the source of the cell that is running
         self.namespace: dict[str, Any] = {}
         self.latest: dict[str, records.Record] = {}
+
+    def begin(self, cell: str) -> None:
+        """Note which cell is about to run. Its old output, with any record in it, is now gone."""
+        self.cell = cell
+        for label in records.CALL.findall(cell):
+            self.latest.pop(label, None)
 
     def generator(self) -> np.random.RandomState:
         """Return the student's own random stream, from its start."""
