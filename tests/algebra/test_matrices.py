@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from gausslik.algebra import DerivationError, Notation, NotationError
@@ -62,6 +64,8 @@ inv(X.T@X/phi) = phi*G
 (G@X.T + D)@(G@X.T + D).T = G + D@D.T | D@X = 0
 RSS(beta + d) = RSS(beta) + norm(X@d)**2 | X.T@(y - X@beta) = 0
 inv(A@B) = inv(B)@inv(A)
+betahat = beta + G@X.T@eps | y = X@beta + eps
+RSS(betahat) = eps.T@(eye(n) - H)@eps | y = X@beta + eps
 det(c*A@B) = c**p*det(A)*det(B)
 log(det(phi*V)) = n*log(phi) + log(det(V)) | det(V) > 0
 e.T@inv(L@L.T)@e = norm(inv(L)@e)**2
@@ -115,7 +119,10 @@ def test_false_claim_is_refuted(case):
     assert status(case) == "refuted"
 
 
-@pytest.mark.parametrize("case", TRUE[:3] + TRUE[8:14] + TRUE[22:24] + TRUE[31:33])
+@pytest.mark.parametrize(
+    "case",
+    [case for case in TRUE if " = " in case and not re.search(r"\||hat|[HG]|arg|ridge|L", case)],
+)
 def test_writing_out_the_entries_agrees_with_the_proof_by_words(case):
     s = notation()
     tree = s._parse(case.replace("[k]", "[1]").replace(", k]", ", 1]"))

@@ -95,6 +95,7 @@ def test_the_marked_steps_must_be_exactly_the_wrong_ones(s, marked, words):
         ("log(phi) = c", "phi = exp(c)", "proved"),
         ("-m/phi < -b/phi", "m > b", "proved"),
         ("-m/phi < -b/phi", "m < b", "refuted"),
+        ("n*log(1 + m**2/phi) <= c", "m**2 <= phi*(exp(c/n) - 1)", "proved"),
         ("m < b", "m <= b", "refuted"),
         ("m*c = b*c", "m = b", "refuted"),
         ("m**2 = 4", "m = 2", "refuted"),

@@ -9,10 +9,13 @@ import pytest
 import sympy as sp
 
 from gausslik.algebra import verify
+from gausslik.algebra.calculus import integrate
 from gausslik.algebra.engine.forms import Stuck
 from gausslik.algebra.engine.normal import Normaliser
 from gausslik.algebra.limit import within
 from gausslik.algebra.plain import _prepared
+from gausslik.algebra.points import Point, interval
+from gausslik.algebra.terms import Claim
 
 SEEDS = range(int(os.environ.get("GAUSSLIK_SEEDS", 150)))
 
@@ -266,3 +269,50 @@ def test_generated_laws_are_never_refuted_and_their_mutations_never_proved():
 @pytest.mark.parametrize("wrong", mutations(total_of_squares())[:-1], ids=range(6))
 def test_a_claim_that_is_barely_false_is_refuted(wrong):
     assert verify(total_of_squares(), wrong).status == "refuted"
+
+
+@mp.workdps(60)
+def test_signs_deduced_from_assumptions_hold_where_the_assumptions_do():
+    narrow = 0
+    for seed in SEEDS:
+        rng, at = random.Random(seed), Sample(seed)
+        f, g, h = (expression(rng, depth, (), (a, b, u, n, 1, 2, -1)) for depth in (1, 2, 1))
+        outer = rng.choice([sp.Id, sp.Id, sp.log, sp.sqrt, sp.Abs])
+        expr = outer(rng.choice([f + g, f - g, f * g, f / g, f * h - g, g * h + f**2, g - h]))
+        try:
+            signs = [">" if value(e, at, {}) > 0 else "<=" for e in (f, g)]
+            truth, ready = value(expr, at, {}), _prepared([expr, f, g])
+            algebra = Normaliser(list(map(Claim, ready[1:], signs, [sp.S.Zero] * 2)), bounds=True)
+            form = algebra.form(ready[0])
+            assert mp.almosteq(form_value(form, at, {}), truth, 1e-25, 1e-25), seed
+        except (ArithmeticError, TypeError, Stuck):  # a TypeError: f or g is complex
+            continue
+        sign = within(2, lambda: algebra.sign(form)) or {-1, 0, 1, 2}  # noqa: B023
+        assert (2 if truth.imag else mp.sign(truth.real)) in sign, seed
+        narrow += len(sign) < 3
+    assert narrow > len(SEEDS) / 4
+
+
+@mp.workdps(60)
+def test_derivatives_agree_with_difference_quotients():
+    compared = 0
+    for seed in SEEDS:
+        expr, at = expression(random.Random(seed), 3, (), (a, a, b, u, 2)), Sample(seed)
+        try:
+            slope = Normaliser().form(_prepared([sp.Derivative(expr, a)])[0])
+            step = mp.mpf(10) ** -20
+            above, below = (value(expr, at, {a: at[a] + way * step}) for way in (1, -1))
+            assert mp.almosteq(form_value(slope, at, {}), (above - below) / step / 2, 1e-15, 1e-15)
+            compared += 1
+        except (ArithmeticError, Stuck):
+            continue
+    assert compared > len(SEEDS) / 2
+
+
+@pytest.mark.parametrize("ends", [(-sp.oo, sp.oo), (1, sp.oo), (-sp.oo, -HALF), (2, -1)])
+@pytest.mark.parametrize("power", [0, 1, 4])
+def test_integrals_agree_with_quadrature(ends, power):
+    integrand = (a - 2) ** power * sp.exp(-3 * a**2 / 2 + a - 1)
+    found = sp.Rational(str(mp.quad(sp.lambdify(a, integrand, "mpmath"), list(map(float, ends)))))
+    exact = integrate(sp.Integral(integrand, (a, *ends)), [])
+    assert float(interval(Point(None)(exact)).mid) == pytest.approx(float(found), rel=1e-9)

@@ -158,7 +158,7 @@ SET = {
     "integral(f(t), t, -oo, oo)": r"\int_{-\infty}^{\infty} f(t) \, dt",
     "integral(f(mu), mu, 0, 1)": r"\int_{0}^{1} f(\mu) \, d\mu",
     "argmax(L, m, b)": r"\operatorname*{arg\,max}_{m,b} \, L",
-    "inv(X.T@X)@X.T@y": r"(X^{\top} X)^{-1} X^{\top} y",
+    "inv(X.T@X)@X.T@y": r"(X^{\mathsf{T}} X)^{-1} X^{\mathsf{T}} y",
     "norm(y - X@beta)**2": r"\lVert y - X \beta \rVert^{2}",
     "trace(eye(n) - H)": r"\operatorname{tr}(I_{n} - H)",
     "mstar**2 + xprime[i]**2": r"{m^{*}}^{2} + {x'}_{i}^{2}",

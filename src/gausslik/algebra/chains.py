@@ -141,7 +141,7 @@ class Chain:
                     f"${spelt} > 0$" if facts.get("positive") else rf"${spelt} \ge 0$"
                 )
             elif name in vocabulary.symmetric:
-                conditions.append(rf"${spelt} = {spelt}^{{\top}}$")
+                conditions.append(rf"${spelt} = {spelt}^{{\mathsf{{T}}}}$")
         return counts, conditions + [f"${self._set(tree)}$" for tree in self.given]
 
 

@@ -8,7 +8,18 @@ from typing import NoReturn
 import sympy as sp
 
 from .calculus import integrate
-from .engine.forms import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE, REAL, ZERO, Form, Sign, is_zero
+from .engine.forms import (
+    NEGATIVE,
+    NONNEGATIVE,
+    NONZERO,
+    ONE,
+    POSITIVE,
+    REAL,
+    ZERO,
+    Form,
+    Sign,
+    is_zero,
+)
 from .engine.normal import Normaliser
 from .engine.signs import flipped, sign_of_sum
 from .points import Point, Undefined, order
@@ -97,8 +108,12 @@ def _gaps(algebra: Normaliser, left: Form, right: Form) -> Iterator[Form]:
         yield algebra.log(left) - algebra.log(right)
     if signs <= NONNEGATIVE:
         yield left * left - right * right
-    if signs <= REAL and any(atom.kind == "log" for atom in (left - right).atoms):
-        yield algebra.exp(left) - algebra.exp(right)
+    logs = (left - right).split(lambda atom: atom.kind == "log")
+    scales = [algebra.absolute(c) for monomial, c in logs.items() if monomial]
+    for scale in dict.fromkeys([ONE, *scales[:1]] if scales and signs <= REAL else []):
+        if algebra.sign(scale) <= POSITIVE:
+            first, second = (algebra.exp(algebra.divide(side, scale)) for side in (left, right))
+            yield first - second
 
 
 def check_equivalence(old: Claim, new: Claim, setting: Setting) -> Verdict:

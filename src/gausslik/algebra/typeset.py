@@ -95,7 +95,7 @@ class _Typesetter:
                     latex_name(name, self.latex, ("" if letters else ",").join(parts)), ATOM
                 )
             case ast.Attribute():
-                return self.raised(node.value, r"\top")
+                return self.raised(node.value, r"\mathsf{T}")
             case ast.Tuple():
                 return Piece(_fenced(self.listed(node.elts)), ATOM)
             case ast.Compare():

@@ -14,7 +14,7 @@ from ..optima import Optimum
 from ..relations import Setting, proves
 from ..search import first_found, satisfiable
 from ..steps import Step, all_of, check_lines, read_step
-from ..syntax import NotationError
+from ..syntax import NotationError, called
 from ..terms import Claim
 from ..verdicts import SECONDS_TO_PROVE, Verdict, decide, describe, stopped
 from .anysize import AnySize
@@ -27,10 +27,8 @@ def check_matrix_step(vocabulary: Vocabulary, step: Step, used: dict[str, None])
     """Try for a proof at any size, and then for a verdict at fixed sizes."""
     reader = AnySize(vocabulary)
     reader.used = used
-    with suppress(Stuck):
-        for tree in step.given:
-            for claim in filter(_has_matrix, reader.line(tree)):
-                reader.words.assume_zero(_gap(claim))
+    with suppress(Stuck, RecursionError):
+        _assume(reader, step)
         old, new, given = read_step(reader, step)
         lines = [old, new, *given]
         if not reader.met_matrix and not any(map(_has_matrix, lines)):
@@ -43,6 +41,27 @@ def check_matrix_step(vocabulary: Vocabulary, step: Step, used: dict[str, None])
     except Stuck as obstacle:
         return stopped(obstacle)
     return stopped() if verdict is None else verdict
+
+
+def _assume(reader: AnySize, step: Step) -> None:
+    """Turn the given matrix equations into rules, before the lines are read."""
+    words = reader.words
+    optima = [line for line in (step.before, step.after) if called(line) in ("argmax", "argmin")]
+    variables = [reader.variable(arg) for line in optima for arg in line.args[1:]]  # type: ignore[attr-defined]
+    for claim in filter(_has_matrix, (c for tree in step.given for c in reader.line(tree))):
+        gap, lead = _gap(claim), None
+        if words.mentions(gap, *variables):
+            raise Stuck("an assumption constrains the variable")
+        # y = X b + e says what y is.
+        if is_matrix(claim.left) and is_matrix(claim.right) and len(claim.left.terms) == 1:
+            [word] = claim.left.terms
+            if (
+                len(word) == 1
+                and word[0].cols == "1"
+                and not words.mentions(claim.right, words.bases[word[0].name])
+            ):
+                lead = word
+        words.assume_zero(gap, lead)
 
 
 def _has_matrix(line: Any) -> bool:
@@ -128,12 +147,9 @@ def _is_vertex(
         return False
     alike(reader.declared(base.name), answer)
     words, letter = reader.words, Letter(base.name, *answer.shape)
-    if any(x.name == base.name for word in words.rules for x in word):
-        return False  # an assumption constrains the vector
     slope = reader.jacobian(-optimum.way * optimum.objective, letter).T
     hessian = reader.jacobian(slope, letter)
-    pairs = [*hessian.terms.items(), *answer.terms.items()]
-    if any(part.has(base) for word, c in pairs for part in [c, *words.ingredients(word)]):
+    if words.mentions(hessian, base) or words.mentions(answer, base):
         return False
     if not hessian.terms or not all(
         words.is_square(word) and proves(Claim(c, ">", sp.S.Zero), given)

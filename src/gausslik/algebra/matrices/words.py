@@ -153,14 +153,18 @@ class Words:
                 found.append(self.bases[letter.name][self._any])
         return found
 
-    def assume_zero(self, matrix: Sum) -> None:
-        """From now on, rewrite the longest word of this matrix by its others."""
-        for zero in (matrix, matrix.T):
+    def assume_zero(self, matrix: Sum, lead: Word | None = None) -> None:
+        """From now on, rewrite one word of this matrix, by default the longest, by its others."""
+        for zero, chosen in ((matrix, lead), (matrix.T, lead and transposed(lead))):
             zero = self.total(zero.shape, zero.terms.items())
-            if zero.terms and zero.lead and zero.terms[zero.lead].is_nonzero:
-                scale = -1 / zero.terms[zero.lead]
-                rest = {word: c * scale for word, c in zero.terms.items() if word != zero.lead}
-                self.rules[zero.lead] = Sum(self, zero.shape, rest)
+            word = chosen or (zero.lead if zero.terms else ())
+            if word and zero.terms.get(word, sp.S.Zero).is_nonzero:
+                rest = {w: -c / zero.terms[word] for w, c in zero.terms.items() if w != word}
+                self.rules[word] = Sum(self, zero.shape, rest)
+
+    def mentions(self, matrix: Sum, *things: sp.Basic) -> bool:
+        parts = (p for word, c in matrix.terms.items() for p in [c, *self.ingredients(word)])
+        return any(part.has(*things) for part in parts)
 
     def inverse(self, matrix: Sum) -> Sum:
         if not matrix.terms:
