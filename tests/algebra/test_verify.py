@@ -43,6 +43,7 @@ TRUE = [
     ),
     (ell, -0.5 * n * log(2 * pi) - 0.5 * n * log(phi) - 0.5 * RSS / phi),
     (0.1 * t, t / 10),
+    (Piecewise((t, t > 0), (0, True)), Piecewise((t, t > 0), (0, True))),
     (S(y[i] - S(y[i]) / n), 0),
     (S((y[i] - ybar) ** 2), S(y[i] ** 2) - n * ybar**2),
     (Sum(y[i + 1], (i, 0, n - 1)), S(y[j], j)),
@@ -120,6 +121,7 @@ FALSE = [
     (Abs(t + c), Abs(t) + Abs(c)),
     (Abs(t - 10**9), 10**9 - t),
     (Max(t, 10**9), 10**9),
+    (Abs(t - 10**5000), 10**5000 - t),
     (Piecewise((1, n > 100), (0, True)), 0),
     (S(y[i]) * (1 + sp.prod(n - k for k in range(1, 10))), S(y[i])),
     (Sum(y[i], (i, 1, size)) * sp.sign(size) + sp.sign(size), Sum(y[i], (i, 1, size)) + 1),
@@ -147,6 +149,8 @@ OPEN = [
     (1 / S(y[i] - ybar), 1),
     (sp.MatrixSymbol("A", 2, 2), sp.MatrixSymbol("B", 2, 2)),
     (sp.nan, sp.nan),
+    (sp.sin(exp(exp(t**2 + 60))), 0),
+    (Derivative(Abs(t), t) ** 2, 1),  # the derivative does not exist at 0, so 0 refutes nothing
     (sp.Symbol("P", commutative=False) * t, t),
 ]
 

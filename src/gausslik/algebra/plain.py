@@ -40,6 +40,8 @@ def verify(left: Any, right: Any, *, given: Iterable[sp.Rel] = ()) -> Verdict:
         raise ValueError("given must hold sympy relations, such as x > 0 or Eq(a, b).")
     relations = [relation for relation in relations if relation is not sp.true]
     sides = [_expression(left), _expression(right), *(side for r in relations for side in r.args)]
+    if sides[0] == sides[1] and not sides[0].has(sp.nan, sp.zoo):
+        return Verdict("proved")
     try:
         ready = within(SECONDS_TO_REFUTE, lambda: _prepared(sides))
     except (Stuck, RecursionError) as obstacle:

@@ -86,10 +86,15 @@ def _power(base: Value, exponent: Value) -> Value:
     return _exp(_multiply([exponent, _log(base)]))
 
 
-def _exp(value: Value) -> Value:
+def _moderate(value: Value) -> Any:
+    """Refuse an argument so large that reducing it would exhaust the memory."""
     if abs(interval(value)).b > 10**30:
         raise Undefined
-    return Fraction(1) if isinstance(value, Fraction) and not value else iv.exp(interval(value))
+    return interval(value)
+
+
+def _exp(value: Value) -> Value:
+    return Fraction(1) if isinstance(value, Fraction) and not value else iv.exp(_moderate(value))
 
 
 def _log(value: Value) -> Value:
@@ -152,8 +157,8 @@ _FUNCTIONS: dict[Any, Callable[..., Value]] = {
     sp.gamma: _gamma,
     sp.loggamma: lambda v: _log(_gamma(v)),
     sp.factorial: lambda v: _gamma(_add([v, Fraction(1)])),
-    sp.sin: lambda v: iv.sin(interval(v)),
-    sp.cos: lambda v: iv.cos(interval(v)),
+    sp.sin: lambda v: iv.sin(_moderate(v)),
+    sp.cos: lambda v: iv.cos(_moderate(v)),
     sp.floor: lambda v: Fraction(math.floor(_exact(v))),
     sp.ceiling: lambda v: Fraction(math.ceil(_exact(v))),
     sp.Max: lambda *values: _extreme(1, values),

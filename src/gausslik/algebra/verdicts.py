@@ -81,21 +81,26 @@ def show_pair(first: Value, second: Value) -> tuple[str, str]:
 
 def describe(point: Point, latex: dict[str, str], omit: Collection[Any] = ()) -> str:
     """Return "At $n = 2$, $y = (1, 3)$, ", or "Here " if the claim has no symbols."""
-    tables: dict[tuple[str, str], dict[tuple[Any, ...], Fraction]] = {}
+    tables: dict[tuple[str, str], dict[tuple[Any, ...], str]] = {}
     for (head, place), value in point.values.items():
         name, kind = head.name, "call" if isinstance(head, sp.FunctionClass) else "entry"
         if isinstance(head, Entry):
             name, _, where = name.rpartition("_")
             place = tuple(map(Fraction, where.split(",")))
         if head not in omit:
-            tables.setdefault((kind if place else "", name), {})[place] = value
+            tables.setdefault((kind if place else "", name), {})[place] = _exactly(value)
     keys = sorted(tables, key=lambda key: (bool(key[0]), key[1] != "n", key[1]))
     parts = [part for key in keys for part in _values(*key, tables[key], latex)]
     return "At " + "".join(f"${part}$, " for part in parts) if parts else "Here "
 
 
+def _exactly(value: Fraction) -> str:
+    short = max(abs(value.numerator), value.denominator) < 10**100
+    return str(value) if short else show(value)
+
+
 def _values(
-    kind: str, name: str, table: dict[tuple[Any, ...], Fraction], latex: dict[str, str]
+    kind: str, name: str, table: dict[tuple[Any, ...], str], latex: dict[str, str]
 ) -> list[str]:
     """Write a whole sequence or matrix at once, and anything else value by value."""
     spelt, places = latex_name(name, latex), sorted(table)
@@ -104,8 +109,8 @@ def _values(
     spans = [range(1, min(int(last), len(places)) + 1) for last in places[-1]]
     if kind == "entry" and len(places) > 1 and len(spans) <= 2 and places == list(product(*spans)):
         if len(spans) == 1:
-            return [f"{spelt} = ({', '.join(str(table[place]) for place in places)})"]
-        rows = (" & ".join(str(table[r, c]) for c in spans[1]) for r in spans[0])
+            return [f"{spelt} = ({', '.join(table[place] for place in places)})"]
+        rows = (" & ".join(table[r, c] for c in spans[1]) for r in spans[0])
         return [
             spelt
             + r" = \left(\begin{smallmatrix} "
