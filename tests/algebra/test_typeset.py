@@ -138,7 +138,9 @@ def test_what_is_printed_reads_back_as_what_is_proved():
 
 
 SET = {
-    "-n/2*log(2*pi*phi) - RSS/(2*phi)": r"-\frac{n}{2} \log(2 \pi \phi) - \frac{\mathrm{RSS}}{2 \phi}",
+    "-n/2*log(2*pi*phi) - RSS/(2*phi)": (
+        r"-\frac{n}{2} \log(2 \pi \phi) - \frac{\mathrm{RSS}}{2 \phi}"
+    ),
     "b + m*x[i]": "b + m x_{i}",
     "(y[i] - ybar) + (ybar - mu)": r"(y_{i} - \bar{y}) + (\bar{y} - \mu)",
     "log(exp(a))": r"\log(\exp(a))",
