@@ -36,6 +36,7 @@ sphinx:
     bibtex_bibfiles: [book/references.bib]
     bibtex_reference_style: author_year
     bibtex_default_style: plain
+    nitpick_ignore_regex: [["py:.*", ".*"]] # docstrings name types that have no page here
     autodoc_typehints: none
     autodoc_member_order: bysource
     napoleon_use_param: false
@@ -44,7 +45,6 @@ sphinx:
     nb_eval_name_regex: ".+"
     nb_execution_raise_on_error: true
     nb_render_markdown_format: myst
-    nb_merge_streams: true
     numfig_format: { figure: "Figure %s" }
     html_theme: gausslik # in src/gausslik/publishing/web/theme
     html_theme_options: {}

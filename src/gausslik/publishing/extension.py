@@ -40,7 +40,9 @@ class ReportingParser(Parser):
 
 
 class Client(inline.ModifiedNotebookClient):
-    """MyST-NB's line to a kernel, with two changes for which it has no setting."""
+    """MyST-NB's line to a kernel, with changes for which it has no setting."""
+
+    coalesce_streams = True  # its own merging breaks a line that was printed in pieces
 
     def eval_expression(self, name: str) -> Any:
         # After a cell that ends in a semicolon, IPython would show a bare value as nothing.
