@@ -97,10 +97,10 @@ def test_each_mistake_points_to_a_section_of_the_book(course):
 
 RESTATED = {
     "two-readings": "log(exp(-(u-mu)**2/(2*phi)) * exp(-(v-mu)**2/(2*phi)) / (2*pi*phi))",
-    "score": "Derivative(-(Syy - 2*m*Sxy + m**2*Sxx)/(2*phi), m)",
+    "score": "Derivative(-(Syy - 2*Sxy/c + Sxx/c**2)/(2*phi), c)",
     "precision": "Derivative(-n/2*log(2*pi/tau) - tau*R/2, tau)",
     "pull": "Derivative(-log(exp(-e/s)/(s*(1 + exp(-e/s))**2)), e)",
-    "loss": "-2*Sum(-L - log(2*pi)/2, (i, 1, n)) + 2*k",
+    "spreadsheet": "Sum(log((1 - v)/(1 - u)), (i, 1, n)) + 2*q",
 }
 
 
