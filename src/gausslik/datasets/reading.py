@@ -186,8 +186,9 @@ def read_csv(
 ) -> "pd.DataFrame":
     """Read your own CSV file into a DataFrame for :func:`gausslik.fit`: see :ref:`ch-analysis`.
 
-    The layout is found as in :func:`read_rows`. A column of numbers becomes numeric, with a
-    decimal point or a decimal comma. Empty cells and marks such as NA are missing values.
+    It finds the separator (comma, semicolon, tab or bar), and passes over empty rows and a title
+    above the header. Numbers may have a decimal point or a decimal comma.
+    Empty cells and marks such as NA are missing values.
     Where the file could mean two things, you get a ValueError that names the line.
 
     Parameters
@@ -196,13 +197,21 @@ def read_csv(
         The file.
     decimal : {".", ","}, optional
         The decimal mark, if the file leaves it in doubt, as 1,234 does.
-    separator, encoding : str, optional
-        As in :func:`read_rows`.
+    separator : str, optional
+        The character between cells, if the one found is wrong.
+    encoding : str
+        That of the file's text, if it is not UTF-8.
 
     Examples
     --------
-    >>> read_csv(Path(__file__).with_name("cars.csv")).shape
-    (50, 2)
+    >>> import pathlib, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "plants.csv")
+    ...     _ = path.write_text("day;height\\n1;2,5\\n2;3,25")
+    ...     read_csv(path)
+       day  height
+    0    1    2.50
+    1    2    3.25
     """
     from gausslik.datasets.columns import to_frame
 

@@ -28,10 +28,14 @@ class Comparison(Displayed):
 
     Attributes
     ----------
-    logliks, aics : tuple of float
-        The log-likelihood and AIC of each fit, on one scale of the response.
-    delta_aic, delta_bic : float
-        That of the second fit minus that of the first. Negative favours the second.
+    logliks : tuple of float
+        The log-likelihood of each fit, on one scale of the response.
+    aics : tuple of float
+        The AIC of each fit, on that scale.
+    delta_aic : float
+        The second fit's AIC minus the first's. Negative favours the second.
+    delta_bic : float
+        The same for BIC.
     log_jacobian : float
         What was added to the log-likelihood of a transformed response: −Σ log yᵢ for log y.
     lr : float or None
@@ -40,8 +44,10 @@ class Comparison(Displayed):
         The number of extra parameters.
     p_value : float or None
         The p-value of `lr` under χ² with `df` degrees of freedom, right for large n.
-    f, f_p_value : float or None
-        The F statistic and its p-value, for independent Gaussian noise. Exact if both are linear.
+    f : float or None
+        The F statistic, for independent Gaussian noise.
+    f_p_value : float or None
+        Its p-value, which is exact if both models are linear.
     note : str
         Why there is no test, and what to do instead.
     """

@@ -53,7 +53,7 @@ def fit(
         The columns.
     weights : str or array_like, optional
         Precisions: the name of a column, or a value for each row of `data`.
-    noise, correlation, method, df
+    noise, correlation, method, df : optional
         As in :func:`gausslik.fit_linear`. With AR(1) noise a dropped row leaves a gap in time.
     penalty : float or array_like, optional
         Ridge, as in :func:`gausslik.fit_linear`, except that one λ spares the intercept.

@@ -15,16 +15,11 @@ from gausslik.likelihood import LOG_2PI, half_log_sum
 
 @dataclass(repr=False, eq=False)
 class Fits:
-    """Many least-squares fits. Each array is like that of a :class:`Fit`, with a row for each fit.
+    """Many least-squares fits to one X. Each attribute means what it does on a :class:`Fit`.
 
-    Attributes
-    ----------
-    coef, se, fitted, residuals : ndarray
-        Tables with a row for each fit.
-    rss, variance, loglik, aic, bic : ndarray
-        One number for each fit. The variance is RSS / n.
-    n, rank, df_residual : int
-        The same for every fit.
+    ``coef``, ``se``, ``fitted`` and ``residuals`` are tables with a row for each fit.
+    ``rss``, ``variance``, ``loglik``, ``aic`` and ``bic`` hold one number for each fit.
+    ``n``, ``rank`` and ``df_residual`` are the same for all.
     """
 
     coef: Array

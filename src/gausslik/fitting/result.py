@@ -102,7 +102,7 @@ class Fit(Displayed):
 
     @property
     def variance(self) -> float:
-        """The fitted variance of the noise at a weight of 1: see :ref:`ch-variance`.
+        """The fitted variance of the noise at a weight of 1. See :ref:`ch-variance`.
 
         For Gaussian noise it is RSS / n, or RSS / (n − rank) under REML. For AR(1) noise it is
         the variance of one error, not of the step from one to the next.
@@ -124,12 +124,12 @@ class Fit(Displayed):
 
     @property
     def aic(self) -> float:
-        """−2ℓ + 2 `n_parameters`. Lower is better: see :ref:`ch-comparing`."""
+        """−2ℓ + 2k, where k is `n_parameters`. Lower is better. See :ref:`ch-comparing`."""
         return 2 * self.n_parameters - 2 * self.loglik
 
     @property
     def bic(self) -> float:
-        """−2ℓ + log(n) `n_parameters`, with n − rank for n under REML."""
+        """−2ℓ + k log n, with n − rank for n under REML."""
         return math.log(max(self._n_in_likelihood, 1)) * self.n_parameters - 2 * self.loglik
 
     @property
@@ -173,7 +173,7 @@ class Fit(Displayed):
 
     @property
     def notes(self) -> list[str]:
-        """What the summary says under its table: dropped rows, a perfect fit, and so on."""
+        """What the summary says under its table, such as that rows were dropped."""
         return summary.notes(self)
 
     def sandwich_se(self, kind: str = "HC3") -> Array:

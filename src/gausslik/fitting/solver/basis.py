@@ -35,7 +35,7 @@ def _gram_schmidt(R: Array, redundant: float) -> Array:
     lengths = np.linalg.norm(R, axis=0)
     if len(R) == p and R.diagonal().all():  # usually none is passed over, and then T is R⁻¹
         with np.errstate(all="ignore"):
-            inverse = np.linalg.inv(R)
+            inverse: Array = np.asarray(np.linalg.inv(R), dtype=float)
             if (redundant * (lengths @ np.abs(inverse)) < 1).all():
                 return inverse
     Q, T, rank = np.zeros((p, len(R))), np.zeros((p, p)), 0
