@@ -16,9 +16,9 @@ from gausslik.coursework.course import SETTINGS, SOURCE, Course
 from gausslik.coursework.gradebook import write_new
 from gausslik.coursework.grading import assess
 from gausslik.coursework.records import normal
-from gausslik.coursework.reports import find_section
 from gausslik.coursework.results import Result
 from gausslik.coursework.submission import Submission, read_submission
+from gausslik.questions.verdict import find_section
 
 # What grading imports, and what an assignment's own code may.
 _NEEDS = ("formulaic", "jinja2", "jupytext", "numpy", "pandas", "scipy", "sympy")

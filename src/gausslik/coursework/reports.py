@@ -8,11 +8,11 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from gausslik import book
 from gausslik.coursework.course import Course
 from gausslik.coursework.records import digest
 from gausslik.coursework.results import Result
 from gausslik.coursework.tables import show
+from gausslik.questions.verdict import find_section
 
 _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)  # on Windows
 
@@ -49,13 +49,6 @@ def file_name(student: str) -> str:
     if re.fullmatch(r"\w[\w.@+ -]{0,59}", student) and not _RESERVED.match(student):
         return student
     return f"{re.sub(r'[^A-Za-z0-9]', '_', student[:40])}-{digest(student)[:8]}"
-
-
-def find_section(label: str | None) -> book.Section | None:
-    try:
-        return book.section(label) if label else None
-    except ValueError:
-        return None
 
 
 def summarise(course: Course, results: list[Result]) -> dict[str, Any]:

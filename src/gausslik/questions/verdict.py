@@ -19,17 +19,19 @@ class Verdict:
         return self.correct
 
     def __repr__(self) -> str:
-        section = self._section()
+        section = find_section(self.see)
         return f"{self.message} See {section}." if section else self.message
 
     def _repr_markdown_(self) -> str:
         opening, stop, rest = self.message.partition(".")
-        section = self._section()
+        section = find_section(self.see)
         link = f" See [{section}]({section.notebook_link})." if section else ""
         return f"**{opening}{stop}**{rest}{link}"
 
-    def _section(self) -> book.Section | None:
-        try:
-            return book.section(self.see) if self.see else None
-        except ValueError:  # a heading that has moved must not cost the reader the verdict
-            return None
+
+def find_section(label: str | None) -> book.Section | None:
+    """Return a mistake's section. A heading that has moved must not cost the reader the verdict."""
+    try:
+        return book.section(label) if label else None
+    except ValueError:
+        return None
