@@ -66,12 +66,17 @@ def test_no_solution_survives_even_over_a_site_that_had_them(built):
 
 
 def test_a_false_step_stops_every_build_and_says_where(tmp_path):
-    minibook.edit(minibook.write(tmp_path) / "book/01-first.md", "+ n*c", "+ c")
+    build(minibook.write(tmp_path))
+    minibook.edit(tmp_path / "book/01-first.md", "+ n*c", "+ 1*c")
     for _ in range(2):  # the second build must not take the page for done
         done = minibook.run(tmp_path, "gausslik", "build")
         assert done.returncode == 1
         for part in ("01-first", "eq-shift", "step 1", "n = 2"):
             assert part in done.stderr.lower()
+    minibook.edit(tmp_path / "book/01-first.md", "+ 1*c", "+ n*c")
+    done = minibook.run(tmp_path, "gausslik", "build")
+    assert done.returncode == 0
+    assert "01-first" in done.stdout and "02-second" not in done.stdout
 
 
 def test_a_rebuild_shows_nothing_stale(tmp_path):

@@ -67,8 +67,8 @@ def bell() -> Explorer:
         return Frame(marks, {"likelihood": num(np.exp(ell), 6), "ℓ": num(ell, 4)})
 
     sliders = [
-        Slider("mean μ", np.linspace(1, 7, 13), start=2.5, decimals=1),
-        Slider("spread σ", np.linspace(0.8, 3.2, 13), start=1.2, decimals=1),
+        Slider("mean μ", np.linspace(1, 7, 13), start=3.0, decimals=1),
+        Slider("spread σ", np.linspace(0.8, 3.2, 13), start=1.6, decimals=1),
     ]
     panel = Panel("y", (-1, 9), "density", (0, 0.52), drag={"x": "mean μ"})
     return Explorer("A normal density over four responses", sliders, [panel], draw)
@@ -85,7 +85,9 @@ def line_and_surface(phi: float = 1.5) -> Explorer:
     levels = ell.max() - np.array([0.1, 0.5, 1.5, 3, 6, 12])
     rings = [np.asarray(ring) for level in levels for ring in contours.lines(level)]
     hill = [Mark(ring[:, 0], ring[:, 1], "thin", GREY, panel=1) for ring in rings]
-    offsets = np.linspace(-3.5, 3.5, 21)
+    b_best, m_best = gl.fit_linear(_design(X), Y).coef
+    hill.append(Mark(b_best, m_best, "dots", ORANGE, "the summit", panel=1))
+    offsets = np.append(np.linspace(-3.5, 3.5, 21), -3.5)  # and back along the baseline
     widths = 4 * _density(offsets, 0, phi)
 
     def draw(b: float, m: float) -> Frame:

@@ -2,7 +2,9 @@
 
 import os
 from pathlib import Path
+from tempfile import gettempdir
 from typing import Any
+from uuid import uuid4
 
 from docutils import nodes
 from myst_nb.core.execute import inline
@@ -50,7 +52,10 @@ class Client(inline.ModifiedNotebookClient):
 
     def create_kernel_manager(self) -> Any:
         manager = super().create_kernel_manager()
-        manager.transport_encryption = "auto"
+        if os.name == "posix":  # kernels that start side by side would race for ports
+            manager.transport, manager.ip = "ipc", str(Path(gettempdir(), uuid4().hex))
+        else:
+            manager.transport_encryption = "auto"
         return manager
 
 

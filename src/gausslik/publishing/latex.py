@@ -73,7 +73,7 @@ class Arrange(SphinxPostTransform):
             image.attributes.pop("height", None)
         # LaTeX has no counter for theorems or exercises, so a link keeps the site's number.
         for link in list(self.document.findall(addnodes.number_reference)):
-            if link.astext()[-1].isdigit():  # chapters are left for LaTeX to number
+            if link.astext()[-1:].isdigit():  # chapters are left for LaTeX to number
                 link.replace_self(nodes.reference("", link.astext(), **link.attributes))
 
     def front_matter(self) -> None:

@@ -73,8 +73,12 @@ class DisplayFormulas(SphinxPostTransform):
         for formula in list(self.document.findall(nodes.math)):
             parent = formula.parent
             is_alone = isinstance(parent, nodes.paragraph) and len(parent) == 1
-            if is_alone and "output" in formula["classes"]:
-                latex = formula.astext()
+            if not (is_alone and "output" in formula["classes"]):
+                continue
+            latex = formula.astext()
+            if isinstance(parent.parent, nodes.entry):  # LaTeX allows no display in a table
+                formula[0] = nodes.Text(rf"\displaystyle {latex}")
+            else:
                 parent.replace_self(nodes.math_block(latex, latex, nowrap=False, number=None))
 
 
