@@ -58,6 +58,14 @@ def test_an_undecided_step_does_not_build_but_may_be_attempted(s):
     assert (tried.method, tried.statuses) == ("attempt", ["undecided", "proved", "refuted"])
 
 
+def test_a_lone_step_is_given_no_number(s):
+    shown = s.derive("1", "2", flawed_at=[1])
+    assert repr(shown).splitlines()[2:] == [
+        "Refuted by a counterexample.",
+        "This is false. Here the left side is $1$ and the right is $2$.",
+    ]
+
+
 DENSITY = "1/(sigma*sqrt(2*pi))*exp({}e[i]**2/(2*sigma**2))"
 WRONG_ROAD = [
     f"argmax(prod({DENSITY.format('-')}, i), m, b)",

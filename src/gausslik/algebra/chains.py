@@ -115,7 +115,7 @@ class Chain:
             else f"steps {_listed(steps)} are {words}"
             for words, steps in sorted(groups.items(), key=lambda g: g[0].startswith("proved"))
         ]
-        if len(groups) == 1 and verdicts[0].status in ("proved", "checked"):
+        if len(groups) == 1 and (len(verdicts) == 1 or verdicts[0].status in ("proved", "checked")):
             clauses = list(groups)
         sentence = "; ".join(clauses) + (f", given {_listed(conditions)}" if conditions else "")
         sentence += ", wherever each inverse exists" if "inv" in self.used else ""

@@ -51,9 +51,11 @@ class Derivation:
         return "\\begin{aligned}\n" + " \\\\\n".join(lines) + "\n\\end{aligned}"
 
     def _faults(self) -> list[str]:
+        steps = self.rows[self.first_step :]
+        names = [f"Step {k + 1}" for k in range(len(steps))] if steps[1:] else ["This"]
         return [
-            f"Step {number} is {_MARKS[row.status]}. {row.counterexample}"
-            for number, row in enumerate(self.rows[self.first_step :], 1)
+            f"{name} is {_MARKS[row.status]}. {row.counterexample}"
+            for name, row in zip(names, steps, strict=True)
             if row.status in _MARKS
         ]
 

@@ -78,8 +78,8 @@ def check_objective(old: Optimum, new: Optimum, setting: Setting) -> Verdict:
             f"prefers the second (${c}$ against ${d}$)" if ranks[1] else "cannot tell them apart"
         )
         return (
-            f"{describe(point, setting.latex, old.variables)}the line before prefers {best} to "
-            f"{rival} (${a}$ against ${b}$), but this line {outcome}."
+            f"{describe(point, setting.latex, old.variables)}the old objective prefers {best} to "
+            f"{rival} (${a}$ against ${b}$), but the new one {outcome}."
         )
 
     return setting.decide(

@@ -134,8 +134,8 @@ def check_equivalence(old: Claim, new: Claim, setting: Setting) -> Verdict:
             before, after = point.satisfies(old), point.satisfies(new)
             if before == after:
                 return None
-            true, false = ("the line before", "this line")[:: 1 if before else -1]
-            return f"{describe(point, setting.latex)}{true} holds and {false} does not."
+            true, false = ("old", "new")[:: 1 if before else -1]
+            return f"{describe(point, setting.latex)}the {true} formula holds and the {false} one does not."
 
         sides = [old.left, old.right, new.left, new.right]
         found = (first_found(examine, sides, [*setting.given, claim]) for claim in (new, old))

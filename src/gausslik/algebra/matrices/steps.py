@@ -218,8 +218,8 @@ def _spread(line: Any) -> Any:
 def _compare_systems(old: list[Claim], new: list[Claim], setting: Setting) -> Verdict:
     def refute() -> str | None:
         for true, false, words in (
-            (new, old, "this line holds and the line before"),
-            (old, new, "the line before holds and this line"),
+            (new, old, "the new formula holds and the old one"),
+            (old, new, "the old formula holds and the new one"),
         ):
             found = first_found(
                 lambda point, false=false: None if all(map(point.satisfies, false)) else point,  # type: ignore[misc]
