@@ -3,7 +3,7 @@ import json
 import pytest
 from coursework.classroom import FORMAT_1
 
-from gausslik import cli
+from gausslik import book, cli
 from gausslik.coursework.assigning import assign
 from gausslik.coursework.course import Course
 
@@ -88,3 +88,10 @@ def test_a_later_format_is_refused(room):
     path.write_text(json.dumps(json.loads(path.read_text()) | {"format": 2}))
     with pytest.raises(ValueError, match="later release"):
         Course(room.folder)
+
+
+def test_the_example_in_the_instructors_guide_can_be_assigned(tmp_path):
+    guide = (book.root() / "book" / "instructors.md").read_text(encoding="utf-8")
+    path = tmp_path / "coin.md"
+    path.write_text(guide.split("````markdown\n")[1].split("````")[0], encoding="utf-8")
+    assert Course(assign(path, tmp_path / "course")).points == 2
