@@ -51,3 +51,11 @@ def test_a_record_cannot_remove_a_file_outside_its_folder(tmp_path):
     record.write_text(record.read_text().replace('"a"', '"../source/a"'))
     deliver(source, tmp_path / "target")
     assert contents(source) == {"a": "same"}
+
+
+def test_a_file_behind_a_linked_folder_is_the_users_too(tmp_path):
+    fill(fill(tmp_path / "source", {}) / "inner", {"a": "new"})
+    elsewhere = fill(tmp_path / "elsewhere", {"a": "mine"})
+    (fill(tmp_path / "target", {}) / "inner").symlink_to(elsewhere)
+    assert deliver(tmp_path / "source", tmp_path / "target").kept == ["inner/a"]
+    assert contents(elsewhere) == {"a": "mine"}

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -24,9 +25,10 @@ def _digest(path: Path) -> str:
 
 def _read_manifest(folder: Path) -> dict[str, str]:
     try:
-        return dict(json.loads((folder / MANIFEST).read_bytes())["files"])
+        recorded = dict(json.loads((folder / MANIFEST).read_bytes())["files"])
     except (FileNotFoundError, ValueError, KeyError, TypeError):
         return {}  # with no record, every file counts as the user's
+    return {name: recorded[name] for name in recorded if ".." not in name and not Path(name).anchor}
 
 
 def deliver(source: Path, target: Path) -> Delivery:
@@ -37,25 +39,20 @@ def deliver(source: Path, target: Path) -> Delivery:
     """
     target.mkdir(parents=True, exist_ok=True)
     recorded = _read_manifest(target)
-    present = {p.relative_to(target).as_posix(): p for p in target.rglob("*") if p.is_file()}
-    ours = {name for name in recorded.keys() & present if _digest(present[name]) == recorded[name]}
-    files = {p.relative_to(source).as_posix(): p for p in source.rglob("*") if p.is_file()}
+    fresh = {p.relative_to(source).as_posix(): _digest(p) for p in source.rglob("*") if p.is_file()}
 
     delivery = Delivery()
-    for name in sorted((recorded.keys() & present) - files.keys()):
-        if name in ours:
-            present[name].unlink()
-            del recorded[name]
+    for name in sorted(recorded | fresh):
+        path = target / name
+        if path.exists() and _digest(path) not in (recorded.get(name), fresh.get(name)):
+            delivery.kept.append(name)
+        elif name in fresh:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(source / name, path)
+            recorded[name] = fresh[name]
+            delivery.current.append(name)
         else:
-            delivery.kept.append(name)
-    for name, path in sorted(files.items()):
-        content, destination = path.read_bytes(), target / name
-        if name in present and name not in ours and destination.read_bytes() != content:
-            delivery.kept.append(name)
-            continue
-        destination.parent.mkdir(parents=True, exist_ok=True)
-        destination.write_bytes(content)
-        recorded[name] = _digest(path)
-        delivery.current.append(name)
+            path.unlink(missing_ok=True)
+            del recorded[name]
     (target / MANIFEST).write_text(json.dumps({"format": FORMAT, "files": recorded}, indent=1))
     return delivery

@@ -16,7 +16,7 @@ from sphinx_exercise.nodes import is_exercise_node, solution_node
 from gausslik.book import MIME
 from gausslik.publishing.markdown import Markdown, heading_text
 from gausslik.publishing.numbering import chapter_prefix
-from gausslik.publishing.outputs import question
+from gausslik.publishing.outputs import derivation, question, step
 from gausslik.publishing.structure import is_cell, proof
 
 FOLDER = "notebooks"
@@ -120,9 +120,10 @@ class Export:
             if "image/png" in data:  # Jupyter blanks a stored script, so keep the still picture
                 data.pop("text/html", None)
         yield cell
-        for equation in node.findall(nodes.math_block):
-            if number := self.markdown.number(equation):
-                yield f"*Equation ({number})*"
+        for shown in node.findall(derivation):
+            if number := self.markdown.number(shown.next_node(nodes.math_block)):
+                subject = f", for ${shown.next_node(step)['left']}$" * (len(cell.outputs) > 1)
+                yield f"*Equation ({number})*{subject}"
         for caption in node.findall(nodes.caption):
             name = f"Figure {self.markdown.number(caption.parent)}".strip()
             yield f"**{name}.** {self.markdown.spans(caption)}"

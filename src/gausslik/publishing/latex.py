@@ -71,9 +71,9 @@ class Arrange(SphinxPostTransform):
             pixels = float(image.attributes.pop("width", _FULL_WIDTH))
             image["width"] = f"{min(100, 100 * pixels / _FULL_WIDTH):.0f}%"
             image.attributes.pop("height", None)
-        # LaTeX has no counter for theorems or exercises, so a link keeps the site's number.
+        # LaTeX has no counter for exercises, so a link keeps the site's number.
         for link in list(self.document.findall(addnodes.number_reference)):
-            if link.astext()[-1:].isdigit():  # chapters are left for LaTeX to number
+            if link.astext().startswith("Exercise"):
                 link.replace_self(nodes.reference("", link.astext(), **link.attributes))
 
     def front_matter(self) -> None:
@@ -130,6 +130,7 @@ def configure(app: Sphinx, config: Config) -> None:
         "babel": r"\usepackage[english]{babel}",
         "fncychap": "",
         "figure_align": "H",
+        "tableofcontents": r"\renewcommand{\contentsname}{Contents}\sphinxtableofcontents",
         "makeindex": "",
         "printindex": "",
         "preamble": Path(__file__).with_name("preamble.tex").read_text(encoding="utf-8"),

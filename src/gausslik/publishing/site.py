@@ -19,7 +19,8 @@ class BuildError(ValueError):
 def folders() -> tuple[Path, Path]:
     """Return the book's sources, and the folder in which they are built."""
     here = Path.cwd()
-    if (here / "_config.yml").is_file() and "gausslik" in (here / "_config.yml").read_text("utf-8"):
+    config = here / "_config.yml"
+    if config.is_file() and b"gausslik.publishing" in config.read_bytes():
         return here, here / "_build"
     # Each installation has its own cache, as two may hold different versions.
     key = hashlib.sha256(bytes(book.root())).hexdigest()[:12]
