@@ -24,7 +24,9 @@ def _density(values: np.ndarray, mean: float, variance: float) -> np.ndarray:
     return np.exp([gl.loglik([value], mean, variance=variance) for value in values])
 
 
-def _stems(x: np.ndarray, start: np.ndarray | float, end: np.ndarray) -> tuple[np.ndarray, ...]:
+def _stems(
+    x: np.ndarray, start: np.ndarray | float, end: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """Return the strokes of upright segments."""
     return x[:, None], np.column_stack(np.broadcast_arrays(start, end))
 

@@ -1,6 +1,7 @@
 """One look for every figure."""
 
 import matplotlib as mpl
+from matplotlib.rcsetup import cycler
 
 # Okabe and Ito's colours, which readers with colour blindness can tell apart.
 BLUE = "#0072B2"
@@ -23,7 +24,7 @@ def use_style() -> None:
             "figure.constrained_layout.use": True,
             "font.size": 11,
             "mathtext.fontset": "cm",
-            "axes.prop_cycle": mpl.cycler(color=[BLUE, ORANGE, GREEN, PURPLE, GREY]),
+            "axes.prop_cycle": cycler(color=[BLUE, ORANGE, GREEN, PURPLE, GREY]),
             "axes.spines.top": False,
             "axes.spines.right": False,
             "axes.edgecolor": GREY,

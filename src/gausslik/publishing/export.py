@@ -25,7 +25,8 @@ KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
 def note_headings(app: Sphinx, doctree: nodes.document) -> None:
     """Record the heading above each anchor of a page. The page's title needs none."""
-    headings, heading = {}, None
+    headings: dict[str, str | None] = {}
+    heading = None
     for node in doctree.findall(nodes.Element):
         if _is_section(node) and node.parent is not doctree:
             heading = heading_text(node[0])

@@ -9,7 +9,8 @@ from gausslik.publishing import site
 
 INSTALL = (
     "On Debian or Ubuntu: apt install texlive-xetex texlive-latex-extra "
-    "texlive-fonts-recommended fonts-freefont-otf. On macOS install MacTeX, and on Windows TeX Live."
+    "texlive-fonts-recommended fonts-freefont-otf. "
+    "On macOS install MacTeX, and on Windows TeX Live."
 )
 
 
