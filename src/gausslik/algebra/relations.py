@@ -22,7 +22,7 @@ from .engine.forms import (
 )
 from .engine.normal import Normaliser
 from .engine.signs import flipped, sign_of_sum
-from .points import Point, Undefined, order
+from .points import Point, Undefined, order, sign_of
 from .search import first_found
 from .terms import SIGNS, Claim, Summed
 from .verdicts import Verdict, decide, describe, show, show_pair
@@ -48,7 +48,13 @@ def check_claim(claim: Claim, setting: Setting) -> Verdict:
 
         def examine(point: Point) -> str | None:
             left, right = map(point, sides)
-            gap = order(left, right)
+            try:
+                gap = order(left, right)
+            except Undefined:  # too close to tell, unless the terms that both sides share cancel
+                excess = point(sides[0] - sides[1])
+                if sign_of(excess) in SIGNS[claim.relation]:
+                    return None
+                return f"{describe(point, setting.latex)}left minus right is ${show(excess)}$."
             if gap in SIGNS[claim.relation]:
                 return None
             if not gap:
@@ -135,7 +141,8 @@ def check_equivalence(old: Claim, new: Claim, setting: Setting) -> Verdict:
             if before == after:
                 return None
             true, false = ("old", "new")[:: 1 if before else -1]
-            return f"{describe(point, setting.latex)}the {true} formula holds and the {false} one does not."
+            where = describe(point, setting.latex)
+            return f"{where}the {true} formula holds and the {false} one does not."
 
         sides = [old.left, old.right, new.left, new.right]
         found = (first_found(examine, sides, [*setting.given, claim]) for claim in (new, old))

@@ -176,7 +176,10 @@ class Elementary(Signs):
                     inside = term(1, {atom: exponent})
                     pieces.append(single(self.atom("function", head, (inside,), REAL)))
             return multiply(pieces)
-        return self.value(self.atom("function", head, args, REAL if real else ANY))
+        atom = self.atom("function", head, args, REAL if real else ANY)
+        if head is sp.cos:
+            atom.power = (2, ONE - self.function(sp.sin, args) ** 2)
+        return self.value(atom)
 
 
 _REAL_FUNCTIONS = (sp.sign, sp.sin, sp.cos, sp.atan, sp.erf, sp.floor, sp.ceiling, sp.polygamma)

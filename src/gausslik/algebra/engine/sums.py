@@ -162,6 +162,8 @@ class Sums(Elementary):
 
     def _flat(self, monomial: Monomial, outer: Range) -> Form:
         """Join nested sums into one, so that their order does not matter."""
+        if (swapped := self._swapped(monomial, *outer)) is not None:
+            return swapped
         body, ranges = ONE, [outer]
         for atom, exponent in ordered(monomial):
             boxed = atom.kind == "sum" and all(outer[0] not in end.free for end in atom.args[1:])
@@ -172,6 +174,20 @@ class Sums(Elementary):
             else:
                 body *= term(1, {atom: exponent})
         return self._closed("sum", body, ranges)
+
+    def _swapped(self, monomial: Monomial, index: Atom, first: Form, last: Form) -> Form | None:
+        """Change the order of a sum over i of i**k times a sum over j from 1 to i."""
+        powers = dict(monomial)
+        degree = powers.pop(index, 0)
+        if first != ONE or degree not in range(10) or list(powers.values()) != [1]:
+            return None
+        [inner] = powers
+        running = inner.kind == "sum" and inner.args[1:] == (ONE, single(index))
+        if not running or index in inner.args[0].free:
+            return None
+        body, [(other, _, _)] = self.opened(inner)
+        weight = _power_sum(int(degree), last) - _power_sum(int(degree), single(other) - ONE)
+        return self.sum(body * weight, other, ONE, last)
 
     def _closed(self, kind: str, body: Form, ranges: list[Range]) -> Form:
         """Give the indices standard names, and return the atom."""
