@@ -3,10 +3,13 @@
 import math
 import sys
 from collections.abc import Iterator, Mapping, Set, ValuesView
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeGuard
 
 import numpy as np
 from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Array = NDArray[np.float64]
 
@@ -32,17 +35,15 @@ def as_floats(values: Any, name: str) -> Array:
         return np.where(
             np.ma.getmaskarray(values), np.nan, as_floats(np.asarray(values.filled(0)), name)
         )
-    if is_pandas(values) and values.ndim == 2 and values.dtypes.nunique() > 1:
+    if is_table(values) and set(values.dtypes) - {np.dtype(float)}:
         # Column by column: a common dtype would round large integers, or hide a column of text.
         columns = [as_floats(v, f"Column {label!r} of {name}") for label, v in values.items()]
         return np.array(columns).T
-    if isinstance(values, list | tuple) and values and np.ma.isMaskedArray(values[0]):
-        return np.array([as_floats(row, name) for row in values])  # asarray would drop the masks
-    dtype = (
-        values.dtypes.iloc[0]
-        if is_pandas(values) and values.ndim == 2 and values.size
-        else getattr(values, "dtype", None)
-    )
+    if isinstance(values, list | tuple) and set(map(type, values)) - {float, int, np.float64, list}:
+        # asarray would drop the rows' labels and masks.
+        require_same_index(**{f"{name}[{i}]": v for i, v in enumerate(values) if is_pandas(v)})
+        values = [as_floats(v, name) if np.ma.isMaskedArray(v) else v for v in values]
+    dtype = getattr(values, "dtype", None)
     if getattr(dtype, "name", "") == "category":
         raise ValueError(f"{name} holds categories. Use gl.fit, or convert them to numbers.")
     try:
@@ -50,9 +51,9 @@ def as_floats(values: Any, name: str) -> Array:
     except ValueError:
         raise ValueError(f"The rows of {name} have unequal lengths.") from None
     kind = array.dtype.kind
-    if kind == "f" and array.size and not hasattr(values, "dtype") and _is_huge(array):
-        array, kind = np.asarray(values, dtype=object), "O"  # integers among floats
-    if kind == "O" or (kind in "iu" and array.size and _is_huge(array)):
+    if kind == "f" and getattr(dtype, "kind", "i") in "iu" and _is_huge(array):
+        array, kind = np.asarray(values, dtype=object), "O"  # integers among floats or gaps
+    if kind == "O" or (kind in "iu" and _is_huge(array)):
         floats = [_as_float(value, name) for value in array.ravel().tolist()]
         return np.array(floats, dtype=float).reshape(array.shape)
     if kind not in "fiub":
@@ -69,8 +70,24 @@ def is_pandas(values: Any) -> bool:
     return pandas is not None and isinstance(values, pandas.Series | pandas.DataFrame)
 
 
+def is_table(values: Any) -> "TypeGuard[pd.DataFrame]":
+    """Is this a DataFrame?"""
+    return is_pandas(values) and values.ndim == 2
+
+
+def in_order(values: Any, name: str, labels: list[Any]) -> Any:
+    """Return a dict's values, or those of a Series with names, in the order of `labels`."""
+    if is_pandas(values) and values.ndim == 1 and values.index.inferred_type == "string":
+        values = values.to_dict()
+    if not isinstance(values, Mapping):
+        return values
+    if set(values) != set(labels):
+        raise ValueError(f"{name} names {list(values)}, but the model has the parameters {labels}.")
+    return [values[label] for label in labels]
+
+
 def _is_huge(array: NDArray[Any]) -> bool:
-    return bool(array.max() >= 2**53 or array.min() <= -(2**53))
+    return bool(((array >= 2**53) | (array <= -(2**53))).any())
 
 
 def _as_float(value: Any, name: str) -> float:

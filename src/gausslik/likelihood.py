@@ -122,9 +122,10 @@ def loglik_student(
 
 def student_sum(residuals: Array, scale: float, df: float) -> float:
     """Return the sum of the log t densities of residuals that are known to be finite."""
-    z = np.abs(residuals) / (scale * math.sqrt(df))
-    capped = np.minimum(z, 1e100)  # beyond this, z² may overflow and log(1 + z²) is 2 log z
-    logs = np.log1p(capped**2).sum() + 2 * np.log(z[z > 1e100] / 1e100).sum()
+    sizes, unit = np.abs(residuals), scale * math.sqrt(df)
+    cap = 1e100 * unit  # beyond this, z² may overflow and log(1 + z²) is 2 log z
+    z = np.minimum(sizes, cap) / unit
+    logs = np.log1p(z * z).sum() + 2 * (np.log(sizes[sizes > cap]) - math.log(cap)).sum()
     constant = _student_constant(df) - math.log(scale)
     return len(z) * constant - (df + 1) / 2 * float(logs)
 

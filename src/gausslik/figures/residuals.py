@@ -47,6 +47,8 @@ def plot_residuals(
     ['fitted mean', 'quantile of the fitted noise']
     >>> plt.close(figure)
     """
+    if not isinstance(fit, Fit):
+        raise ValueError("plot_residuals takes a result of gl.fit, gl.fit_linear or gl.fit_curve.")
     panels = [panels] if isinstance(panels, str) else panels
     panels = [arrays.one_of(panel, "A panel", ("fitted", "qq", "order", "lag")) for panel in panels]
     if axes is None:
@@ -61,11 +63,8 @@ def plot_residuals(
     name = "residual" if model.weights is None else "weighted residual"
     for ax, panel in zip(places, panels, strict=True):
         if panel == "qq":
-            x, y, labels = (
-                _quantiles(fit),
-                np.sort(e),
-                ("quantile of the fitted noise", f"sorted {name}"),
-            )
+            x, y = _quantiles(fit), np.sort(e)
+            labels = "quantile of the fitted noise", f"sorted {name}"
             ax.plot(x[[0, -1]], x[[0, -1]], color=GREY, linewidth=1)
         else:
             ax.axhline(0, color=GREY, linewidth=1)

@@ -64,6 +64,7 @@ class Comparison(Displayed):
     p_value: float | None = None
     f: float | None = None
     f_p_value: float | None = None
+    _df_residual: int | None = None
 
     def summary(self) -> Summary:
         """Return the table that the comparison displays."""
@@ -75,10 +76,12 @@ class Comparison(Displayed):
         lines = [f"{changes} (second minus first; lower is better)"]
         if self.log_jacobian:
             lines.append(f"Log Jacobian, already added: {decimals(self.log_jacobian, 4)}")
-        tests = [("likelihood ratio", self.lr, self.p_value), ("F", self.f, self.f_p_value)]
-        for name, statistic, p in tests:
+        for name, statistic, df, p in [
+            ("likelihood ratio", self.lr, self.df, self.p_value),
+            ("F", self.f, f"{self.df} and {self._df_residual}", self.f_p_value),
+        ]:
             if statistic is not None and p is not None:
-                lines.append(f"{name} = {number(statistic)}, df = {self.df}, p-value: {p_value(p)}")
+                lines.append(f"{name} = {number(statistic)}, df = {df}, p-value: {p_value(p)}")
         lines += [self.note] if self.note else []
         return Summary("Comparison of two fits", ["model", "log-likelihood", "AIC"], rows, lines)
 
@@ -112,6 +115,8 @@ def compare(small: Fit, large: Fit, *, jacobian: bool = False) -> Comparison:
     """
     if not (isinstance(small, Fit) and isinstance(large, Fit)):
         raise ValueError("compare takes two results of gl.fit, gl.fit_linear or gl.fit_curve.")
+    if jacobian not in (True, False):
+        raise ValueError(f"jacobian must be True or False, not {jacobian!r}.")
     _require_same_rows(small, large)
     shifts = _log_jacobians(small, large, jacobian)
     _require_comparable(small, large, shifts is not None)
@@ -139,7 +144,8 @@ def compare(small: Fit, large: Fit, *, jacobian: bool = False) -> Comparison:
             "local optimum. Fit it again, starting from the smaller model's coefficients."
         )
     result.p_value = float(chdtrc(result.df, result.lr))
-    if large._model.noise.is_plain and large.df_residual:
+    if large._model.noise.is_plain:
+        result._df_residual = round(large.df_residual)
         with np.errstate(over="ignore"):  # LR = n log(RSS₀ / RSS₁)
             result.f = float(np.expm1(result.lr / large.n)) * large.df_residual / result.df
         result.f_p_value = float(fdtrc(result.df, large.df_residual, result.f))
@@ -192,6 +198,11 @@ def _log_stretch(u: Array, v: Array) -> float:
 def _require_comparable(a: Fit, b: Fit, transformed: bool) -> None:
     if a.scale == 0 and b.scale == 0:
         raise ValueError("Both fits are perfect and both likelihoods unbounded. Keep the simpler.")
+    if not (a.df_residual and b.df_residual):
+        raise ValueError(
+            "One fit has as many coefficients as rows, so it would be perfect whatever the data, "
+            "and its likelihood is no evidence. Use fewer coefficients or more rows."
+        )
     methods = {a._model.noise.method, b._model.noise.method}
     if len(methods) > 1:
         raise ValueError("A REML likelihood cannot be compared with an ML one. Fit both by ML.")

@@ -1,7 +1,7 @@
 """Fit a mean that is not linear in its parameters."""
 
 import inspect
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -9,13 +9,14 @@ from numpy.typing import ArrayLike
 
 from gausslik import arrays
 from gausslik.arrays import Array
+from gausslik.fitting import predictors
 from gausslik.fitting.estimate import Estimate, gaussian
 from gausslik.fitting.jacobian import Function, differentiate
 from gausslik.fitting.model import Model
 from gausslik.fitting.noise import Noise
 from gausslik.fitting.nonlinear import search
 from gausslik.fitting.result import Fit
-from gausslik.fitting.solver import Solution, orthonormal, row_norms
+from gausslik.fitting.solver import Solution, is_perfect, orthonormal, row_norms
 from gausslik.likelihood import LOG_2PI, half_log_sum, norm
 
 
@@ -66,7 +67,7 @@ def fit_curve(
     arrays.require_same_index(y=y, weights=weights, **labelled)
     response = arrays.as_vector(y, "y").copy()
     w = None if weights is None else arrays.as_weights(weights, len(response))
-    model = CurveModel(f, _predictors(x, "x"), response, w)
+    model = CurveModel(f, predictors.as_predictors(x, "x"), response, w)
     model.names, theta = _parameters(f, start)
     return Fit(model, model.estimate(theta))
 
@@ -96,43 +97,88 @@ class CurveModel(Model):
         if n < p:
             raise ValueError(f"There are {p} parameters, but only {n} observations.")
         self._checked(self.x, start, len(self.y), "f(x, *start)")
-        stop = search(self._weighted_means(), self.weighted(self.y), start)
-        where = ", ".join(f"{a} = {b:.6g}" for a, b in zip(self.names, stop.theta, strict=True))
-        if stop.flat:
-            raise ValueError(
-                f"The fit did not converge to one answer. At {where}, the curve does not depend "
-                f"on {', '.join(self.names[j] for j in stop.flat)}, or other parameters can undo "
-                "the effect. Try another start, or remove any redundant parameter."
-            )
+        means, y = self._weighted_means(), self.weighted(self.y)
+        stop = search(means, y, start)
+        self._require_no_flat(stop.flat, stop.theta)
         if not stop.converged:
             raise ValueError(
-                f"The fit did not converge: it gave up at {where}. Try a start whose curve lies "
-                "closer to the data. If a parameter runs away, the RSS may have no minimum."
+                f"The fit did not converge: it gave up at {self._where(stop.theta)}. Try a start "
+                "whose curve lies closer to the data. If a parameter runs away, the RSS may have "
+                "no minimum."
             )
         W, lengths = stop.inverse_root, row_norms(stop.jacobian.T)
         if (row_norms(W) * lengths).max() > 100:  # nearly collinear, so W has lost digits
             W = orthonormal(stop.jacobian, None, W)[1]
-        residuals = stop.residuals if self.w is None else stop.residuals / np.sqrt(self.w)
-        size = norm(stop.residuals)
-        if size <= stop.rounding or n == p:
-            size, residuals = 0.0, np.zeros(n)
-        solution = Solution(stop.theta, residuals, size, W, row_norms(W), lengths)
-        return gaussian(solution, half_log_sum(self.w))
+        fit = Solution(stop.theta, stop.residuals, norm(stop.residuals), W, row_norms(W), lengths)
+        rounded = fit.norm <= stop.rounding and is_perfect(stop.jacobian, y, fit, roundings=4)
+        if rounded or n == p or norm(y) == 0 == fit.norm**2:
+            fit.norm, fit.residuals = 0.0, np.zeros(n)
+            # If a in a × exp(−bx) is zero but for rounding, any b would have done.
+            theta = stop.theta * (np.abs(stop.theta) * lengths > 10 * stop.rounding) * y.any()
+            idle = ~_jacobian(means, theta).any(axis=0)
+            self._require_no_flat(np.flatnonzero(idle).tolist(), theta)
+        elif self.w is not None:
+            fit.residuals = fit.residuals / np.sqrt(self.w)
+        return gaussian(fit, half_log_sum(self.w))
+
+    def _require_no_flat(self, flat: list[int], theta: Array) -> None:
+        if flat:
+            raise ValueError(
+                f"The fit did not converge to one answer. At {self._where(theta)}, the curve does "
+                f"not depend on {', '.join(self.names[j] for j in flat)}, or other parameters can "
+                "undo the effect. Try another start, or remove any redundant parameter."
+            )
+
+    def _where(self, theta: Array) -> str:
+        return ", ".join(f"{a} = {b:.6g}" for a, b in zip(self.names, theta, strict=True))
 
     def _checked(self, x: Any, theta: Array, n: int | None, name: str) -> Array:
         """Call f, and insist on one finite mean for each row."""
-        with np.errstate(all="ignore"):
-            result = self.f(x, *theta)
+        try:
+            with np.errstate(all="ignore"):
+                result = self.f(x, *theta)
+        except (TypeError, ValueError, LookupError, AttributeError) as error:
+            raise ValueError(
+                f"{name} raised {error!r}. f gets every row at once, so it needs np.exp and "
+                "np.where in place of math.exp and if, and a table needs each column that f uses."
+            ) from error
         if getattr(result, "dtype", None) in (np.float16, np.float32):
             raise ValueError(f"f returns {result.dtype}, too coarse to find slopes. Use float64.")
+        arrays.require_same_index(x=x, **{name: result})
         values = arrays.as_floats(result, name)
-        if values.ndim == 0:  # a constant mean
-            values = np.full(len(x) if np.ndim(x) else 1, values)
-        return arrays.as_vector(values, name, n)
+        if values.ndim == 0 and n and predictors.count_rows(x, n):  # a constant mean
+            values = np.full(n, values)
+        values = arrays.as_vector(values, name, n)
+        # A comparison with a missing value is merely False, so f may hide one in a table.
+        for label, row, rest in predictors.without_each_gappy_column(x):
+            if not np.array_equal(self._attempt(rest, theta), np.ravel(result)):
+                raise ValueError(
+                    f"{label} is missing in row {row} (counting from 0). Fill it in, or drop it."
+                )
+        return values
 
-    def _like_x(self, new: Any) -> Any:
-        x = _predictors(new, "new")
-        return type(self.x)(x) if arrays.is_pandas(self.x) and isinstance(x, dict) else x
+    def _attempt(self, x: Any, theta: Array) -> Array:
+        """Return f at an x of our own making, or nothing if f cannot take it."""
+        try:
+            with np.errstate(all="ignore"):
+                return np.ravel(self.f(x, *theta))
+        except Exception:  # whatever a user's function may raise
+            return np.zeros(0)
+
+    def _at(self, new: Any, estimate: Estimate) -> "CurveModel":
+        """Return this curve on new data, with its means there as the responses."""
+        n, half = len(self.y), (len(self.y) + 1) // 2
+        x, count = predictors.like(self.x, new, n)
+        if count:
+            part = self._attempt(predictors.first_rows(self.x, half, n), estimate.coef)
+            means = self.mean(estimate)[:half]
+            allowed = 1e-5 * np.ptp(means) + 1e-12 * np.abs(means)  # f may integrate numerically
+            if len(part) == half and (np.abs(part - means) > allowed).any():
+                raise ValueError(
+                    "Cannot predict: f uses the whole of x, as x.mean() does, so new rows would "
+                    "change the curve. Put a fixed number in its place, and fit again."
+                )
+        return CurveModel(self.f, x, self._checked(x, estimate.coef, count, "f(new)"), None)
 
     def mean(self, estimate: Estimate) -> Array:
         return self._means(estimate.coef)
@@ -141,11 +187,11 @@ class CurveModel(Model):
         return _jacobian(lambda theta: self._means(theta)[self.rows], estimate.coef)
 
     def mean_at(self, new: Any, estimate: Estimate) -> Array:
-        return self._checked(self._like_x(new), estimate.coef, None, "f(new)")
+        return self._at(new, estimate).y
 
-    def gradient_at(self, new: Any, estimate: Estimate) -> Array:
-        model = CurveModel(self.f, self._like_x(new), self.mean_at(new, estimate), None)
-        return model.gradient(estimate)
+    def mean_and_gradient_at(self, new: Any, estimate: Estimate) -> tuple[Array, Array]:
+        model = self._at(new, estimate)
+        return model.y, model.gradient(estimate)
 
     def profile(self, estimate: Estimate, j: int) -> Callable[[float], float]:
         means, y = self._weighted_means(), self.weighted(self.y)
@@ -190,36 +236,14 @@ def _jacobian(mean: Function, theta: Array) -> Array:
         return differentiate(mean, theta)[0]
 
 
-def _predictors(x: Any, name: str) -> Any:
-    """Return a private copy of x, as floats unless it is a table, which may hold text."""
-    if isinstance(x, Mapping):
-        return {key: _column(values, f"{name}[{key!r}]") for key, values in x.items()}
-    if arrays.is_pandas(x) and x.ndim == 2:
-        return type(x)(_predictors(dict(x.items()), name), index=x.index)
-    values = np.array(arrays.as_floats(list(x) if isinstance(x, Iterator) else x, name), ndmin=1)
-    arrays.require_finite(values.T if isinstance(x, tuple) else values, name)
-    values.flags.writeable = False  # a function that changed x would spoil its own next call
-    return values
-
-
-def _column(values: Any, name: str) -> Any:
-    array = np.array(values, ndmin=1)
-    if array.dtype.kind not in "fiu" and not np.ma.is_masked(values):
-        return array
-    return np.array(arrays.as_floats(values, name), ndmin=1)
-
-
 def _parameters(f: Callable[..., Any], start: Any) -> tuple[list[str], Array]:
     """Return the parameters' names, from the signature of f, and their starting values."""
     signature = inspect.signature(f)
     positional = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD)
     names = [name for name, it in signature.parameters.items() if it.kind in positional][1:]
-    if arrays.is_pandas(start) and all(isinstance(label, str) for label in start.index):
-        start = start.to_dict()
-    if isinstance(start, Mapping):
-        if set(start) != set(names[: len(start)]):
-            raise ValueError(f"start names {list(start)}, but f has the parameters {names}.")
-        start = [start[name] for name in names[: len(start)]]
+    if hasattr(start, "keys"):  # parameters with defaults may be left out
+        given = set(start.keys()) == set(names[: len(start)])
+        start = arrays.in_order(start, "start", names[: len(start)] if given else names)
     theta = arrays.as_vector(start, "start").copy()
     try:
         signature.bind(None, *theta)

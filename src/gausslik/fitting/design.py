@@ -13,11 +13,27 @@ from formulaic.transforms import TRANSFORMS
 
 from gausslik import arrays
 from gausslik.arrays import Array
-from gausslik.fitting.parsing import functions_in, is_categorised, names_in, parse
+from gausslik.fitting.parsing import is_categorised, names_in, operations_in, parse, removed_names
 from gausslik.fitting.tables import as_table, column, numbers_or_labels
 
-_FUNCTIONS = {name: getattr(np, name) for name in ("sqrt", "sin", "cos", "tan", "log1p", "pi")}
-_FUNCTIONS |= {"factor": TRANSFORMS["C"], "exp10": partial(np.power, 10.0)}
+
+def _apply(function: Any, x: Any) -> Any:
+    """Allow one argument. NumPy would take a second as the place to write its answer."""
+    return function(x)
+
+
+def _log(x: Any, base: Any = None) -> Any:
+    return np.log(x) if base is None else np.log(x) / np.log(base)
+
+
+_PLAIN = ("sqrt", "exp", "exp2", "log2", "log10", "log1p", "sin", "cos", "tan")
+_FUNCTIONS = {name: partial(_apply, getattr(np, name)) for name in _PLAIN}
+_FUNCTIONS |= {
+    "log": _log,
+    "exp10": partial(np.power, 10.0),
+    "pi": np.pi,
+    "factor": TRANSFORMS["C"],
+}
 # Each of these gives a row's value from that row alone, or remembers what it learnt from the rest.
 _ROW_BY_ROW = {*_FUNCTIONS, *TRANSFORMS, "abs", "maximum", "minimum", "where"} - {"lag"}
 
@@ -31,6 +47,8 @@ class Design:
         labels = tuple(label for label in table.columns if isinstance(label, str))
         self.formula = formula
         self.left, self.right = parse(formula, labels)
+        for name in removed_names(formula):
+            column(table, name)
         self.context = dict(_FUNCTIONS)
         self.row_by_row = True
         self.as_labels: dict[str, bool] = {}  # for each column used: is it only ever inside C()?
@@ -45,7 +63,7 @@ class Design:
             method = factor.eval_method.value
             if method == "literal":
                 continue
-            self.row_by_row &= method == "lookup" or functions_in(factor.expr) <= _ROW_BY_ROW
+            self.row_by_row &= method == "lookup" or operations_in(factor.expr) <= _ROW_BY_ROW
             for name in [factor.expr] if method == "lookup" else names_in(factor.expr):
                 known = name in _FUNCTIONS or name in TRANSFORMS
                 if name in table or method == "lookup":
@@ -79,10 +97,8 @@ class Design:
         if not self.names:
             raise ValueError(f"The formula {self.formula!r} has nothing to fit.")
         if not self.row_by_row:
-            self.fitted_columns, self.X = (
-                {name: columns[name].copy() for name in self.predictors},
-                X,
-            )
+            self.X = X
+            self.fitted_columns = {name: columns[name].copy() for name in self.predictors}
         return X, y[:, 0], complete
 
     def rows_for(self, new: Any) -> Array:

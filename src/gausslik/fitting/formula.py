@@ -82,15 +82,12 @@ def fit(
     X, y, complete = recipe.learn(table, absent)
     if w is not None:
         w = arrays.as_weights(np.where(complete, w, 0), len(table))[complete]
-    assumed = Noise.checked(noise, correlation, method, df, penalty, X.shape[1])
-    if assumed.penalty is not None and np.ndim(penalty) == 0 and recipe.has_intercept:
+    assumed = Noise.checked(noise, correlation, method, df, penalty, recipe.names)
+    if assumed.penalty is not None and recipe.has_intercept and not np.iterable(penalty):
         assumed.penalty[0] = 0
-    model = FormulaModel(X, y, w, assumed)
-    model.recipe, model.names, model.response = recipe, recipe.names, recipe.response
-    model.title, model.dropped = (
-        " ".join(formula.split()),
-        tuple(np.flatnonzero(~complete).tolist()),
-    )
+    model = FormulaModel(X, y, w, assumed, recipe.names)
+    model.recipe, model.title = recipe, " ".join(formula.split())
+    model.dropped = tuple(np.flatnonzero(~complete).tolist())
     return Fit(model, model.estimate())
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from gausslik import arrays
@@ -63,22 +64,23 @@ def fit_linear(
     (array([1.1667, 0.5   ]), 0.1667)
     """
     matrix, response, w = arrays.as_regression(X, y, weights)
-    assumed = Noise.checked(noise, correlation, method, df, penalty, matrix.shape[1])
-    model = LinearModel(matrix, response, w, assumed)
-    estimate = model.estimate()
+    columns = list(X.columns) if arrays.is_table(X) else None
+    names = _names(names, columns, matrix.shape[1])
+    assumed = Noise.checked(noise, correlation, method, df, penalty, names)
+    model = LinearModel(matrix, response, w, assumed, names)
+    model.columns, estimate = columns, model.estimate()
     # The Fit must not change when the caller reuses an array. Only a large X is not worth copying.
     model.y = response.copy()
     if matrix.size <= 50_000:
         model.X = matrix.copy()
-    _label(model, X, names)
     return Fit(model, estimate)
 
 
-def _label(model: LinearModel, X: Any, names: Sequence[str] | None) -> None:
-    if arrays.is_pandas(X) and X.ndim == 2:
-        model.columns = list(X.columns)
-        model.names = [str(label) for label in model.columns]
-    if names is not None:
-        if isinstance(names, str) or len(names) != len(model.names):
-            raise ValueError(f"names must list {len(model.names)} names, one for each column of X.")
-        model.names = [str(name) for name in names]
+def _names(names: Any, columns: list[Any] | None, p: int) -> list[str]:
+    if names is None:
+        return [str(label) for label in columns] if columns else [f"x{j}" for j in range(p)]
+    unordered = isinstance(names, str | set | frozenset) or not np.iterable(names)
+    names = [] if unordered else [str(name) for name in names]
+    if not len(names) == len(set(names)) == p:
+        raise ValueError(f"names must list {p} names, a different one for each column of X.")
+    return names

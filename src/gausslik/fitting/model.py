@@ -19,7 +19,6 @@ class Model(ABC):
     """The responses, their weights, the noise, and (in a subclass) the form of the mean."""
 
     title = "Linear model"
-    response = "y"
     dropped: tuple[int, ...] = ()  # positions in the user's table of rows with missing values
     names: list[str]
 
@@ -55,8 +54,8 @@ class Model(ABC):
         """Return the means for new data."""
 
     @abstractmethod
-    def gradient_at(self, new: Any, estimate: Estimate) -> Array:
-        """Return the derivatives of the means for new data."""
+    def mean_and_gradient_at(self, new: Any, estimate: Estimate) -> tuple[Array, Array]:
+        """Return the means for new data, and their derivatives in the coefficients."""
 
     @abstractmethod
     def profile(self, estimate: Estimate, j: int) -> Callable[[float], float]:
@@ -74,11 +73,13 @@ class Model(ABC):
 class LinearModel(Model):
     """A model whose mean is Xβ."""
 
-    def __init__(self, X: Array, y: Array, weights: Array | None, noise: Noise) -> None:
+    columns: list[Any] | None = None  # the labels, if X came as a DataFrame
+
+    def __init__(
+        self, X: Array, y: Array, weights: Array | None, noise: Noise, names: list[str]
+    ) -> None:
         super().__init__(y, weights, noise)
-        self.X = X
-        self.names = [f"x{j}" for j in range(X.shape[1])]
-        self.columns: list[Any] | None = None  # the labels, if X came as a DataFrame
+        self.X, self.names = X, names
 
     def estimate(self) -> Estimate:
         """Fit the model."""
@@ -88,12 +89,9 @@ class LinearModel(Model):
     def design(self, new: Any) -> Array:
         """Return the rows of X for new data."""
         p = len(self.names)
-        if self.columns is not None and arrays.is_pandas(new) and (new.ndim == 2 or p > 1):
-            absent = [label for label in self.columns if label not in new]
-            if absent:
-                raise ValueError(f"The new data lack the columns {absent}, which X had.")
-            new = new[self.columns]
-        rows = arrays.as_floats(new, "new")
+        if isinstance(new, list | tuple) and new and arrays.is_pandas(new[0]) and p > 1:
+            new = [self._by_label(row) for row in new]
+        rows = arrays.as_floats(self._by_label(new), "new")
         if rows.ndim < 2:
             rows = rows.reshape(-1, 1) if p == 1 else rows.reshape(1, -1)
         if rows.ndim != 2 or rows.shape[1] != p:
@@ -103,6 +101,15 @@ class LinearModel(Model):
             )
         arrays.require_finite(rows, "new")
         return rows
+
+    def _by_label(self, new: Any) -> Any:
+        """Put the values of a labelled table or row in the order of the columns of X."""
+        if not arrays.is_pandas(new) or (new.ndim == 1 and len(self.names) == 1):
+            return new
+        absent = [label for label in self.columns or self.names if label not in new]
+        if absent and self.columns:
+            raise ValueError(f"The new data lack the columns {absent}, which X had.")
+        return new if absent else new[self.columns or self.names]
 
     def has_intercept(self, estimate: Estimate) -> bool:
         X = self.gradient(estimate)
@@ -122,7 +129,7 @@ class LinearModel(Model):
             raise ValueError("X has been changed since the fit. Fit again, or fit a copy of X.")
         return X
 
-    def gradient_at(self, new: Any, estimate: Estimate) -> Array:
+    def mean_and_gradient_at(self, new: Any, estimate: Estimate) -> tuple[Array, Array]:
         rows, kept = self.design(new), estimate.unit_se > 0
         for j in np.flatnonzero(~kept):
             # The data say nothing about rows that break the tie between redundant columns.
@@ -135,10 +142,10 @@ class LinearModel(Model):
                     f"Cannot predict new row {broken.argmax()} (counting from 0): in the fitted "
                     f"data {self.names[j]} follows from the other columns, but here it does not."
                 )
-        return rows
+        return rows @ estimate.coef, rows
 
     def mean_at(self, new: Any, estimate: Estimate) -> Array:
-        return self.gradient_at(new, estimate) @ estimate.coef
+        return self.mean_and_gradient_at(new, estimate)[0]
 
     def profile(self, estimate: Estimate, j: int) -> Callable[[float], float]:
         X, times = self.gradient(estimate), self.times()

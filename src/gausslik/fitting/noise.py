@@ -25,9 +25,9 @@ class Noise:
 
     @classmethod
     def checked(
-        cls, law: Any, correlation: Any, method: Any, df: Any, penalty: Any, p: int
+        cls, law: Any, correlation: Any, method: Any, df: Any, penalty: Any, names: list[str]
     ) -> "Noise":
-        """Read a user's options for a model with `p` columns."""
+        """Read a user's options for a model whose coefficients have these names."""
         law = arrays.one_of(law, "noise", ("gaussian", "laplace", "student"))
         method = arrays.one_of(method, "method", ("ml", "reml"))
         if correlation is not None:
@@ -44,7 +44,8 @@ class Noise:
         if penalty is not None:
             if correlation or method == "reml":
                 raise ValueError("penalty= cannot be combined with correlation= or REML.")
-            penalty = arrays.as_floats(penalty, "penalty").copy()
+            p, penalty = len(names), arrays.in_order(penalty, "penalty", names)
+            penalty = arrays.as_floats(penalty, "penalty")
             if penalty.shape not in ((), (p,)) or not ((penalty >= 0) & (penalty < np.inf)).all():
                 raise ValueError(f"penalty must be one finite number ≥ 0, or {p}: one a column.")
             penalty = np.full(p, penalty) if penalty.any() else None

@@ -1,5 +1,6 @@
 """Search for the least RSS of a curve, and check that the search has arrived."""
 
+import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
@@ -39,7 +40,7 @@ def search(mean: Function, y: Array, start: Array) -> Stop:
         for theta in _candidates(mean, y, start):
             stop = _polish(mean, y, theta)
             attempts.append(stop)
-            as_low = norm(stop.residuals) <= 1.001 * _size(min(attempts, key=_size)) + stop.rounding
+            as_low = _size(stop) <= 1.001 * min(map(_size, attempts)) + stop.rounding
             if stop.converged and not stop.flat and as_low:
                 return stop
     return min(attempts, key=_size)
@@ -57,9 +58,8 @@ def _candidates(mean: Function, y: Array, start: Array) -> Iterator[Array]:
         values *= 1 / unit
         return values if values.dot(values) < 1e100 else np.full(len(y), 1e50)
 
-    best = leastsq(
-        misfit, start, full_output=True, ftol=1e-13, xtol=1e-10, maxfev=400 * len(start)
-    )[0]
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # _polish is the judge
+        best = leastsq(misfit, start, ftol=1e-13, xtol=1e-10, maxfev=400 * len(start))[0]
     yield best
     jacobian = differentiate(mean, start)[1]
     for scale in (np.where(start == 0, 1, np.abs(start)), "jac", 1.0):
@@ -92,10 +92,8 @@ def _polish(mean: Function, y: Array, theta: Array) -> Stop:
     lengths, size = row_norms(J.T), norm(r)
     if not np.isfinite(lengths.sum() + size):
         return Stop(theta, r, J, np.eye(len(theta)), False, 0.0)
-    W, rounding = (
-        inverse_root(J, FLAT[jacobian]),
-        2 * EPS * (norm(y) + float(lengths @ np.abs(theta))),
-    )
+    W = inverse_root(J, FLAT[jacobian])
+    rounding = 2 * EPS * (norm(y) + float(lengths @ np.abs(theta)))
     pull, bend = _pull(r, J, W), None
     for _ in range(30):
         step = W @ (pull if bend is None else np.linalg.lstsq(bend, pull)[0])

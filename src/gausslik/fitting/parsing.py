@@ -57,9 +57,16 @@ def names_in(code: str) -> list[str]:
     return quoted + [node.id for node in ast.walk(tree) if isinstance(node, ast.Name)]
 
 
-def functions_in(code: str) -> set[str]:
-    """Return the names of the functions and methods that a piece of a formula calls."""
-    return set(re.findall(r"(\w+)\(", code))
+def operations_in(code: str) -> set[str]:
+    """Return the functions, attributes and any "[" that a piece of a formula applies."""
+    code = re.sub(_QUOTED, "name", code)
+    return {*re.findall(r"\w+(?=\()|(?<=\.)[A-Za-z_]\w*|(?<=[\w)])\[", code)}
+
+
+def removed_names(formula: str) -> list[str]:
+    """Return the plain names after a minus sign. formulaic ignores one that is misspelt."""
+    right = _skeleton(formula).partition("~")[2]
+    return re.findall(r"-((?!word\d+_)[^\W\d][\w.]*)", right)
 
 
 def is_categorised(name: str, code: str) -> bool:

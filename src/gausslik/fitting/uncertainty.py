@@ -19,9 +19,14 @@ def t_quantile(level: float, df: float) -> float:
     """Return the t for which −t to t holds `level` of Student's distribution."""
     from scipy.special import stdtrit
 
-    if not 0 < arrays.as_positive_number(level, "level") < 1:
+    return -float(stdtrit(df, (1 - _as_level(level)) / 2))
+
+
+def _as_level(level: Any) -> float:
+    values = arrays.as_floats(level, "level")
+    if values.size != 1 or not 0 < values.item() < 1:
         raise ValueError(f"level must lie between 0 and 1, such as 0.95, not {level!r}.")
-    return -float(stdtrit(df, (1 - level) / 2))
+    return values.item()
 
 
 def around(centre: Array, half_width: Array) -> Array:
@@ -120,11 +125,11 @@ def _profile(fit: "Fit", j: int) -> Callable[[float], float]:
 def profile(fit: "Fit", name: str | int, values: Array) -> Array:
     """See Fit.profile."""
     j = fit.names.index(name) if name in fit.names else name
-    if not isinstance(j, int | np.integer) or not 0 <= j < len(fit.coef) or np.isnan(fit.coef[j]):
+    if isinstance(j, bool | str) or j not in np.flatnonzero(~np.isnan(fit.coef)).tolist():
         raise ValueError(f"{name!r} is not a fitted coefficient. The names are {fit.names}.")
     logliks = np.empty(len(values))
-    outwards = np.argsort(np.abs(values - fit.coef[j]))  # so that each refit starts near its answer
-    loglik = _profile(fit, j)
+    outwards = np.argsort(np.abs(values - fit.coef[int(j)]))  # each refit starts near its answer
+    loglik = _profile(fit, int(j))
     logliks[outwards] = [loglik(value) for value in values[outwards]]
     return logliks
 
@@ -134,8 +139,7 @@ def predict_interval(fit: "Fit", new: Any, level: float, kind: str, weights: Any
     kind = arrays.one_of(kind, "kind", ("observation", "mean"))
     arrays.require_same_index(new=new, weights=weights)
     model, estimate, t = fit._model, fit._estimate, t_quantile(level, fit.df_residual)
-    new = list(new) if hasattr(new, "__next__") else new
-    mean, gradient = model.mean_at(new, estimate), model.gradient_at(new, estimate)
+    mean, gradient = model.mean_and_gradient_at(new, estimate)
     doubt = t * estimate.se_factor * row_norms(accurate_product(gradient, estimate.inverse_root))
     if kind == "mean":
         if weights is not None:
@@ -143,11 +147,13 @@ def predict_interval(fit: "Fit", new: Any, level: float, kind: str, weights: Any
         return around(mean, doubt)
     if weights is None and model.weights is not None:
         raise ValueError("This fit is weighted, so give the new rows' precisions as weights=.")
+    if isinstance(weights, str):
+        raise ValueError(f"Pass the new rows' weights as numbers, such as new[{weights!r}].")
     weights = arrays.as_positive(1 if weights is None else weights, "weights")
     if weights.ndim:
         weights = arrays.as_vector(weights, "weights", len(mean))
     if model.noise.law == "laplace":
-        noise = -fit.scale * math.log1p(-level)
+        noise = -fit.scale * math.log1p(-_as_level(level))
     else:
         noise = t * fit.sigma if fit.df is None else t_quantile(level, fit.df) * fit.scale
     return around(mean, np.hypot(doubt, noise / np.sqrt(weights)))

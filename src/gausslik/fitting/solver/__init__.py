@@ -2,7 +2,7 @@
 
 from gausslik.fitting.solver.basis import inverse_root, orthonormal
 from gausslik.fitting.solver.extended import EPS, accurate_product
-from gausslik.fitting.solver.routes import least_squares
+from gausslik.fitting.solver.routes import is_perfect, least_squares
 from gausslik.fitting.solver.solution import Solution, row_norms
 
 __all__ = [
@@ -10,6 +10,7 @@ __all__ = [
     "Solution",
     "accurate_product",
     "inverse_root",
+    "is_perfect",
     "least_squares",
     "orthonormal",
     "row_norms",

@@ -9,11 +9,10 @@ from scipy.linalg import lapack
 from gausslik.arrays import Array
 from gausslik.fitting.solver.centre import Centre
 from gausslik.fitting.solver.extended import EPS, row_blocks
-from gausslik.fitting.solver.solution import TOLERANCE, Solution
+from gausslik.fitting.solver.solution import LARGE, SMALL, TOLERANCE, Solution
 
 MAX_CONDITION = 30  # XᵀX squares it, which leaves the standard errors 12 digits
 RUN = 64  # rows to add up in one go
-SMALL, LARGE = 1e-120, 1e120  # sums of squares between these cannot overflow on the way
 
 
 def solve(X: Array, y: Array, weights: Array | None, basis: Array | None = None) -> Solution | None:

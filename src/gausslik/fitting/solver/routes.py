@@ -3,7 +3,7 @@
 import numpy as np
 
 from gausslik.arrays import Array, require_finite
-from gausslik.fitting.solver import exact, gram
+from gausslik.fitting.solver import exact, gram, line
 from gausslik.fitting.solver.basis import inverse_root, orthonormal
 from gausslik.fitting.solver.extended import EPS, accurate_product, column_scales, power_of_two
 from gausslik.fitting.solver.refine import refine
@@ -19,7 +19,7 @@ def least_squares(X: Array, y: Array, weights: Array | None = None) -> Solution:
     with np.errstate(all="ignore"):  # each route checks its own range
         solution = _solve(X, y, weights)
         if solution.norm <= 2 * EPS * np.abs(solution.coef).dot(solution.column_norms):
-            solution.perfect = _is_perfect(X, y, solution)
+            solution.perfect = is_perfect(X, y, solution)
     if solution.perfect:
         solution.norm, solution.residuals = 0.0, np.zeros(len(y))
     return solution
@@ -29,6 +29,8 @@ def _solve(X: Array, y: Array, weights: Array | None) -> Solution:
     if not X.shape[1]:
         size, nothing = norm(y if weights is None else y * np.sqrt(weights)), np.zeros(0)
         return Solution(nothing, y.copy(), size, np.zeros((0, 0)), nothing, nothing)
+    if weights is None and (straight := line.solve(X, y)) is not None:
+        return straight
     quick = gram.solve(X, y, weights)
     if quick is not None and quick.condition() > SURELY_FULL_RANK:
         quick = None
@@ -92,15 +94,15 @@ def _solve_collinear(X: Array, y: Array, weights: Array | None) -> Solution:
     return Solution(coef, solution.residuals, solution.norm, W, row_norms(W), lengths)
 
 
-def _is_perfect(X: Array, y: Array, solution: Solution) -> bool:
+def is_perfect(X: Array, y: Array, solution: Solution, roundings: int = 1) -> bool:
     """Can some fit pass within the rounding of the inputs, each row judged by its own size?"""
     if solution.norm == 0 or len(y) == solution.inverse_root.shape[1]:
         return True
     sizes = np.abs(y) + np.abs(X) @ np.abs(solution.coef)
     sizes = np.maximum(sizes, 1e-100 * sizes.max())
-    misfit = solution.residuals / sizes
-    if norm(misfit) > EPS * len(y) ** 0.5:  # perhaps only the rounding of larger rows, spilled over
+    misfit, allowed = solution.residuals / sizes, roundings * EPS * len(y) ** 0.5
+    if norm(misfit) > allowed:  # perhaps only the rounding of larger rows, spilled over
         scaled = X / sizes[:, None]
         Q = np.linalg.qr(scaled[:, solution.unit_se > 0])[0]
         misfit -= Q @ (misfit @ Q)
-    return norm(misfit) <= EPS * len(y) ** 0.5
+    return norm(misfit) <= allowed

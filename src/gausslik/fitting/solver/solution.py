@@ -7,6 +7,7 @@ import numpy as np
 from gausslik.arrays import Array
 
 TOLERANCE = 1e-12  # for a pessimistic bound on the relative error of each coefficient and of √RSS
+SMALL, LARGE = 1e-120, 1e120  # sums of squares between these cannot overflow on the way
 
 
 @dataclass(slots=True)
