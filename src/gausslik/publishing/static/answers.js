@@ -42,7 +42,7 @@ function readNumbers(typed, count) {
   const bare = text.replace(/[)\]][,;\s]*[([]/g, "; ").replace(/,?\s+and\s+/g, " ");
   const splits = [/\s*[;,]\s+|[;\s]+/, /[;,\s]+/].map((gap) => bare.split(gap).filter(Boolean));
   const parts = splits.find((split) => split.length === count) ?? splits.at(count > 1 ? 1 : 0);
-  const numbers = parts.map(readNumber);
+  const numbers = (parts.length ? parts : [typed]).map(readNumber);
   if (numbers.length === count) return numbers;
   const amount = (n) => (n === 1 ? "a single number" : `a list of ${n} numbers`);
   throw new BadAnswer(

@@ -1,4 +1,4 @@
-// The frame of every page: the theme, the menu and the buttons that copy code.
+// The frame of every page: the theme, the menu, and copying code and notebooks.
 // It runs before the page is drawn, so that a dark page never flashes white.
 
 const systemDark = matchMedia("(prefers-color-scheme: dark)");
@@ -36,6 +36,19 @@ function addCopyButton(code) {
   code.after(button);
 }
 
+// In a folder, a browser ignores a link's `download` and shows the notebook as raw text.
+// So load the notebook as a script, which calls saveNotebook.
+function downloadFromFolder(event) {
+  event.preventDefault();
+  const src = event.currentTarget.href.replace(/notebooks(\/[^/]+)\.ipynb$/, "_notebooks$1.js");
+  document.head.append(Object.assign(document.createElement("script"), { src }));
+}
+
+function saveNotebook(name, notebook) {
+  const href = URL.createObjectURL(new Blob([JSON.stringify(notebook, null, 1)]));
+  Object.assign(document.createElement("a"), { href, download: `${name}.ipynb` }).click();
+}
+
 showTheme();
 systemDark.addEventListener("change", showTheme);
 
@@ -44,14 +57,20 @@ addEventListener("DOMContentLoaded", () => {
   document.querySelector("button.theme").addEventListener("click", switchTheme);
 
   const contents = document.querySelector("#contents");
-  const showPlace = () => (contents.scrollTop = (here?.offsetTop ?? 0) - innerHeight / 2);
   const here = contents.querySelector("a.current");
   here?.setAttribute("aria-current", "page");
+  const showPlace = () => (contents.scrollTop = (here?.offsetTop ?? 0) - innerHeight / 2);
   showPlace();
+  contents.addEventListener("toggle", showPlace);
   contents.addEventListener("click", (event) => {
     if (event.target.closest("a")) contents.togglePopover(false);
   });
 
+  if (location.protocol === "file:") {
+    for (const link of document.querySelectorAll("a[download][href$='.ipynb']")) {
+      link.addEventListener("click", downloadFromFolder);
+    }
+  }
   if (navigator.clipboard) {
     document.querySelectorAll(".highlight pre:not(.output pre)").forEach(addCopyButton);
   }

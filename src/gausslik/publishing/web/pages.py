@@ -1,5 +1,6 @@
 """Register the site's templates, and tell them what each page holds."""
 
+import json
 import re
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -19,14 +20,39 @@ def notebook_link(builder: Builder, page: str) -> str:
     return relative_uri(builder.get_target_uri(page), notebook)
 
 
+def _write_download_script(site: Path, name: str) -> None:
+    """Wrap a notebook in a script, the one kind of file that a page in a folder may read.
+
+    The pictures are left out, as they would add a third to the site. Running it draws them.
+    """
+    notebook = json.loads((site / FOLDER / f"{name}.ipynb").read_bytes())
+    for cell in notebook["cells"]:
+        if "outputs" in cell:
+            cell["outputs"] = [o for o in cell["outputs"] if "image/png" not in o.get("data", {})]
+    script = site / "_notebooks" / f"{name}.js"
+    script.parent.mkdir(exist_ok=True)
+    script.write_text(f"saveNotebook({json.dumps(name)}, {json.dumps(notebook)});\n")
+
+
+def _contents(context: dict[str, Any]) -> str:
+    """Return the list of pages, with this page's sections under it."""
+    contents = context["toctree"](maxdepth=1, includehidden=True)
+    if sections := re.search(r"</a>(<ul>.*</ul>)\s*</li>", context.get("toc", ""), re.DOTALL):
+        contents = re.sub(
+            r'class="current reference.*?</a>', lambda a: a[0] + sections[1], contents
+        )
+    contents = contents.replace(' role="heading"', ' role="heading" aria-level="2"')
+    return re.sub(r">(\d[\d.]*) ", r'><span class="hung">\1</span> ', contents)
+
+
 def describe_page(
     app: Sphinx, page: str, template: str, context: dict[str, Any], doctree: nodes.document | None
 ) -> None:
-    contents = context["toctree"](maxdepth=2, collapse=True, includehidden=True)
-    context["contents"] = re.sub(r">(\d[\d.]*) ", r'><span class="hung">\1</span> ', contents)
+    context["contents"] = _contents(context)
     context["pages"] = sorted(app.env.found_docs)
     if doctree is not None and doctree.next_node(is_cell) is not None:
         context["notebook"] = notebook_link(app.builder, page)
+        _write_download_script(Path(app.outdir), PurePosixPath(page).name)
 
 
 def drop_inventory(app: Sphinx, error: Exception | None) -> None:

@@ -1,0 +1,47 @@
+"""The edition without solutions shows the options, and gives nothing away in any file."""
+
+import json
+
+from bs4 import BeautifulSoup
+
+
+def test_options_show_with_no_checker(visit, site_no_solutions):
+    opened = visit("book/03-loglik-rss.html", folder=site_no_solutions)
+    assert opened.page.locator("#ex-what-cancels .option").count() == 4
+    assert opened.page.locator("article form, .solution, .in-notebook").count() == 0
+    assert opened.faults() == {}
+
+
+def secrets(site):
+    """Return the plain runs of words that stand only in solutions or in named mistakes."""
+    hidden, public = set(), []
+    for path in (site / "book").glob("*.html"):
+        page = BeautifulSoup(path.read_text(encoding="utf-8"), "html.parser")
+        for form in page.select("[data-verdicts]"):
+            cases = json.loads(form.attrs.pop("data-verdicts"))["cases"]
+            hidden |= {case["message"].removeprefix("Not right. ") for case in cases}
+        for solution in page.select(".solution"):
+            hidden |= {text for p in solution.select("p") for text in p.stripped_strings}
+            solution.decompose()
+        public.append(page.get_text())
+    shown = " ".join(" ".join(public).split())
+    lines = {line.strip() for text in hidden for line in text.splitlines()}
+    return {line for line in lines if len(line) > 30 and line.isascii() and line not in shown}
+
+
+def leaks(folder, lines):
+    texts = [
+        path.read_text(encoding="utf-8")
+        for path in folder.rglob("*")
+        if path.suffix in {".html", ".js", ".ipynb", ".md", ".txt", ".json"}
+    ]
+    # Dropping the long runs of picture data keeps the search quick.
+    words = " ".join(word for text in texts for word in text.split() if len(word) < 500)
+    return {line for line in lines if line in words}
+
+
+def test_no_file_holds_a_solution(site, site_no_solutions):
+    lines = secrets(site)
+    assert leaks(site, lines), "the search must find them where they are"
+    assert leaks(site_no_solutions, lines) == set()
+    assert not (site_no_solutions / "objects.inv").exists()  # compressed, so not searched above
