@@ -145,3 +145,15 @@ def test_a_slip_in_a_function_costs_once(course):
     assert (marks["loglik-function"].points, marks["maker-loglik"].points) == (1, 2)
     del answers["loglik-function"]
     assert marks_for(course, "s1", answers)["maker-loglik"].points == 1
+
+
+@pytest.mark.parametrize("course", ["practice"], indirect=True)
+def test_keeping_the_failed_readings_costs_once(course):
+    data = course.paper("s1").data
+    days, n = (data["seconds"] - data["seconds"][0]) / 86_400, data["algae"].size
+    (slope, _), (rss,), *_ = np.polyfit(days, data["algae"], 1, full=True)
+    deviance = n * (np.log(2 * np.pi * rss / n) + 1)
+    aics = [deviance + 6, deviance + 4, n * np.log(rss / n) + 4]
+    marks = marks_for(course, "s1", {"slope": slope, "three-aics": aics})
+    assert (marks["slope"].points, marks["three-aics"].points) == (0.5, 3)
+    assert marks_for(course, "s1", {"three-aics": aics})["three-aics"].points == 0

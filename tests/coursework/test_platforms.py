@@ -169,3 +169,24 @@ def test_gradescope_tells_a_student_at_once_what_needs_review(room, name, told):
     ]
     assert told in tests[0]["output"]
     assert not any("score" in test for test in tests)
+
+
+def test_a_roster_that_has_lost_its_leading_zeros(room):
+    room.solved_by("007", "120")
+    rows = room.grade(roster="id,name\n7,Ann\n120,Bob\n")
+    assert [(x, row["name"], row["status"]) for x, row in rows.items()] == [
+        ("007", "Ann", "graded"),
+        ("120", "Bob", "graded"),
+    ]
+    assert room.grade(roster="id\n7\n07\n120\n")["007"]["status"] == "review"
+
+
+@pytest.mark.parametrize(
+    ("title", "column"),
+    [("Homework 10 (7)", "Homework 1"), ("Homework (17)", "Homework 1"), ("Tiny exam (7)", "")],
+)
+def test_a_similar_title_does_not_lose_its_marks(room, title, column):
+    room.grade(canvas_zip(room, "007", "008", "009"))
+    text = CANVAS.replace("Quiz (7)", title).replace("Tiny homework", "Sheet")
+    with pytest.raises(ValueError, match="with --column"):
+        export(room.folder, room.write("gradebook.csv", text), column=column)

@@ -147,3 +147,53 @@ def test_edited_results_are_kept(marked):
     (marked.folder / "grades.csv").write_text("my own marks")
     marked.grade()
     assert [path.read_text() for path in marked.folder.glob("edited/*/*")] == ["my own marks"]
+
+
+def test_a_long_id_outlives_the_spreadsheet(room):
+    room.hand_in("my work.ipynb", room.answered(""))
+    room.grade()
+    room.enter("my work.ipynb", {"belongs to": "1.23457E+16"})
+    with pytest.raises(ValueError, match="word id in front"):
+        room.grade()
+    room.enter("my work.ipynb", {"belongs to": "ID 12345678901234567"})
+    for _ in range(2):
+        assert room.grade()["12345678901234567"]["auto"] == "6"
+    assert read_csv(room.sheet)[0]["belongs to"] == "id 12345678901234567"
+
+
+@pytest.mark.parametrize(
+    ("entries", "told"), [({"auto": "5"}, "total override"), ({"id": "1243"}, "belongs to")]
+)
+def test_a_correction_in_the_wrong_column_is_not_dropped(room, entries, told):
+    room.solved_by("1234")
+    room.grade(roster="id\n1243\n")
+    room.enter("1234", entries)
+    with pytest.raises(ValueError, match=f"line 2: .*{told}"):
+        room.grade(roster="id\n1243\n")
+
+
+@pytest.mark.parametrize(
+    ("typed", "saved"),
+    [
+        ("007", "7"),
+        ("1e5", "1.00E+05"),
+        ("1e5", "100000"),
+        ("12345678901234567", "1.23457E+16"),
+        ("12345678901234567", "12345678901234500"),
+        ("mar1", "01-Mar"),
+        ("12-3", "03-Dec"),
+    ],
+)
+def test_what_a_spreadsheet_makes_of_an_id_is_no_correction(room, typed, saved):
+    room.hand_in("my work.ipynb", room.answered(typed))
+    room.grade(roster="id\nann\n")
+    room.enter(typed, {"id": saved, "accept": "yes", "why mark": "1"})
+    assert room.grade(roster="id\nann\n")[typed]["total"] == "7"
+
+
+def test_entries_that_no_longer_apply_are_announced(room):
+    room.solved_by("ann")
+    room.grade(roster="id\nann\nbob\n")
+    room.enter("bob", {"total override": "8"})
+    assert "bob" not in room.grade()
+    assert "Your entries for bob apply to nothing" in room.summary

@@ -122,7 +122,7 @@ class Assignment:
                     paper.clashes.append(str(clash))
                 names = _names(source)
                 bound = {k: v for k, v in namespace.items() if k not in before or k in names}
-                if names & personal or paper.clashes or _defines_helper(bound):
+                if names & personal or paper.clashes or any(map(_may_change, bound.values())):
                     personal |= _assigned(source)
                 else:  # the same for everyone, and sympy is too slow to build it for each
                     self._common[source] = question, bound
@@ -157,10 +157,11 @@ def _is_data(value: Any) -> bool:
     return plain or (hasattr(value, "__array__") and not isinstance(value, type))
 
 
-def _defines_helper(bound: dict[str, Any]) -> bool:
-    """Say whether a cell defined a function, which is tied to one student's namespace."""
-    codes = (getattr(value, "__code__", None) for value in bound.values())
-    return any(code and code.co_filename == "<cell>" for code in codes)
+def _may_change(value: Any) -> bool:
+    """Say whether a later cell can fill a value with one student's results, or it can read them."""
+    code = getattr(value, "__code__", None)
+    container = hasattr(type(value), "__setitem__") or isinstance(value, set)
+    return container or bool(code and code.co_filename == "<cell>")
 
 
 @cache

@@ -84,20 +84,25 @@ def _target(table: Table, platform: str, wanted: str, name: str) -> tuple[int, s
             )
         return maximum - 1, table.rows[0][1][maximum]
     titles = {j: t for j, t in enumerate(table.header) if re.search(r"\(\d+\)$", t)}
-    found = [j for j, title in titles.items() if plain(wanted or name) in plain(title)]
-    exact = [
-        j for j in found if plain(wanted) in (plain(titles[j]), plain(titles[j].rpartition("(")[0]))
-    ]
     possible = next((cells for _, cells in table.rows if "pointspossible" in plain(cells[0])), None)
-    if not found and not wanted and len(titles) == 1:  # safe only if it holds no marks yet
-        marks = (cells for _, cells in table.rows if cells is not possible)
-        found = [j for j in titles if all(read_number(cells[j]) is None for cells in marks)]
+    words = _words(wanted or name)
+    exact = [j for j, t in titles.items() if words in (_words(t), _words(t.rpartition("(")[0]))]
+    found = [j for j, title in titles.items() if words in _words(title)]
+    if not wanted:  # a guess, such as "Practice exam" for practice, must not replace any mark
+        guesses = found if len(titles) > 1 else list(titles)
+        marks = (cells[j] for j in guesses for _, cells in table.rows if cells is not possible)
+        found = guesses if all(read_number(cell) is None for cell in marks) else []
     if len(found := exact or found) != 1:
         raise ValueError(
             f"Say which assignment of {table.path} to fill in, with --column. "
             f"It has: {'; '.join(titles.values()) or 'none. Create it in Canvas first'}."
         )
     return found[0], possible[found[0]] if possible else ""
+
+
+def _words(title: str) -> str:
+    """Return a title spaced so that "Homework 1" is part of "HOMEWORK1: RSS", not "Homework 10"."""
+    return " ".join(["", *re.findall(r"\d+|[^\W\d_]+", title.casefold()), ""])
 
 
 def _totals(

@@ -1,6 +1,7 @@
 """Grade a class: read its files, mark them, apply the marking sheet and write the results."""
 
 import os
+import textwrap
 from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -56,7 +57,8 @@ def grade(
 ) -> Grading:
     """Grade folders or zips of submissions, and write the results into the course folder."""
     course, sources = Course(folder), [Path(source) for source in submissions]
-    entries, last = sheet.Sheet(course), store.last_results(course.folder)
+    last = store.last_results(course.folder)
+    entries = sheet.Sheet(course, last.get("shown", {}))
     if roster:
         read_roster(Path(roster))  # a fault in it should not wait for a long rerun
     box = sandbox.Sandbox([course.folder, *sources]) if rerun else None
@@ -77,6 +79,7 @@ def grade(
             "name": course.name,
             "students": totals,
             "reruns": last["reruns"],
+            "shown": entries.shown,
         },
     )
 
@@ -86,6 +89,11 @@ def grade(
         notices.append(
             f"The last grading had {before} submissions and this has {now}. To add late work, "
             "give its folder after the first one. Your entries are all kept."
+        )
+    elif entries.unused:
+        notices.append(
+            f"Your entries for {textwrap.shorten(', '.join(entries.unused), 100)} apply to nothing "
+            f"in this grading. They are kept in the last rows of {sheet.NAME}."
         )
     return Grading(course, results, notices)
 

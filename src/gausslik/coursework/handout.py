@@ -20,7 +20,9 @@ _HOW = """\
 numbers will differ from everyone else's.
 3. Work in each answer cell, and run it. Its last line records your answer in the cell's output. \
 It tells you whether the answer has the right form, not whether it is right. Add cells as you like.
-4. When you have finished, choose *Run All*, **save**, and hand in this `.ipynb` file. \
+4. Let Python keep every digit: there is no need to round, in a function or in an answer. \
+A number rounded part-way through can spoil the decimals that the question asks for.
+5. When you have finished, choose *Run All*, **save**, and hand in this `.ipynb` file. \
 Don't clear the outputs: they are what is marked."""
 
 

@@ -10,10 +10,11 @@ from gausslik.coursework.assignment import Paper
 from gausslik.coursework.course import Course, Item
 from gausslik.coursework.records import Record
 from gausslik.coursework.submission import Answer, Submission, clean
-from gausslik.coursework.worksheet import UNANSWERED, describe
+from gausslik.coursework.worksheet import describe
 from gausslik.coursework.written import Written
 from gausslik.questions import Function, Number, Question, Verdict
 from gausslik.questions.forms import Reading
+from gausslik.questions.question import CORRECT, WRONG, Case
 
 _NOTHING = Verdict(False, "Not answered.")
 
@@ -43,7 +44,15 @@ def mark(course: Course, submission: Submission) -> dict[str, Mark]:
     for item in course.items:
         question, answer = paper.questions[item.label], submission.answers.get(item.label)
         if isinstance(question, Written):
-            marks[item.label] = Mark(None, answer=_text(item, answer), facts=question.facts)
+            # The marker should not charge again for a wrong number that the text quotes.
+            slips = [
+                f"They gave {marks[label].answer} for {label}."
+                for label in own
+                if isinstance(paper.questions[label], Number)
+                and marks[label].verdict is not CORRECT
+            ]
+            facts = " ".join([question.facts, *slips]).strip()
+            marks[item.label] = Mark(None, answer=_text(item, answer), facts=facts)
         elif answer is None:
             marks[item.label] = Mark(0, Verdict(False, "The answer cell is missing."))
         elif (record := answer.record) is None:
@@ -60,12 +69,31 @@ def mark(course: Course, submission: Submission) -> dict[str, Mark]:
 def judge(question: Question, record: Record) -> Verdict:
     """Return the verdict on a recorded answer."""
     if record.values is None:
-        if record.problem == UNANSWERED:
+        if record.problem == records.UNANSWERED:
             return _NOTHING
         return Verdict(False, f"Not in the right form. {clean(record.problem, 500)}")
     if not _fits(question, record):
         return Verdict(False, "The recorded answer does not fit the question.")
-    return question.judge(Reading(record.values, [clean(name, 100) for name in record.used]))
+    used = [clean(name, 100) for name in record.used]
+    verdict = question.judge(Reading(record.values, used))
+    if not verdict.correct and not verdict.mistake:
+        for case in question.cases[: 1 + len(question.mistakes)]:
+            if _only_rounded(question, case, record.values):
+                return question.judge(Reading(list(case.values), used))
+    return verdict
+
+
+def _only_rounded(question: Question, case: Case, values: list[Any]) -> bool:
+    """Say whether values differ from a known answer's only by rounding that should cost nothing."""
+    if isinstance(question, Number):
+        # Working from earlier answers, rounded as allowed, moves the last place by one or two.
+        pairs = zip(case.values, case.tolerance, strict=True)
+        return case.matches(values, [min(3 * half, abs(x) / 1000) for x, half in pairs])
+    return (  # a function that ends in round(..., 4)
+        isinstance(question, Function)
+        and any(values == [round(x, places) for x in case.values] for places in range(2, 10))
+        and case.matches(values, [abs(x) / 100 for x in case.values])
+    )
 
 
 def _fits(question: Question, record: Record) -> bool:
@@ -91,7 +119,7 @@ def _best_verdict(
                 f"“{course.handout['titles'][k]}”" for k in dict.fromkeys(earlier)
             )
             verdict = Verdict(True, f"Correct, given your answer to {titles}.", credit=1.0)
-        elif second.mistake and (not verdict.mistake or second.credit > verdict.credit):
+        elif second.mistake and (second.credit > verdict.credit or verdict is WRONG):
             verdict = second
     if isinstance(question, Number):
         own[question.label] = np.reshape(record.values, np.shape(question.answer))[()]

@@ -9,7 +9,8 @@ from dataclasses import replace
 from gausslik.coursework.inbox import Sender, sender
 from gausslik.coursework.records import normal
 from gausslik.coursework.results import Result
-from gausslik.coursework.roster import Roster, Student
+from gausslik.coursework.roster import Roster, Student, with_zeros
+from gausslik.coursework.submission import Submission
 
 _SUGGESTIONS = 50  # each one compares an id with the whole roster
 
@@ -20,7 +21,8 @@ def match(files: list[Result], given: Roster, stated: dict[str, str]) -> list[Re
     `stated` holds the instructor's word on whose a file is, by the file's key.
     """
     known = [student.id for student in given.students] + [f.submission.student for f in files]
-    stated, senders = _with_zeros(stated, known), _senders(files)
+    padded, senders = with_zeros(known), _senders(files)
+    stated = {key: padded.get(text, text) for key, text in stated.items()}
     roster = given if given.holds_ids else _learn_ids(senders, given, stated)
     listed = {s: None for s in roster.students if given.holds_ids or given.on_platform(s.platform)}
     by_student: dict[Student, list[Result]] = defaultdict(list)
@@ -44,14 +46,6 @@ def match(files: list[Result], given: Roster, stated: dict[str, str]) -> list[Re
             file.notes.append(f"It may be from {ids[near]}, who handed in nothing else.")
     results = files + [Result(student=student) for student in absent]
     return sorted(results, key=lambda r: (not r.student.id, normal(r.student.id), not r.counts))
-
-
-def _with_zeros(stated: dict[str, str], known: list[str]) -> dict[str, str]:
-    """Give back the leading zeros that a spreadsheet takes from an id typed into it."""
-    padded: dict[str, set[str]] = defaultdict(set)
-    for text in filter(str.isdigit, known):
-        padded[text.lstrip("0")].add(text)
-    return {key: min(padded[x]) if len(padded[x]) == 1 else x for key, x in stated.items()}
 
 
 def _senders(files: list[Result]) -> dict[Result, Sender]:
@@ -114,6 +108,8 @@ def _choose(files: list[Result], stated: dict[str, str]) -> None:
         if file.file.lower().endswith(".ipynb") and (file.doubts or not file.submission.latest):
             why = " ".join(file.doubts) or "It has no recorded answers."
             counted.doubts.append(f"There is another notebook, {file.file}. {why}")
+        elif why := _rivalry(file.submission, counted.submission):
+            counted.doubts.append(f"There is another notebook, {file.file}. {why}")
     attempts = [file.file for file in others if not file.submission.problem]
     strays = [file.file for file in others if file.submission.problem]
     if attempts:
@@ -122,6 +118,19 @@ def _choose(files: list[Result], stated: dict[str, str]) -> None:
         )
     if strays:
         counted.notes.append(f"Also handed in, and not read: {', '.join(strays)}.")
+
+
+def _rivalry(other: Submission, counted: Submission) -> str:
+    """Say why an attempt that was not run last may still be the one that the student meant."""
+
+    def answered(submission: Submission) -> int:
+        return sum(bool(a.record and a.record.values) for a in submission.answers.values())
+
+    if answered(other) > answered(counted):
+        return "It was run earlier, but has more answers."
+    if other.latest and other.latest == counted.latest and other.answers != counted.answers:
+        return "One of the two was changed after their last run."
+    return ""
 
 
 def _learn_ids(files: dict[Result, Sender], given: Roster, stated: dict[str, str]) -> Roster:

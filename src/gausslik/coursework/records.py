@@ -18,6 +18,8 @@ FORMAT = 1  # of course folders, handouts and records
 # Not a JSON type: JupyterLab rewrites the numbers in those when it saves.
 MIME = "application/vnd.gausslik.record"
 
+UNANSWERED = "Not answered yet."
+
 CALL = re.compile(r"""\bwork\.record\(\s*["']([\w-]{1,100})["']""")
 
 _FORMS = (NumberForm, ChoiceForm, FunctionForm, ExpressionForm, TextForm)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from gausslik.coursework.inbox import Sender
 from gausslik.coursework.records import normal
-from gausslik.coursework.tables import Table, plain, read_number, read_table
+from gausslik.coursework.tables import Table, is_rounded, plain, read_number, read_table
 
 # The columns that may hold what students type, likeliest first.
 _IDS = [
@@ -120,7 +120,7 @@ def maximum_column(table: Table) -> int | None:
 def students_of(table: Table, typed: Collection[str] = ()) -> tuple[dict[int, Student], bool]:
     """Return the student on each line, and whether the table holds the ids that they typed."""
     platform, own = platform_column(table)
-    rows = [(line, cells) for line, cells in table.rows if own is None or cells[own]]
+    rows = [(line, [*cells]) for line, cells in table.rows if own is None or cells[own]]
     columns = [j for name in _IDS if (j := table.column(name)) is not None]
     if platform == "moodle":  # its headers may be in any language
         columns = [
@@ -130,6 +130,11 @@ def students_of(table: Table, typed: Collection[str] = ()) -> tuple[dict[int, St
     if not columns or not rows:
         raise ValueError(f"{table.path} needs a column headed id, with a student on each row.")
     wanted = {normal(text) for text in typed} - {""}
+    padded = with_zeros(wanted)
+    for j in set(columns) - {own}:
+        if not any(cells[j].startswith("0") for _, cells in rows):  # a spreadsheet took them all
+            for _, cells in rows:
+                cells[j] = padded.get(cells[j], cells[j])
 
     def hits(j: int) -> tuple[int, int]:
         cells = [normal(cells[j]) for _, cells in rows]
@@ -151,6 +156,18 @@ def students_of(table: Table, typed: Collection[str] = ()) -> tuple[dict[int, St
     return students, not platform or 2 * hits(main)[0] >= len(wanted)
 
 
+def with_zeros(ids: Iterable[str]) -> dict[str, str]:
+    """Return each id by what a spreadsheet leaves of it, where only one id leaves that.
+
+    >>> with_zeros(["007", "08", "8", "ann"])
+    {'7': '007'}
+    """
+    found = defaultdict(set)
+    for text in filter(str.isdigit, ids):
+        found[text.lstrip("0") or "0"].add(text)
+    return {short: min(whole) for short, whole in found.items() if len(whole) == 1}
+
+
 def read_roster(path: Path, typed: Collection[str] = ()) -> Roster:
     students, holds_ids = students_of(read_class_list(path), typed)
     return Roster(students.values(), holds_ids=holds_ids)
@@ -160,7 +177,7 @@ def _check_ids(table: Table, rows: list[tuple[int, list[str]]], column: int) -> 
     seen: dict[str, int] = {}
     for line, cells in rows:
         text = cells[column]
-        if re.fullmatch(r"\d[.,]\d+E\+\d+", text, re.IGNORECASE):
+        if is_rounded(text):
             raise table.error(
                 line, f"a spreadsheet has rounded an id to {text}. Export the file afresh."
             )

@@ -7,7 +7,7 @@ from gausslik.coursework.course import Course
 from gausslik.coursework.marking import Mark
 from gausslik.coursework.records import digest, normal
 from gausslik.coursework.results import Result
-from gausslik.coursework.tables import as_csv, plain, read_number, read_table, show
+from gausslik.coursework.tables import as_csv, is_rounded, plain, read_number, read_table, show
 from gausslik.questions import Verdict
 
 NAME = "marking.csv"
@@ -32,7 +32,10 @@ class Row:
 class Sheet:
     """The instructor's entries, as they stand in the course folder."""
 
-    def __init__(self, course: Course) -> None:
+    def __init__(self, course: Course, shown: dict[str, list[str]]) -> None:
+        """`shown` holds the id, status and auto that the last grading wrote beside each key."""
+        self.shown = shown
+        self.unused: list[str] = []  # whose entries apply to nothing in this grading
         self.course, self.path = course, course.folder / NAME
         self.written = [item.label for item in course.items if item.by_hand]
         self.marks = {f"{i.label} {'mark' if i.by_hand else 'override'}": i for i in course.items}
@@ -84,7 +87,8 @@ class Sheet:
                 )
             if (first := lines.setdefault(key[1] + key[2], line)) != line:
                 raise table.error(line, f"{cells['id']} is already on line {first}. Keep one row.")
-            if problem := self._problem(cells):
+            cells[OWNER] = re.sub(r"(?i)^id\s+", "", cells[OWNER])
+            if problem := self._problem(cells) or self._misplaced(cells):
                 raise table.error(line, problem)
             self.rows.append(Row(key[1], key[2], key[3], key[4], cells))
 
@@ -95,6 +99,28 @@ class Sheet:
                 return f"“{name}” takes a number from 0 to {most:g}, not {cells[name]!r}."
         if cells[ACCEPT].lower() not in _YES | _NO:
             return f"“{ACCEPT}” takes yes or nothing, not {cells[ACCEPT]!r}."
+        if is_rounded(cells[OWNER]):
+            return (
+                f"a spreadsheet has rounded “{OWNER}” to {cells[OWNER]}. "
+                "Type it again with the word id in front, as in “id 123”."
+            )
+        return ""
+
+    def _misplaced(self, cells: dict[str, str]) -> str:
+        """Notice a correction that was typed over one of our cells, where it would be lost."""
+        student, status, auto = self.shown.get(cells["key"], ("", "", ""))
+        points = read_number(cells["auto"])
+        if status and points not in (None, read_number(auto)) and points <= self.course.points:
+            return (
+                f"“auto” is worked out afresh each time. Empty that cell, and put your {points:g} "
+                f"under “{TOTAL}” or one question's override."
+            )
+        # A spreadsheet changes ids too: it drops zeros, and makes dates and rounded numbers.
+        typed = normal(cells["id"])
+        intact = not read_number(student) or (student.isdigit() and len(student) < 12)
+        retyped = typed.isalnum() and typed.lstrip("0") != normal(student).lstrip("0")
+        if status == "review" and intact and retyped and not cells[OWNER]:
+            return f"to say that this file is {cells['id']}'s, put that id under “{OWNER}”."
         return ""
 
     def _entered(self, cells: dict[str, str]) -> bool:
@@ -127,7 +153,12 @@ class Sheet:
             row.cells |= {"status": result.status, "why": " ".join(result.reasons + result.notes)}
             lines.append(row.cells)
         gone = [row.cells for row in self.rows if row not in used and self._entered(row.cells)]
+        self.shown = {c["key"]: [c["id"], c["status"], c["auto"]] for c in lines}
+        self.unused = [cells["id"] or cells["file"] for cells in gone]
         lines += [cells | {"status": "not in this grading", "why": ""} for cells in gone]
+        for cells in lines:
+            if cells[OWNER][:1].isdigit():  # or the spreadsheet would read it as a number
+                cells[OWNER] = f"id {cells[OWNER]}"
         header = [f"{n} (of {self.most[n]:g})" if n in self.most else n for n in self.columns]
         rows = [header, *([cells[name] for name in self.columns] for cells in lines)]
         return as_csv(rows, self.separator, for_excel=True)

@@ -23,12 +23,15 @@ class Answer:
     record: Record | None = None
     edited: bool = False  # since the run that made the record
     error: str = ""  # the name of the exception, if the cell raised one and left no record
-    notes: str = ""  # text cells that the student added below it
+    notes: str = ""  # text cells that the student added just above or below it
 
     @property
-    def rank(self) -> tuple[float, bool]:
-        """Of the copies of a cell, the one run last counts."""
-        return (self.record.time, not self.edited) if self.record else (-1, not self.error)
+    def rank(self) -> tuple[bool, float, bool]:
+        """Of the copies of a cell that hold an answer, the one run last counts."""
+        if not self.record:
+            return False, -1, not self.error
+        blank = self.record.problem == records.UNANSWERED and not self.edited
+        return not blank, self.record.time, not self.edited
 
 
 @dataclass
@@ -76,21 +79,25 @@ def read_submission(content: bytes) -> Submission:
 def read_notebook(notebook: Any) -> Submission:
     submission = Submission()
     above: list[Answer] = []
+    loose = ""  # the student's own text since the last cell that we gave them
     for cell in notebook["cells"]:
         source, tags = "".join(cell["source"]), cell.get("metadata", {}).get("tags", [])
         # One key press turns an answer cell into a text cell, so look in those too.
         found = _answers(source, tags, cell.get("outputs", []))
         for label, answer in found.items():
+            answer.notes = loose
             if answer.rank >= submission.answers.get(label, answer).rank:
                 submission.answers[label] = answer
         if cell["cell_type"] == "code":
             submission.typed = submission.typed or _typed_id(source)
         if cell["cell_type"] == "code" or found:
-            above = list(found.values())
+            above, loose = list(found.values()), ""
         elif GIVEN_TAG in tags:
-            above = []
-        elif above and len(above[0].notes) < LONGEST:
-            above[0].notes += f"\n{source[:LONGEST]}"
+            above, loose = [], ""
+        elif above:
+            above[0].notes = f"{above[0].notes}\n{source}"[:LONGEST]
+        else:
+            loose = f"{loose}\n{source}"[:LONGEST]
     return submission
 
 

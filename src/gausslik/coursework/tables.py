@@ -77,6 +77,11 @@ def read_number(cell: str) -> float | None:
     return float(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else None
 
 
+def is_rounded(cell: str) -> bool:
+    """Say whether a cell is what a spreadsheet leaves of a long id, such as 1.23457E+16."""
+    return bool(re.fullmatch(r"\d([.,]\d+)?E\+\d+", cell, re.IGNORECASE))
+
+
 def show(points: float | None) -> str:
     """Return a mark as text. One that nobody has decided is blank."""
     return "" if points is None else f"{round(points, 4) + 0:g}"

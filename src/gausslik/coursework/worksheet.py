@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from gausslik.coursework import records
+from gausslik.coursework.records import UNANSWERED
 from gausslik.questions.forms import BadAnswer, NoAnswer
 
 NO_ID = (
@@ -16,7 +17,6 @@ NO_ID = (
     "Type your id in the first code cell, then run every cell again."
 )
 _OLD_ID = "You have changed STUDENT_ID since your data were made. Run every cell again."
-UNANSWERED = "Not answered yet."
 
 
 def start(student: Any, handout: str) -> "Worksheet":

@@ -49,7 +49,9 @@ class ExpressionForm(Form):
         return "\n".join(["import sympy as sp", "", *lines, "answer = ..."])
 
     def _read(self, answer: Any) -> Reading:
-        formula = parse(answer, tuple(self.symbols.items()))
+        if isinstance(answer, list) and len(answer) == 1:  # as sp.solve returns it
+            answer = answer[0]
+        formula = self._respelled(parse(answer, tuple(self.symbols.items())))
         names, operations = names_in(formula), operations_in(formula)
         if unknown := sorted(names - set(self.symbols)):
             raise BadAnswer(
@@ -63,6 +65,16 @@ class ExpressionForm(Form):
                 "which the question asks you to work out."
             )
         return Reading(self.values(formula), sorted(names | operations))
+
+    def _respelled(self, formula: Any) -> Any:
+        r"""Read a symbol that is named as it is printed, S_{xx} or \phi, as Sxx or phi."""
+        import sympy as sp
+
+        strangers = (s for s in formula.free_symbols if s.is_Symbol and s.name not in self.symbols)
+        names = {symbol: re.sub(r"[\\_{}]", "", symbol.name) for symbol in strangers}
+        return formula.xreplace(
+            {s: sp.Symbol(name) for s, name in names.items() if name in self.symbols}
+        )
 
     def values(self, formula: Any) -> list[float]:
         """Return a formula's value at each probe, or NaN where it is no real number."""

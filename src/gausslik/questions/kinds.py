@@ -63,7 +63,7 @@ class Number(Question):
         pairs = zip(right.values, right.tolerance, strict=True)
         wider = [max(allowed, min(100 * allowed, abs(value) / 100)) for value, allowed in pairs]
         advice = f"Keep more digits as you work: the question asks for {self.form.wanted}."
-        return [Case(right.values, wider, Verdict(False, f"Close. {advice}"))]
+        return [Case(right.values, wider, Verdict(False, f"Close. {advice}", credit=0.75))]
 
 
 class Choice(Question):
