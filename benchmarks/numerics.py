@@ -9,6 +9,7 @@ import os
 import platform
 import re
 import sys
+import tempfile
 import time
 import tracemalloc
 import warnings
@@ -137,7 +138,11 @@ def regression(n, p, kind="centred", draw=0):
     if kind == "condition 1e10":
         X[:, -1] = X[:, -2] + 1e-10 * X[:, -1]
     noise = {"y is pure noise": 1e6, "noise 1e-8 of the mean": 1e-8}.get(kind, 1)
-    return X, X @ beta + noise * rng.normal(size=n)
+    if kind == "a trend in a timestamp":
+        X[:, 1], beta[1] = 10.0 * np.arange(n), 0.15
+    y = X @ beta + noise * rng.normal(size=n)
+    X[:, 1] += 1.8e9 * (kind == "a trend in a timestamp")
+    return X, y
 
 
 def ours(X, y):
@@ -158,9 +163,10 @@ def linear():
         ("far from centred, no intercept", np.linalg.lstsq, large),
         ("y is pure noise", np.linalg.lstsq, large),
         ("noise 1e-8 of the mean", np.linalg.lstsq, large),
+        ("a trend in a timestamp", np.linalg.lstsq, large[:1]),
         ("centred", statsmodels, [(50, 2), (500, 5)]),
         ("far from centred", statsmodels, [(50, 2), (500, 5)]),
-        ("condition 1e10", statsmodels, [(50, 2), (500, 5), *large]),
+        ("condition 1e10", statsmodels, [(50, 2), (200, 4), (500, 5), *large]),
     ]:
         for n, p in shapes:
             races = []
@@ -265,6 +271,12 @@ def likelihoods():
     Y = y + np.random.default_rng(0).normal(size=(10_000, 50))
     calls = partial(gl.fit_many, X, Y), partial(np.linalg.lstsq, X, Y.T)
     rows.append(["`fit_many`, 10,000 responses", 50, "one call of `lstsq`", *cells(race(*calls))])
+    with tempfile.TemporaryDirectory() as folder:
+        path, rng, n = Path(folder, "table.csv"), np.random.default_rng(0), 50_000
+        columns = {"a": rng.normal(size=n), "b": rng.normal(size=n).round(2), "id": np.arange(n)}
+        pd.DataFrame(columns).assign(g=rng.choice(["red", "blue"], n)).to_csv(path, index=False)
+        calls = partial(gl.datasets.read_csv, path), partial(pd.read_csv, path)
+        rows.append(["`read_csv`, 4 columns", f"{n:,}", "pandas", *cells(race(*calls))])
     return table(["call", "n", "peer", "gausslik", "peer", "speed-up"], rows)
 
 

@@ -74,3 +74,8 @@ def test_a_row_of_weight_zero_is_no_observation():
 def test_bad_spreads_are_refused(spread, message):
     with pytest.raises(ValueError, match=message):
         gl.loglik([1, 2], 0, **spread)
+
+
+def test_a_student_residual_may_be_any_number_of_scales_away():
+    near, far = (gl.loglik_student([e], 0, scale=1e-200) for e in (1, 1e200))
+    assert far - near == pytest.approx(-5 * 200 * math.log(10))

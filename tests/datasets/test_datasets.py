@@ -110,3 +110,13 @@ def test_rows_stay_text_and_keep_their_lines(save):
         ["id", "note"], [["007", "a;\nb"], ["8", "NA"]], [3, 6], ";"
     )
     assert read_records(path)[0][0] == (1, ["Roster"])
+
+
+def test_spare_separators_on_some_rows_do_not_hide_the_separator(save):
+    table = read_csv(save("a;b\n1;1,5;\n2;2,5\n3;3,5;\n4;4,5"))
+    assert table.to_dict("list") == {"a": [1, 2, 3, 4], "b": [1.5, 2.5, 3.5, 4.5]}
+
+
+def test_a_header_that_only_repeats_is_no_table(save):
+    with pytest.raises(ValueError, match="no rows"):
+        read_csv(save("a,b\na,b"))

@@ -33,3 +33,8 @@ def test_quantiles_are_those_of_the_fitted_law(noise, law):
 def test_each_panel_needs_axes():
     with pytest.raises(ValueError, match="2 panels but 1 axes"):
         gl.plot_residuals(gl.fit_linear([1, 2, 3], [1, 2, 4]), axes=Figure().subplots())
+
+
+def test_only_a_fit_has_residuals():
+    with pytest.raises(ValueError, match="takes a result of gl.fit"):
+        gl.plot_residuals([1, 2])

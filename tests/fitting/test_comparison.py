@@ -115,3 +115,19 @@ def test_an_unknown_transformation_is_refused():
 
 def test_reml_can_test_a_correlation():
     assert gl.compare(fit(method="reml"), fit(method="reml", correlation="ar1")).df == 1
+
+
+def test_the_f_test_shows_both_degrees_of_freedom():
+    lines = gl.compare(fit(), fit("mpg ~ wt + hp + qsec")).summary().lines
+    assert "df = 2, " in lines[1]
+    assert lines[2].startswith("F = ") and "df = 2 and 28, " in lines[2]
+
+
+def test_a_fit_with_no_rows_to_spare_is_no_evidence():
+    with pytest.raises(ValueError, match="as many coefficients as rows"):
+        gl.compare(fit(data=mtcars[2:5]), fit("mpg ~ wt + hp", mtcars[2:5]))
+
+
+def test_jacobian_is_true_or_false():
+    with pytest.raises(ValueError, match="True or False"):
+        gl.compare(fit(), fit("log(mpg) ~ wt"), jacobian="no")

@@ -94,3 +94,46 @@ def test_a_table_as_x():
 def test_refusals(f, response, start, message):
     with pytest.raises(ValueError, match=message):
         gl.fit_curve(f, x, response, start)
+
+
+def test_one_huge_row_does_not_make_a_curve_look_perfect():
+    fit = gl.fit_curve(lambda x, a, b: a + b * (x == 5), x, noise + 1e20 * (x == 5), [1, 1e20])
+    assert fit.rss == approx(39 * noise[:-1].var())
+
+
+@pytest.mark.parametrize("level", [0, 2])
+def test_a_perfect_fit_that_any_rate_would_give_is_refused(level):
+    with pytest.raises(ValueError, match="does not depend on b"):
+        gl.fit_curve(lambda x, a, b: decay(x, a, b) + level, x, np.full(40, level), [1, 1])
+
+
+def test_new_rows_of_several_predictors_are_laid_out_as_x_was():
+    fit = gl.fit_curve(lambda x, a, b: a * x[0] + b * x[1], (x, noise), y, [1, 1])
+    assert fit.predict([1, 2]).tolist() == approx([fit.coef @ [1, 2]])
+    for new in ([1, 2, 3], [[1, 2], [3, 4], [5, 6]]):
+        with pytest.raises(ValueError, match="as x was"):
+            fit.predict(new)
+
+
+def test_a_curve_that_uses_the_whole_of_x_cannot_predict():
+    with pytest.raises(ValueError, match="whole of x"):
+        gl.fit_curve(lambda x, a, b: a + b * (x - x.mean()), x, y, [1, 1]).predict([2])
+    with pytest.raises(ValueError, match="Unequal lengths"):
+        gl.fit_curve(lambda x, a: a * x + noise, x, y, [1]).predict([2])
+
+
+def test_a_missing_value_in_a_table_matters_only_where_f_uses_it():
+    table = {"x": x, "gappy": np.where(x == 0, np.nan, x)}
+    assert gl.fit_curve(lambda d, a: a * d["x"], table, y, [1]).coef == approx([x @ y / (x @ x)])
+    with pytest.raises(ValueError, match="gappy is missing in row 0"):
+        gl.fit_curve(lambda d, a, b: np.where(d["gappy"] > 2, a, b), table, y, [1, 1])
+
+
+def test_a_short_column_is_not_broadcast():
+    with pytest.raises(ValueError, match="unequal lengths"):
+        gl.fit_curve(lambda d, a: a * d["x"] * d["z"], {"x": x, "z": [1]}, y, [1])
+
+
+def test_a_function_of_one_number_is_told_to_take_arrays():
+    with pytest.raises(ValueError, match="np.exp"):
+        gl.fit_curve(lambda x, a: math.exp(a * x), x, y, [1])

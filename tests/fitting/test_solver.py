@@ -123,3 +123,22 @@ def test_many_columns():
 def test_an_answer_out_of_range_is_refused():
     with pytest.raises(ValueError, match="beyond the range"):
         gl.fit_linear([1e-200, 3e-200], [1e200, 2e200])
+
+
+@settings(derandomize=True, deadline=None, max_examples=60)
+@given(seed=seeds)
+def test_straight_lines_have_twelve_digits(seed):
+    rng = np.random.default_rng(seed)
+    x = rng.normal(size=rng.integers(3, 60)) + 10 ** rng.uniform(-1, 8)
+    X, noise = np.c_[np.ones(len(x)), x], 10 ** rng.uniform(-6, 1) * rng.normal(size=len(x))
+    assert_exact(X, X @ (rng.normal(size=2) * 10 ** rng.uniform(-3, 3, 2)) + noise)
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize(("origin", "noise"), [(0, 1e-7), (1.8e9, 1)])
+def test_a_close_fit_has_twelve_digits_without_the_slow_route(monkeypatch, weighted, origin, noise):
+    monkeypatch.setattr(routes, "refine", None)
+    rng, t = np.random.default_rng(0), 300.0 * np.arange(2000) if origin else np.arange(2000) / 2000
+    X = np.c_[np.ones(2000), t + origin, rng.normal(size=2000)]
+    y = 0.15 * t + 1 + X[:, 2] + noise * rng.normal(size=2000)
+    assert_exact(X, y, rng.uniform(1, 9, 2000) if weighted else None)

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from itertools import filterfalse
+from itertools import filterfalse, product
 from typing import Any
 
 import numpy as np
@@ -11,13 +11,16 @@ import pandas as pd
 from gausslik import arrays
 from gausslik.datasets.reading import Rows
 
-MISSING = {"", "na", "n/a", "#n/a", "nan", "null", ".", "-", "–", "—", "?"}
+_MARKS = ("", "na", "n/a", "#n/a", "nan", "null", ".", "-", "–", "—", "?")
+MISSING = {  # in any letter case
+    "".join(cased) for mark in _MARKS for cased in product(*zip(mark, mark.upper(), strict=True))
+}
 _SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average):?", re.IGNORECASE)
 _SPACES = " '’\u00a0\u202f"  # these too may stand between thousands
 
 
 def _pattern(decimal: str, thousands: str) -> re.Pattern[str]:
-    whole = rf"(?:[1-9]\d{{0,2}}(?:[{thousands}{_SPACES}]\d{{3}})+|\d+)"
+    whole = rf"(?:\d++|[1-9]\d{{0,2}}(?:[{thousands}{_SPACES}]\d{{3}})+)"
     return re.compile(rf"[-+−]?(?:{whole}(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][-+]?\d+)?")
 
 
@@ -40,8 +43,8 @@ def to_frame(table: Rows, decimal: str | None, file: str) -> pd.DataFrame:
             "would be fitted as one more observation. Remove it."
         )
     columns = [
-        _Column(name, cells, table.lines, file)
-        for name, cells in zip(table.header, zip(*table.rows, strict=True), strict=True)
+        _Column(name, [row[j] for row in table.rows], table.lines, file)
+        for j, name in enumerate(table.header)
     ]
     names = [column.name for column in columns if column.marks and column.present]
     if names and all(_is_number(name) and not re.fullmatch(r"(19|20)\d\d", name) for name in names):
@@ -60,27 +63,27 @@ def _is_number(text: str) -> bool:
 
 
 class _Column:
-    def __init__(self, name: str, cells: tuple[str, ...], lines: list[int], file: str) -> None:
+    def __init__(self, name: str, cells: list[str], lines: list[int], file: str) -> None:
         self.name, self.cells, self.lines, self.file = name, cells, lines, file
-        self.present = [text for text in dict.fromkeys(cells) if text.lower() not in MISSING]
+        self.present = [text for text in cells if text not in MISSING]
         # The decimal marks with which every value reads as a number.
-        self.marks = {mark for mark, it in _NUMBER.items() if all(map(it.fullmatch, self.present))}
+        distinct = set(self.present)
+        self.marks = {mark for mark, it in _NUMBER.items() if all(map(it.fullmatch, distinct))}
 
     def _misfits(self, mark: str) -> list[str]:
-        return list(filterfalse(_NUMBER[mark].fullmatch, self.present))
+        return list(filterfalse(_NUMBER[mark].fullmatch, dict.fromkeys(self.present)))
 
     def values(self, decimal: str | None, likely: set[str], separator: str) -> Any:
         """Return an array of numbers, or a list of texts."""
         if not self.marks or (decimal and decimal not in self.marks):
             misfits = min(map(self._misfits, decimal or ".,"), key=len)
-            if len(misfits) * 2 < len(self.present) or all(map(_is_number, misfits)):
+            if len(misfits) * 2 < len(set(self.present)) or all(map(_is_number, misfits)):
                 raise self._error(
                     misfits[0],
                     "is not a number like the rest of its column. Correct it, or leave the cell "
                     "empty if the value is missing",
                 )
-            present = set(self.present)
-            return [text if text in present else None for text in self.cells]
+            return [None if text in MISSING else text for text in self.cells]
         marked = next((text for text in self.present if "." in text or "," in text), None)
         marks = {decimal} if decimal else self.marks
         if len(marks) > 1 and marked is not None:
@@ -91,13 +94,17 @@ class _Column:
                     "could have a decimal mark or a mark between thousands. Say which is the "
                     "decimal mark, with decimal='.' or decimal=','",
                 )
-        translated = "\n".join(self.present).translate(_TO_PYTHON[max(marks)])
-        plain = dict(zip(self.present, translated.splitlines(), strict=True))
-        if all(text.lstrip("+-").isdigit() for text in plain.values()):
-            whole = [int(plain[text]) if text in plain else np.nan for text in self.cells]
-            huge = any(abs(value) > 2**53 for value in whole)  # keep every digit of a long ID
-            return np.array(whole, dtype=object if huge else None)
-        return np.array([float(plain.get(text, "nan")) for text in self.cells])
+        return self._numbers(max(marks))
+
+    def _numbers(self, mark: str) -> Any:
+        text = "\n".join(["nan" if cell in MISSING else cell for cell in self.cells])
+        text = text.translate(_TO_PYTHON[mark])
+        numbers = np.array(text.split(), dtype=float)
+        if any(sign in text for sign in ".eE"):
+            return numbers
+        if (np.abs(numbers) >= 2**53).any():  # keep every digit of a long ID
+            return np.array([np.nan if t == "nan" else int(t) for t in text.split()], dtype=object)
+        return numbers if "nan" in text else numbers.astype(np.int64)
 
     def _error(self, text: str, problem: str) -> ValueError:
         line = self.lines[self.cells.index(text)]

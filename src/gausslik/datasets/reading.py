@@ -64,18 +64,17 @@ def read_rows(
     records, separator = read_records(path, separator=separator, encoding=encoding)
     start = _header_position([cells for _, cells in records[:200]])
     (header_line, header), body = records[start], records[start + 1 :]
-    if not body:
-        raise ValueError(f"{path.name} has no rows under its header, on line {header_line}.")
-
-    width = len(header)
+    width, needed = len(header), _filled_width(header)
     for line, cells in body:
-        if len(cells) < _filled_width(header) or any(cells[width:]):
+        if len(cells) == width:
+            continue
+        if len(cells) < needed or any(cells[width:]):
             raise ValueError(
                 f"{path.name}, line {line}: {len(cells)} cells, but the header on line "
                 f"{header_line} has {width}. Complete or remove that line, and put quotes round "
                 f"any cell that contains {separator!r}."
             )
-        cells += [""] * (width - len(cells))
+        cells[width:] = [""] * (width - len(cells))
     used = [j for j in range(width) if header[j] or any(cells[j] for _, cells in body)]
     names = [header[j] or f"column_{j + 1}" for j in used]
     repeated = [name for name, count in Counter(names).items() if count > 1]
@@ -84,8 +83,12 @@ def read_rows(
             f"{path.name}, line {header_line}: two columns are called {repeated[0]!r}. "
             "The table must start with a row of different names."
         )
-    rows = [[cells[j] for j in used] for _, cells in body if cells[:width] != header]
-    return Rows(names, rows, [line for line, cells in body if cells[:width] != header], separator)
+    rows = [cells for _, cells in body if cells != header]  # a header may repeat on each page
+    if len(used) < width:
+        rows = [[cells[j] for j in used] for cells in rows]
+    if not rows:
+        raise ValueError(f"{path.name} has no rows under its header, on line {header_line}.")
+    return Rows(names, rows, [line for line, cells in body if cells != header], separator)
 
 
 def read_records(
@@ -138,7 +141,7 @@ def _records(text: str, separator: str, name: str) -> list[tuple[int, list[str]]
     records, line = [], 1
     try:
         for cells in reader:
-            cells = [cell.strip() for cell in cells]
+            cells[:] = map(str.strip, cells)
             if any(cells):
                 records.append((line, cells))
             line = reader.line_num + 1
@@ -154,8 +157,9 @@ def _separator(text: str) -> str:
     """Choose the separator that cuts the most lines into one same number of cells."""
 
     def agreement(separator: str) -> int:
-        lines = text[:50_000].splitlines()[:200]
-        widths = Counter(len(cells) for cells in csv.reader(lines, delimiter=separator))
+        rows = csv.reader(text[:50_000].splitlines()[:200], delimiter=separator)
+        # Some rows may end with a spare separator, or with an empty cell.
+        widths = Counter(w for row in rows if any(row) for w in {len(row), _filled_width(row)})
         return max((count for width, count in widths.items() if width > 1), default=0)
 
     # A tie goes to the earlier one: in "1,5;2,5" the commas are decimal.

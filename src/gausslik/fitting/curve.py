@@ -114,7 +114,8 @@ class CurveModel(Model):
         if rounded or n == p or norm(y) == 0 == fit.norm**2:
             fit.norm, fit.residuals = 0.0, np.zeros(n)
             # If a in a × exp(−bx) is zero but for rounding, any b would have done.
-            theta = stop.theta * (np.abs(stop.theta) * lengths > 10 * stop.rounding) * y.any()
+            negligible = 10 * stop.rounding if y.any() else 1e-150
+            theta = np.where(np.abs(stop.theta) * lengths > negligible, stop.theta, 0)
             idle = ~_jacobian(means, theta).any(axis=0)
             self._require_no_flat(np.flatnonzero(idle).tolist(), theta)
         elif self.w is not None:

@@ -13,7 +13,7 @@ from formulaic.transforms import TRANSFORMS
 
 from gausslik import arrays
 from gausslik.arrays import Array
-from gausslik.fitting.parsing import is_categorised, names_in, operations_in, parse, removed_names
+from gausslik.fitting.parsing import columns_in, is_categorised, names_in, operations_in, parse
 from gausslik.fitting.tables import as_table, column, numbers_or_labels
 
 
@@ -27,7 +27,7 @@ def _log(x: Any, base: Any = None) -> Any:
 
 
 _PLAIN = ("sqrt", "exp", "exp2", "log2", "log10", "log1p", "sin", "cos", "tan")
-_FUNCTIONS = {name: partial(_apply, getattr(np, name)) for name in _PLAIN}
+_FUNCTIONS: dict[str, Any] = {name: partial(_apply, getattr(np, name)) for name in _PLAIN}
 _FUNCTIONS |= {
     "log": _log,
     "exp10": partial(np.power, 10.0),
@@ -47,8 +47,9 @@ class Design:
         labels = tuple(label for label in table.columns if isinstance(label, str))
         self.formula = formula
         self.left, self.right = parse(formula, labels)
-        for name in removed_names(formula):
-            column(table, name)
+        if "-" in formula:  # formulaic would ignore a misspelt column that is to be left out
+            for name in columns_in(formula, labels):
+                column(table, name)
         self.context = dict(_FUNCTIONS)
         self.row_by_row = True
         self.as_labels: dict[str, bool] = {}  # for each column used: is it only ever inside C()?
@@ -154,14 +155,7 @@ class Design:
     ) -> tuple[Array, list[str], Any]:
         """Return one side as a matrix, its column names, and the side with what it has learnt."""
         frame = pd.DataFrame(columns, index=pd.RangeIndex(len(rows)), copy=False)
-        try:
-            with np.errstate(all="ignore"), warnings.catch_warnings():
-                warnings.simplefilter("error", DataMismatchWarning)
-                built = side.get_model_matrix(
-                    frame, context=self.context, output="numpy", na_action="ignore"
-                )
-        except (FormulaicError, DataMismatchWarning, TypeError) as error:
-            raise ValueError(f"Cannot evaluate the formula {self.formula!r}: {error}") from None
+        built = self._matrix(side, frame, "ignore")
         side, names = built.model_spec, list(built.model_spec.column_names)
         matrix = np.array(arrays.as_floats(np.asarray(built), "The formula's result"))
         if not np.isfinite(matrix).all():
@@ -170,7 +164,22 @@ class Design:
                 f"{names[j]} is {matrix[i, j]} in row {rows[i]} (counting from 0). "
                 "Correct or drop that row, or change the formula."
             )
+        # A category that is computed, as by pd.cut, may be missing, and would pass as the baseline.
+        kinds = {code: kind.value for code, (kind, _) in side.encoder_state.items()}
+        plain = {*columns, *(f"C({name})" for name in columns)}
+        if any(kind == "categorical" and code not in plain for code, kind in kinds.items()):
+            self._matrix(side, frame, "raise")
         return matrix, names, side
+
+    def _matrix(self, side: Any, frame: pd.DataFrame, na_action: str) -> Any:
+        try:
+            with np.errstate(all="ignore"), warnings.catch_warnings():
+                warnings.simplefilter("error", DataMismatchWarning)
+                return side.get_model_matrix(
+                    frame, context=self.context, output="numpy", na_action=na_action
+                )
+        except (FormulaicError, DataMismatchWarning, TypeError, ValueError) as error:
+            raise ValueError(f"Cannot evaluate the formula {self.formula!r}: {error}") from None
 
 
 def _is_column(value: Any, n: int) -> bool:

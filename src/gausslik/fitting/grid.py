@@ -63,6 +63,11 @@ def loglik_grid(
         sd = np.sqrt(arrays.as_positive(variance, "variance"))
     sd = arrays.as_positive(sd, "sd")
     size, n, offset = _root_rss(X, y, coef, weights)
+    try:
+        np.broadcast_shapes(size.shape, sd.shape)
+    except ValueError:
+        shapes = f"The grid has shape {size.shape}, but the variance or sd has {sd.shape}"
+        raise ValueError(f"{shapes}. Use np.meshgrid for all of them.") from None
     return offset - n * (LOG_2PI / 2 + np.log(sd)) - (size / sd) ** 2 / 2
 
 

@@ -63,10 +63,11 @@ def operations_in(code: str) -> set[str]:
     return {*re.findall(r"\w+(?=\()|(?<=\.)[A-Za-z_]\w*|(?<=[\w)])\[", code)}
 
 
-def removed_names(formula: str) -> list[str]:
-    """Return the plain names after a minus sign. formulaic ignores one that is misspelt."""
-    right = _skeleton(formula).partition("~")[2]
-    return re.findall(r"-((?!word\d+_)[^\W\d][\w.]*)", right)
+def columns_in(formula: str, labels: tuple[str, ...]) -> list[str]:
+    """Return the plain columns on the right, even those after a minus sign."""
+    added = re.sub(rf"({_QUOTED})|-", lambda found: found[1] or "+", formula)
+    factors = (factor for term in parse(added, labels)[1] for factor in term.factors)
+    return [factor.expr for factor in factors if factor.eval_method.value == "lookup"]
 
 
 def is_categorised(name: str, code: str) -> bool:

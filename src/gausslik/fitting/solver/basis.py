@@ -1,6 +1,7 @@
 """Find the redundant columns of X, and a change of basis that makes the rest orthonormal."""
 
 import numpy as np
+from scipy.linalg import lapack
 
 from gausslik.arrays import Array
 from gausslik.fitting.solver import gram
@@ -26,13 +27,16 @@ def inverse_root(X: Array, redundant: float = REDUNDANT) -> Array:
 
 
 def _triangle(X: Array) -> Array:
-    return np.asarray(np.linalg.qr(X, mode="r"))
+    if X.shape[1] > gram.FEW:
+        return np.asarray(np.linalg.qr(X, mode="r"))
+    R: Array = lapack.dgeqrf(X)[0][: X.shape[1]]
+    return R * (np.arange(len(R))[:, None] <= np.arange(X.shape[1]))
 
 
 def _gram_schmidt(R: Array, redundant: float) -> Array:
     """Orthonormalise the columns from left to right, and pass over those that add nothing."""
     p = R.shape[1]
-    lengths = np.linalg.norm(R, axis=0)
+    lengths = np.sqrt(np.vecdot(R.T, R.T))
     if len(R) == p and R.diagonal().all():  # usually none is passed over, and then T is R⁻¹
         with np.errstate(all="ignore"):
             inverse: Array = np.asarray(np.linalg.inv(R), dtype=float)

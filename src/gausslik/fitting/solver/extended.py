@@ -50,7 +50,9 @@ def power_of_two(values: Array) -> Array:
 
 def column_scales(X: Array) -> Array:
     """Return a power of two above every value in each column."""
-    return power_of_two(np.maximum(X.max(axis=0), -X.min(axis=0)))
+    # Taken column by column, a block's maxima come ten times as fast.
+    peaks = (np.abs(X[rows], order="F").max(axis=0) for rows in row_blocks(X))
+    return power_of_two(reduce(np.maximum, peaks))
 
 
 def row_blocks(X: Array, numbers: int = 2**15) -> list[slice]:
@@ -100,6 +102,17 @@ def sliced_product(left: list[Array], right: list[Array]) -> list[Array]:
         tail = tail + right[count - i]
         rest += left[i] @ tail
     return [*terms, rest]
+
+
+def precise_residuals(X: Array, y: Array, coef: Array, out: Array) -> float:
+    """Store y − X @ coef in `out`. Return the size of the terms in a row that were rounded."""
+    scales = column_scales(X)
+    reach = float(power_of_two(np.abs(coef) @ scales))
+    head, tail = cut(coef, reach / scales, 1, 0)
+    for rows in row_blocks(X):
+        high, low = cut(X[rows], scales, 1, 0)
+        out[rows] = (y[rows] - high @ head) - (high @ tail + low @ coef)  # high @ head is exact
+    return reach * (len(coef) + 1) * 2.0 ** -(SLICE_BITS + 1)
 
 
 def accurate_product(X: Array, T: Array) -> Array:

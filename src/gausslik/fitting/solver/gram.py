@@ -8,10 +8,12 @@ from scipy.linalg import lapack
 
 from gausslik.arrays import Array
 from gausslik.fitting.solver.centre import Centre
-from gausslik.fitting.solver.extended import EPS, row_blocks
+from gausslik.fitting.solver.extended import EPS, precise_residuals, row_blocks
 from gausslik.fitting.solver.solution import LARGE, SMALL, TOLERANCE, Solution
+from gausslik.likelihood import norm as length
 
 MAX_CONDITION = 30  # XᵀX squares it, which leaves the standard errors 12 digits
+FEW = 32  # for so few columns, LAPACK called directly costs a fifth as much as through NumPy
 RUN = 64  # rows to add up in one go
 
 
@@ -48,7 +50,8 @@ def solve(X: Array, y: Array, weights: Array | None, basis: Array | None = None)
     solution = Solution(given(first, step), residuals, norm, root, unit_se, lengths)
 
     # This bound supposes that the rounding errors of all the rows pull the same way.
-    excess = EPS / 2 * (size + condition * norm) / (TOLERANCE * solution.smallest() or SMALL**2)
+    allowed = 2 * TOLERANCE / EPS * solution.smallest()
+    excess = (size + condition * norm) / (allowed or SMALL**2)
     solution.accurate = excess <= 1
     if 1 < excess < min(200, math.sqrt(len(y)) / 4) and basis is None and data.is_exact():
         # In a long table they mostly cancel. A second pass, from a start that rounds in a
@@ -60,7 +63,29 @@ def solve(X: Array, y: Array, weights: Array | None, basis: Array | None = None)
         solution.accurate = np.abs(change).max() <= TOLERANCE / 8
     if data.roots is not None:
         residuals /= data.roots
+    if not solution.accurate and basis is None:
+        terms = np.abs(solution.coef) @ lengths
+        if condition * norm + terms * len(lengths) * 2.0**-23 < allowed:  # it is likely to suffice
+            _correct_a_close_fit(data, solution, W, condition)
     return solution
+
+
+def _correct_a_close_fit(data: "_Data", solution: Solution, W: Array, condition: float) -> None:
+    """Where only y − Xb loses digits, work that out with more of them, and fit it in place of y."""
+    e, centre, zero = solution.residuals, data.centre, np.zeros(len(W))
+    rounded = precise_residuals(data.X, data.y, solution.coef, out=e)
+    data.y = e
+    if centre is not None:
+        centre.y = 0.0
+    step, _ = data.correct(zero, W, residuals=None)
+    step = step if centre is None else centre.coefficients(zero, step)
+    solution.coef += step
+    for rows in row_blocks(data.X):
+        e[rows] -= data.X[rows] @ step
+    solution.norm = length(e if data.roots is None else e * data.roots)
+    rounded *= math.sqrt(len(e)) if data.roots is None else length(data.roots)
+    rounded += condition * solution.norm + condition**2 * length(step * solution.column_norms)
+    solution.accurate = EPS / 2 * rounded <= TOLERANCE * solution.smallest()
 
 
 def factor(
@@ -75,16 +100,16 @@ def factor(
         return None if found is None else (within @ found[0], found[1])
     if not all(SMALL < length * length < LARGE for length in lengths.tolist()):
         return None
-    W = inverse_cholesky(gram)
+    W = _inverse_cholesky(gram)
     if W is None:
         return None
     condition = max((lengths * np.sqrt(np.vecdot(W, W))).tolist())
     return (W, condition) if condition < limit else None
 
 
-def inverse_cholesky(gram: Array) -> Array | None:
+def _inverse_cholesky(gram: Array) -> Array | None:
     """Return the inverse of the triangle R with RᵀR = gram, or None if there is none."""
-    if 0 < len(gram) <= 32:  # LAPACK called directly costs a fifth as much, for so few columns
+    if 0 < len(gram) <= FEW:
         R, failed = lapack.dpotrf(gram)
         return None if failed else lapack.dtrtri(R)[0]
     try:  # for more, SciPy's threads would fight NumPy's

@@ -36,16 +36,18 @@ def _solve(X: Array, y: Array, weights: Array | None) -> Solution:
         quick = None
     if quick is not None and quick.accurate:
         return quick
-    if quick is None:  # NaN and infinity spoil the quick route, so it need not look for them
+    squares = [*np.einsum("ij,ij->j", X, X).tolist(), y.dot(y)] if quick is None else []
+    ordinary = all(1e-60 < total < 1e60 for total in squares)
+    if not ordinary:  # NaN and infinity spoil any sum, so only now need we look for them
         require_finite(X, "X")
         require_finite(y, "y")
     if X.size * X.shape[1] <= TINY:
         solution = exact.solve(X, y, weights)
         if solution is not None and solution.condition() <= SURELY_FULL_RANK:
             return solution
-    if quick is not None and weights is None:
-        return refine(X, y, None, quick)
-    return _solve_in_any_units(X, y, weights)
+    if weights is not None or not ordinary:
+        return _solve_in_any_units(X, y, weights)
+    return _solve_collinear(X, y, None) if quick is None else refine(X, y, None, quick)
 
 
 def _solve_in_any_units(X: Array, y: Array, weights: Array | None) -> Solution:
@@ -74,16 +76,17 @@ def _solve_in_any_units(X: Array, y: Array, weights: Array | None) -> Solution:
 
 def _solve_collinear(X: Array, y: Array, weights: Array | None) -> Solution:
     """Change to a basis in which the quick route is safe, and refine its answer if need be."""
-    roots = 1.0 if weights is None else np.sqrt(weights)
     weighted = X if weights is None else X * np.sqrt(weights)[:, None]
     T = inverse_root(weighted)
     kept = T.any(axis=1)
     coef, W = np.zeros(len(T)), np.zeros(T.shape)
-    lengths = np.sqrt(np.vecdot(weighted.T, weighted.T))
+    lengths = np.sqrt(np.einsum("ij,ij->j", weighted, weighted))
     if not kept.any() or not y.any():
         W = orthonormal(X, weights, T)[1]
-        return Solution(coef, y, norm(y * roots), W, row_norms(W), lengths)
-    X, T = (X, T) if kept.all() else (X[:, kept], T[kept])
+        size = norm(y if weights is None else y * np.sqrt(weights))
+        return Solution(coef, y, size, W, row_norms(W), lengths)
+    if not kept.all():
+        X, T = X[:, kept], T[kept]
     solution = gram.solve(accurate_product(X, T), y, weights, basis=T)
     if solution is None:
         raise ValueError("The columns of X are too nearly collinear to solve for. Drop some.")
