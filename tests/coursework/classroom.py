@@ -5,7 +5,7 @@ import json
 import zipfile
 from pathlib import Path
 
-from gausslik.coursework import kernel
+from gausslik.coursework import kernel, records
 from gausslik.coursework.course import Course
 from gausslik.coursework.grading import grade
 from gausslik.coursework.sample import answered
@@ -29,6 +29,11 @@ def cell_of(notebook, label):
 
 def put(notebook, label, source):
     cell_of(notebook, label)["source"] = f'{source}\nwork.record("{label}", answer)'
+
+
+def rerecord(cell, **fields):
+    data = cell["outputs"][0]["data"]
+    data[records.MIME] = json.dumps(json.loads(data[records.MIME]) | fields)
 
 
 def with_id(path, student):

@@ -1,12 +1,11 @@
 """Right work, written as students write it, earns its marks."""
 
 import copy
-import json
 
 import numpy as np
 import pytest
 import sympy as sp
-from coursework.classroom import cell_of, read_csv
+from coursework.classroom import cell_of, read_csv, rerecord
 
 from gausslik.coursework import records
 from gausslik.coursework.assignment import Assignment
@@ -17,11 +16,6 @@ from gausslik.questions import Expression, Function, Mistake, Number
 def credit(question, answer):
     values = question.form.read(answer).values
     return judge(question, records.Record("", "", "", "", "", 0.0, values)).credit
-
-
-def rerecord(cell, **fields):
-    data = cell["outputs"][0]["data"]
-    data[records.MIME] = json.dumps(json.loads(data[records.MIME]) | fields)
 
 
 def text_cell(source):
@@ -110,3 +104,14 @@ def test_no_student_is_marked_against_anothers_results(tmp_path):
     for student in ("ann", "bob"):
         paper = assignment.paper("seed", student)
         assert paper.answer("c") == paper.data["x"]
+
+
+@pytest.mark.parametrize(
+    ("name", "status"), [("work", "review"), ("errors", "review"), ("erors", "graded")]
+)
+def test_a_cell_run_alone_after_a_restart_is_no_silent_zero(room, name, status):
+    notebook = room.answered("ann")
+    failure = {"ename": "NameError", "evalue": f"name '{name}' is not defined"}
+    cell_of(notebook, "rss")["outputs"] = [{"output_type": "error", **failure}]
+    room.hand_in("ann.ipynb", notebook)
+    assert room.grade()["ann"]["status"] == status

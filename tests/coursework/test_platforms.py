@@ -190,3 +190,11 @@ def test_a_similar_title_does_not_lose_its_marks(room, title, column):
     text = CANVAS.replace("Quiz (7)", title).replace("Tiny homework", "Sheet")
     with pytest.raises(ValueError, match="with --column"):
         export(room.folder, room.write("gradebook.csv", text), column=column)
+
+
+def test_marks_from_before_an_edit_to_the_assignment_are_not_exported(room):
+    room.grade(canvas_zip(room, "007", "008", "009"))
+    source = room.folder / "assignment.md"
+    source.write_bytes(source.read_bytes().replace(b"points=4", b"points=8"))
+    with pytest.raises(ValueError, match="not up to date"):
+        export(room.folder, room.write("gradebook.csv", CANVAS))

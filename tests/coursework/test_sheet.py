@@ -1,9 +1,10 @@
 import os
 
 import pytest
-from coursework.classroom import cell_of, put, read_csv
+from coursework.classroom import cell_of, put, read_csv, rerecord
 
 from gausslik.coursework import reports, store
+from gausslik.coursework.grading import grade
 
 
 @pytest.fixture
@@ -197,3 +198,45 @@ def test_entries_that_no_longer_apply_are_announced(room):
     room.enter("bob", {"total override": "8"})
     assert "bob" not in room.grade()
     assert "Your entries for bob apply to nothing" in room.summary
+
+
+def test_a_sort_that_left_the_keys_behind_is_refused(marked):
+    rows = read_csv(marked.sheet)
+    rows[0]["key"], rows[1]["key"] = rows[1]["key"], rows[0]["key"]
+    marked.save(rows, list(rows[0]))
+    with pytest.raises(ValueError, match="sorted only some columns"):
+        marked.grade()
+
+
+def test_entries_follow_the_attempt_whichever_download_holds_it(room):
+    late = room.answered("ann")
+    rerecord(cell_of(late, "why"), time=99.0)
+    first = room.hand_in("first/hw.ipynb", room.answered("ann", rss=0)).parent
+    second = room.hand_in("second/hw.ipynb", late).parent
+    grade(room.folder, first, second)
+    room.enter("ann", {"why mark": "2"})
+    for sources in [(second, first), (first, second)] * 2 + [(second,), (second, second)]:
+        results = grade(room.folder, *sources).results
+        assert [result.total for result in results] == [8]
+    assert not results[0].notes
+
+
+def test_a_total_for_a_pdf_is_for_that_pdf_and_decides_no_question(room):
+    room.hand_in("ann.pdf", b"%PDF one")
+    room.grade()
+    room.enter("ann", {"total override": "3"})
+    row = room.grade()["ann"]
+    assert (row["status"], row["total"], row["auto"], row["rss"]) == ("graded", "3", "", "")
+    room.hand_in("ann.pdf", b"%PDF two")
+    assert room.grade()["ann"]["status"] == "review"
+
+
+def test_a_file_that_was_given_an_owner_does_not_hide_a_later_one(room):
+    room.hand_in("my work.ipynb", room.answered(""))
+    room.grade()
+    room.enter("my work.ipynb", {"belongs to": "ann"})
+    again = room.answered("ann")
+    rerecord(cell_of(again, "why"), time=99.0)
+    room.hand_in("ann.ipynb", again)
+    row = room.grade()["ann"]
+    assert row["status"] == "review" and "run later" in row["note"]

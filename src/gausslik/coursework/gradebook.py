@@ -5,7 +5,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from gausslik.coursework import sheet, store
+from gausslik.coursework import store
 from gausslik.coursework.course import SETTINGS, read_json
 from gausslik.coursework.roster import (
     Roster,
@@ -24,12 +24,9 @@ def export(
     """Write a copy of a gradebook with every decided total in it, and return what to tell."""
     folder, gradebook = Path(folder), Path(gradebook)
     read_json(folder / SETTINGS, "Give the folder that `gausslik assign` made")
-    results, marking = store.last_results(folder), folder / sheet.NAME
-    if not marking.exists() or store.checksum(marking.read_bytes()) != results["files"].get(
-        sheet.NAME
-    ):
+    if not store.up_to_date(folder):
         raise ValueError(f"The marks in {folder} are not up to date. Run `gausslik grade` first.")
-    table = read_class_list(gradebook)
+    results, table = store.last_results(folder), read_class_list(gradebook)
     platform, _ = platform_column(table)
     if not platform:
         raise ValueError(

@@ -2,7 +2,7 @@
 
 import os
 import textwrap
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -105,28 +105,31 @@ def _assess_all(
     reruns: dict[str, Any],
     progress: Callable[[int, int], None],
 ) -> list[Result]:
-    def load(file: inbox.File) -> tuple[Submission, dict[str, Any] | None]:
+    def load(file: inbox.File) -> Submission:
         try:
             content = file.read()
         except ValueError as error:
-            return Submission(problem=str(error)), None
+            return Submission(problem=str(error))
         submission = read_submission(content)
-        # A rerun's findings stand for as long as the file is unchanged.
-        checksum = store.checksum(content) if box or reruns else ""
-        if box and submission.answers:
-            reruns[checksum] = box.run(content)
-        return submission, reruns.get(checksum)
+        submission.checksum = store.checksum(content)
+        if box and submission.answers:  # its findings stand for as long as the file is unchanged
+            reruns[submission.checksum] = box.run(content)
+        return submission
 
-    results, seen = [], Counter[str]()
+    results = []
+    seen: dict[str, list[str]] = defaultdict(list)  # the checksums of the files of each name
     with ExitStack() as stack:
         files = inbox.list_files(sources, course.folder, stack)
         pool = ThreadPoolExecutor(min(os.cpu_count() or 1, 4))
         stack.callback(pool.shutdown, cancel_futures=True)
-        for file, loaded in zip(files, (pool.map if box else map)(load, files), strict=True):
-            seen[file.name] += 1  # two sources may hold files of one name
-            name = file.name if seen[file.name] == 1 else f"({seen[file.name]})/{file.name}"
-            results.append(assess(course, name, *loaded))
-            progress(len(results), len(files))
+        loaded = zip(files, (pool.map if box else map)(load, files), strict=True)
+        for done, (file, submission) in enumerate(loaded, start=1):
+            versions = seen[file.name]
+            if submission.checksum not in versions:  # a later download repeats the earlier one
+                versions.append(submission.checksum)
+                name = file.name if len(versions) == 1 else f"({len(versions)})/{file.name}"
+                results.append(assess(course, name, submission, reruns.get(submission.checksum)))
+            progress(done, len(files))
     return results
 
 

@@ -56,7 +56,7 @@ def mark(course: Course, submission: Submission) -> dict[str, Mark]:
         elif answer is None:
             marks[item.label] = Mark(0, Verdict(False, "The answer cell is missing."))
         elif (record := answer.record) is None:
-            marks[item.label] = _without_record(item, answer)
+            marks[item.label] = _without_record(item, answer, paper)
         else:
             verdict = _best_verdict(course, paper, question, record, own)
             shown = clean(describe(item.type, record.values), 300) if record.values else ""
@@ -142,11 +142,11 @@ def _doubt(question: Question, answer: Answer, record: Record, verdict: Verdict,
     return ""
 
 
-def _without_record(item: Item, answer: Answer) -> Mark:
+def _without_record(item: Item, answer: Answer, paper: Paper) -> Mark:
     if answer.error:
-        return Mark(
-            0, Verdict(False, f"The cell stopped with {answer.error}, and recorded nothing.")
-        )
+        verdict = Verdict(False, f"The cell stopped with {answer.error}, and recorded nothing.")
+        restarted = answer.undefined in ("work", "np", *paper.data)  # the answer may well be right
+        return Mark(0, verdict, doubt="run before the cells that make the data" * restarted)
     if _is_untouched(item, answer):
         return Mark(0)
     verdict = Verdict(False, "The cell has no recorded answer.")

@@ -121,11 +121,13 @@ def _choose(files: list[Result], stated: dict[str, str]) -> None:
 
 
 def _rivalry(other: Submission, counted: Submission) -> str:
-    """Say why an attempt that was not run last may still be the one that the student meant."""
+    """Say why an attempt that does not count may still be the one that the student meant."""
 
     def answered(submission: Submission) -> int:
         return sum(bool(a.record and a.record.values) for a in submission.answers.values())
 
+    if other.latest and counted.latest and other.latest.time > counted.latest.time:
+        return "It was run later than the one that you named under “belongs to”."
     if answered(other) > answered(counted):
         return "It was run earlier, but has more answers."
     if other.latest and other.latest == counted.latest and other.answers != counted.answers:

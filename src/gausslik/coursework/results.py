@@ -1,5 +1,6 @@
 """What is known about one file that was handed in, or about a student who handed in none."""
 
+import re
 from dataclasses import dataclass, field
 
 from gausslik.coursework import records
@@ -27,7 +28,8 @@ class Result:
     @property
     def key(self) -> str:
         """What tells this file from the others, in this grading and the next."""
-        return records.digest(self.file, records.normal(self.submission.student))[:10]
+        name = re.sub(r"^\(\d+\)/", "", self.file)  # its number depends on the order of the sources
+        return records.digest(name, self.submission.checksum)[:10]
 
     @property
     def reasons(self) -> list[str]:

@@ -33,10 +33,9 @@ class Sheet:
     """The instructor's entries, as they stand in the course folder."""
 
     def __init__(self, course: Course, shown: dict[str, list[str]]) -> None:
-        """`shown` holds the id, status and auto that the last grading wrote beside each key."""
-        self.shown = shown
+        """`shown` holds the id and auto that the last grading wrote beside each key."""
+        self.course, self.path, self.shown = course, course.folder / NAME, shown
         self.unused: list[str] = []  # whose entries apply to nothing in this grading
-        self.course, self.path = course, course.folder / NAME
         self.written = [item.label for item in course.items if item.by_hand]
         self.marks = {f"{i.label} {'mark' if i.by_hand else 'override'}": i for i in course.items}
         self.most = {name: item.points for name, item in self.marks.items()} | {
@@ -108,19 +107,24 @@ class Sheet:
 
     def _misplaced(self, cells: dict[str, str]) -> str:
         """Notice a correction that was typed over one of our cells, where it would be lost."""
-        student, status, auto = self.shown.get(cells["key"], ("", "", ""))
+        if cells["key"] not in self.shown:
+            return ""
+        student, auto = self.shown[cells["key"]]
         points = read_number(cells["auto"])
-        if status and points not in (None, read_number(auto)) and points <= self.course.points:
-            return (
-                f"“auto” is worked out afresh each time. Empty that cell, and put your {points:g} "
-                f"under “{TOTAL}” or one question's override."
-            )
         # A spreadsheet changes ids too: it drops zeros, and makes dates and rounded numbers.
         typed = normal(cells["id"])
         intact = not read_number(student) or (student.isdigit() and len(student) < 12)
         retyped = typed.isalnum() and typed.lstrip("0") != normal(student).lstrip("0")
-        if status == "review" and intact and retyped and not cells[OWNER]:
-            return f"to say that this file is {cells['id']}'s, put that id under “{OWNER}”."
+        if intact and retyped and not cells[OWNER]:
+            return (
+                f"the id beside this key was “{student}”. If you sorted only some columns, undo "
+                f"that. If the file is {cells['id']}'s, put that id under “{OWNER}”."
+            )
+        if points is not None and points != read_number(auto) and points <= self.course.points:
+            return (
+                f"“auto” is worked out afresh each time. Empty that cell, and put your {points:g} "
+                f"under “{TOTAL}” or one question's override."
+            )
         return ""
 
     def _entered(self, cells: dict[str, str]) -> bool:
@@ -153,7 +157,7 @@ class Sheet:
             row.cells |= {"status": result.status, "why": " ".join(result.reasons + result.notes)}
             lines.append(row.cells)
         gone = [row.cells for row in self.rows if row not in used and self._entered(row.cells)]
-        self.shown = {c["key"]: [c["id"], c["status"], c["auto"]] for c in lines}
+        self.shown = {c["key"]: [c["id"], c["auto"]] for c in lines}
         self.unused = [cells["id"] or cells["file"] for cells in gone]
         lines += [cells | {"status": "not in this grading", "why": ""} for cells in gone]
         for cells in lines:
@@ -172,15 +176,14 @@ class Sheet:
         if result.submission.latest:
             cells["auto"] = show(sum(mark.points or 0 for mark in marks.values()))
         answers = result.submission.answers
-        values = {label: answers[label].record for label in marks if label in answers}
+        records = {label: answers[label].record for label in marks if label in answers}
+        values = [(label, record and record.values) for label, record in records.items()]
         who = student.platform or normal(student.id) or result.file
         row = Row(
             result.key,
             digest(who if result.counts else [result.file])[:10],
             digest([cells[f"{label} answer"] for label in self.written])[:4],
-            digest(
-                [(label, r and r.values) for label, r in values.items()], result.submission.problem
-            )[:4],
+            digest(values if result.submission.latest else result.submission.checksum)[:4],
             cells,
         )
         cells["key"] = f"k{row.file}-{row.student}-{row.written}-{row.answers}"
@@ -202,6 +205,9 @@ class Sheet:
         accepted = cells[ACCEPT].lower() in _YES and bool(result.file)
         if accepted or result.override is not None or len(entered) == len(self.marks):
             result.doubts.clear()
+        if result.override is not None and not result.submission.latest:
+            for mark in result.marks.values():  # a total for a PDF decides no single question
+                mark.doubt = "not recorded"
         for item, points in entered.items():
             mark = result.marks.get(item.label, Mark(None))
             verdict = Verdict(points == item.points, "Marked by your instructor.")

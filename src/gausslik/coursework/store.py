@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from gausslik.coursework import records
-from gausslik.coursework.course import read_json
+from gausslik.coursework.course import SOURCE, read_json
 from gausslik.coursework.sheet import NAME, Sheet
 
 RESULTS = "results.json"
@@ -28,9 +28,18 @@ def last_results(folder: Path) -> dict[str, Any]:
     return read_json(folder / RESULTS, "Delete it, and grade again")
 
 
+def up_to_date(folder: Path) -> bool:
+    """Say whether the last grading saw the marking sheet and the assignment as they now are."""
+    sums, paths = last_results(folder)["files"], [folder / NAME, folder / SOURCE]
+    return all(
+        path.exists() and checksum(path.read_bytes()) == sums.get(path.name) for path in paths
+    )
+
+
 def save(sheet: Sheet, files: Iterable[tuple[str, bytes]], results: dict[str, Any]) -> Path | None:
     """Write the files aside, then move them in. Return where edited ones were kept, if any were."""
-    folder, sums = sheet.course.folder, {}
+    folder = sheet.course.folder
+    sums = {SOURCE: checksum((folder / SOURCE).read_bytes())}
     staging = folder / ".staging"
     shutil.rmtree(staging, ignore_errors=True)
     (staging / "feedback").mkdir(parents=True)

@@ -23,6 +23,7 @@ class Answer:
     record: Record | None = None
     edited: bool = False  # since the run that made the record
     error: str = ""  # the name of the exception, if the cell raised one and left no record
+    undefined: str = ""  # the name that it missed, if that was a NameError
     notes: str = ""  # text cells that the student added just above or below it
 
     @property
@@ -41,6 +42,7 @@ class Submission:
     typed: str = ""  # the id in the first code cell
     answers: dict[str, Answer] = field(default_factory=dict)
     problem: str = ""
+    checksum: str = ""  # of the whole file
 
     @property
     def latest(self) -> Record | None:
@@ -103,10 +105,14 @@ def read_notebook(notebook: Any) -> Submission:
 
 def _answers(source: str, tags: list[str], outputs: list[Any]) -> dict[str, Answer]:
     labels = [tag.removeprefix(ANSWER_TAG) for tag in tags if tag.startswith(ANSWER_TAG)]
-    error = next((str(out["ename"]) for out in outputs if out["output_type"] == "error"), "")
+    failure: dict[str, Any] = next((out for out in outputs if out["output_type"] == "error"), {})
+    error = clean(str(failure.get("ename", "")), 60)
+    name = re.match(r"name '(\w{1,100})' is not defined", str(failure.get("evalue")))
     labels += records.CALL.findall(source)
     cell, source = records.source_digest(source), source[: 2 * LONGEST]
-    found = {label: Answer(source, error=clean(error, 60)) for label in labels}
+    found = {
+        label: Answer(source, error=error, undefined=name[1] if name else "") for label in labels
+    }
     for output in outputs:
         if records.MIME in output.get("data", ()):
             record = Record.loads("".join(output["data"][records.MIME]))
