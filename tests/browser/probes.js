@@ -48,8 +48,18 @@ function links() {
   return [...new Set([...every("a[href]").map((link) => link.href), ...advised])];
 }
 
-// The drawn half of each formula is hidden from screen readers, and would double axe's work.
-const dropDrawnMaths = () => every("mjx-math[aria-hidden=true]").forEach((half) => half.replaceChildren());
+// Spare axe most of the page's elements: the drawn half of each formula, which screen readers
+// never see, and the colouring of code that has no new kind of token.
+function lighten() {
+  for (const half of every("mjx-math[aria-hidden=true]")) half.replaceChildren();
+  const kinds = new Set();
+  for (const code of every("pre")) {
+    const known = kinds.size;
+    for (const token of code.children) kinds.add(token.className);
+    if (kinds.size === known) code.replaceChildren(code.textContent);
+  }
+}
+
 const ids = () => every("[id]").map((element) => element.id);
 const missingPictures = () => [...document.images].filter((picture) => !picture.naturalWidth).map(quoted);
 // Without its size, a picture pushes the text down when it arrives.

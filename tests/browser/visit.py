@@ -69,8 +69,9 @@ class Visit:
         return not path.is_file() or bool(anchor and anchor not in anchors(path))
 
     def violations(self):
-        self.probe("dropDrawnMaths")
-        options = {"runOnly": WCAG, "resultTypes": ["violations"]}
+        self.probe("lighten")
+        # Its preloading, which no rule here needs, is an error in a folder.
+        options = {"runOnly": WCAG, "resultTypes": ["violations"], "preload": False}
         found = Axe().run(self.page, options=options).response["violations"]
         return [f"{rule['id']}: {node['html'][:150]}" for rule in found for node in rule["nodes"]]
 

@@ -30,7 +30,8 @@ def _fold_code(cell: nodes.Element) -> None:
     """Put a cell's code under its output, behind the output's mark if it ends in one."""
     hidden = cell.children[:1] if cell.attributes.pop("hide_mode") == "input" else cell.children[:]
     del cell[: len(hidden)]
-    words = cell["cell_metadata"].get("summary", "Show the code")
+    usual = "Show the code" if len(cell) else "Show the code behind the text"
+    words = cell["cell_metadata"].get("summary", usual)
     label = summary("", "", nodes.inline("", words, classes=["opener"]))
     last = cell[-1][-1] if len(cell) and len(cell[-1]) else None
     # A summary is a button, so it cannot hold a link.
