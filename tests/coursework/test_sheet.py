@@ -240,3 +240,13 @@ def test_a_file_that_was_given_an_owner_does_not_hide_a_later_one(room):
     room.hand_in("ann.ipynb", again)
     row = room.grade()["ann"]
     assert row["status"] == "review" and "run later" in row["note"]
+
+
+@pytest.mark.parametrize("left", [b"", b"key,id\r\n"])
+def test_a_sheet_that_a_failed_save_emptied_does_not_wipe_the_marks(marked, left):
+    marked.grade()
+    marked.sheet.write_bytes(left)
+    before = marked.snapshot()
+    with pytest.raises(ValueError, match="lost its rows"):
+        marked.grade()
+    assert marked.snapshot() == before

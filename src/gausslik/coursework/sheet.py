@@ -52,6 +52,11 @@ class Sheet:
         self.content = self.on_disk()
         if self.content:
             self._read()
+        if shown and self.path.exists() and not self.rows:  # as a failed save leaves it
+            raise ValueError(
+                f"{self.path} has lost its rows. Save it again, or delete it to start a new "
+                "sheet. Until then, grades.csv holds the marks that you entered."
+            )
 
     def on_disk(self) -> bytes:
         return self.path.read_bytes() if self.path.exists() else b""
