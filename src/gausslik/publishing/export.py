@@ -1,7 +1,10 @@
 """Write each page as a notebook, from the doctree in which its numbers and links are resolved."""
 
+from base64 import b64decode, b64encode
 from collections.abc import Iterator
 from copy import deepcopy
+from functools import cache
+from io import BytesIO
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -9,6 +12,7 @@ import nbformat
 from docutils import nodes
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from PIL import Image
 from sphinx.application import Sphinx
 from sphinx.transforms.post_transforms import SphinxPostTransform
 from sphinx_exercise.nodes import is_exercise_node, solution_node
@@ -39,6 +43,14 @@ def _is_section(node: nodes.Node) -> bool:
     return isinstance(node, nodes.section) and isinstance(
         node.parent, nodes.document | nodes.section
     )
+
+
+@cache
+def _smaller(png: str) -> str:
+    """Reduce a base64 picture to 256 colours, which is plenty for a plot and a third the size."""
+    picture, out = Image.open(BytesIO(b64decode(png))).convert("RGB"), BytesIO()
+    picture.quantize(method=Image.Quantize.FASTOCTREE).save(out, "png")
+    return b64encode(out.getvalue()).decode()
 
 
 def _answer_cell(asked: question | None) -> NotebookNode:
@@ -120,6 +132,7 @@ class Export:
             data.pop(MIME, None)
             if "image/png" in data:  # Jupyter blanks a stored script, so keep the still picture
                 data.pop("text/html", None)
+                data["image/png"] = _smaller(data["image/png"])
         yield cell
         for shown in node.findall(derivation):
             if number := self.markdown.number(shown.next_node(nodes.math_block)):
