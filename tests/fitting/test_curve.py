@@ -137,3 +137,12 @@ def test_a_short_column_is_not_broadcast():
 def test_a_function_of_one_number_is_told_to_take_arrays():
     with pytest.raises(ValueError, match="np.exp"):
         gl.fit_curve(lambda x, a: math.exp(a * x), x, y, [1])
+
+
+@pytest.mark.parametrize("origin", [np.min, np.max, np.median, lambda x: x[0], lambda x: x[-1]])
+@pytest.mark.parametrize("x", [np.arange(8.0), np.tile([0.0, 1, 2, 3], 2)])
+def test_a_curve_measured_from_any_of_its_rows_refuses_to_predict(origin, x):
+    y = np.exp(0.3 * x) + np.tile([0.1, -0.1], 4)
+    fit = gl.fit_curve(lambda x, a, k: a * np.exp(k * (x - origin(x))), x, y, [1, 0.2])
+    with pytest.raises(ValueError, match="whole of x"):
+        fit.predict([5.0, 6.0])

@@ -166,19 +166,24 @@ class CurveModel(Model):
         except Exception:  # whatever a user's function may raise
             return np.zeros(0)
 
+    def _uses_other_rows(self, estimate: Estimate) -> bool:
+        """Say whether a row's mean changes when f sees only some of the rows."""
+        means, n = self.mean(estimate), len(self.y)
+        allowed = 1e-5 * np.ptp(means) + 1e-12 * np.abs(means)  # f may integrate numerically
+        for rows in (*np.array_split(np.arange(n), 2), [means.argmin()], [means.argmax()]):
+            part = self._attempt(predictors.some_rows(self.x, rows, n), estimate.coef)
+            if len(part) == len(rows) and (np.abs(part - means[rows]) > allowed[rows]).any():
+                return True
+        return False
+
     def _at(self, new: Any, estimate: Estimate) -> "CurveModel":
         """Return this curve on new data, with its means there as the responses."""
-        n, half = len(self.y), (len(self.y) + 1) // 2
-        x, count = predictors.like(self.x, new, n)
-        if count:
-            part = self._attempt(predictors.first_rows(self.x, half, n), estimate.coef)
-            means = self.mean(estimate)[:half]
-            allowed = 1e-5 * np.ptp(means) + 1e-12 * np.abs(means)  # f may integrate numerically
-            if len(part) == half and (np.abs(part - means) > allowed).any():
-                raise ValueError(
-                    "Cannot predict: f uses the whole of x, as x.mean() does, so new rows would "
-                    "change the curve. Put a fixed number in its place, and fit again."
-                )
+        x, count = predictors.like(self.x, new, len(self.y))
+        if count and self._uses_other_rows(estimate):
+            raise ValueError(
+                "Cannot predict: f uses the whole of x, as x.mean() does, so new rows would "
+                "change the curve. Put a fixed number in its place, and fit again."
+            )
         return CurveModel(self.f, x, self._checked(x, estimate.coef, count, "f(new)"), None)
 
     def mean(self, estimate: Estimate) -> Array:

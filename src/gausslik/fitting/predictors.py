@@ -61,11 +61,11 @@ def like(x: Any, new: Any, n: int) -> tuple[Any, int | None]:
     return new, new.shape[axis]
 
 
-def first_rows(x: Any, count: int, n: int) -> Any:
-    """Return x with only the first `count` of its n rows."""
+def some_rows(x: Any, rows: Any, n: int) -> Any:
+    """Return x with only these of its n rows."""
     if isinstance(x, dict):
-        return {key: values[:count] if values.ndim else values for key, values in x.items()}
-    return x.take(range(count), axis=_row_axis(x, n) if isinstance(x, np.ndarray) else 0)
+        return {key: values[rows] if values.ndim else values for key, values in x.items()}
+    return x.take(rows, axis=_row_axis(x, n) if isinstance(x, np.ndarray) else 0)
 
 
 def without_each_gappy_column(x: Any) -> Iterator[tuple[Any, int, Any]]:
