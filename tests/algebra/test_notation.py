@@ -195,6 +195,7 @@ def test_a_simulation_states_its_error_and_can_fail():
     facts = {"expected": 0.95, "se": 0.002, "draws": 10_000}
     assert simulated("It covers", estimate=0.9512, **facts)._repr_mimebundle_()[MIME] == {
         "kind": "evidence",
+        "heading": "Checked by simulation",
         "method": "simulation",
         "claim": "It covers",
         "how": "10,000 draws gave 0.9512 (Monte Carlo standard error 0.0020), "

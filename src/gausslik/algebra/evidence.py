@@ -40,7 +40,7 @@ class Evidence:
         return {
             "text/plain": repr(self),
             "text/markdown": f"**{_HEADINGS[self.method]}:** {self._body()}",
-            MIME: {"kind": "evidence"} | asdict(self),
+            MIME: {"kind": "evidence", "heading": _HEADINGS[self.method]} | asdict(self),
         }
 
 

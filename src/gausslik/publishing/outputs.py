@@ -52,7 +52,8 @@ def _derivation(renderer: NbElementRenderer, data: dict[str, Any]) -> list[nodes
 
 def _evidence(renderer: NbElementRenderer, data: dict[str, Any]) -> list[nodes.Element]:
     claim = nodes.paragraph("", "", *_inline(renderer, data["claim"]), classes=["claim"])
-    return [claim, mark("", "", *_inline(renderer, data["how"]), method=data["method"])]
+    how = _inline(renderer, f"**{data['heading']}.** {data['how']}")
+    return [claim, mark("", "", *how, method=data["method"])]
 
 
 def _question(renderer: NbElementRenderer, data: dict[str, Any]) -> list[nodes.Element]:

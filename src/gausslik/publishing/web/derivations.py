@@ -12,12 +12,6 @@ from gausslik.publishing.web.maths import displayed, number
 
 _IFF = r"\iff"
 _FAULTS = {"refuted": "This step is false.", "undecided": "This step is undecided."}
-# A derivation's note names its method. The note on any other claim needs these words first.
-_METHODS = {
-    "simulation": "Checked by simulation.",
-    "computation": "Checked numerically.",
-    "argument": "Argued, not checked by machine.",
-}
 
 
 def _is_definition(node: nodes.Node | None) -> bool:
@@ -82,8 +76,6 @@ def _visit_mark(writer: HTML5Translator, node: mark) -> None:
     weakest = [s for s in ("refuted", "undecided", "checked") if s in node.get("statuses", [])]
     kind = [*weakest, "proved"][0] if "statuses" in node else node["method"]
     writer.body.append(f'<span class="mark {kind}">')
-    if kind in _METHODS:
-        writer.body.append(f"<strong>{_METHODS[kind]}</strong> ")
 
 
 def _depart_mark(writer: HTML5Translator, node: mark) -> None:
