@@ -23,7 +23,7 @@ def notebook_link(builder: Builder, page: str) -> str:
 def _write_download_script(site: Path, name: str) -> None:
     """Wrap a notebook in a script, the one kind of file that a page in a folder may read.
 
-    The pictures are left out, as they would add a third to the site. Running it draws them.
+    The pictures are left out, to keep the site small. Running it draws them.
     """
     notebook = json.loads((site / FOLDER / f"{name}.ipynb").read_bytes())
     for cell in notebook["cells"]:
@@ -49,6 +49,8 @@ def describe_page(
     app: Sphinx, page: str, template: str, context: dict[str, Any], doctree: nodes.document | None
 ) -> None:
     context["contents"] = _contents(context)
+    # Docutils still writes a role that ARIA has withdrawn.
+    context["body"] = context.get("body", "").replace('role="doc-biblioentry"', 'role="listitem"')
     context["pages"] = sorted(app.env.found_docs)
     if doctree is not None and doctree.next_node(is_cell) is not None:
         context["notebook"] = notebook_link(app.builder, page)
