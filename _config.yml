@@ -23,7 +23,6 @@ sphinx:
       - myst_nb
       - jupyter_book
       - sphinx_comments
-      - sphinx_design
       - sphinx_external_toc
       - sphinx_exercise
       - sphinx_proof
