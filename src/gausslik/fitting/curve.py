@@ -170,7 +170,8 @@ class CurveModel(Model):
         """Say whether a row's mean changes when f sees only some of the rows."""
         means, n = self.mean(estimate), len(self.y)
         allowed = 1e-5 * np.ptp(means) + 1e-12 * np.abs(means)  # f may integrate numerically
-        for rows in (*np.array_split(np.arange(n), 2), [means.argmin()], [means.argmax()]):
+        extremes = np.array([[means.argmin()], [means.argmax()]])
+        for rows in (*np.array_split(np.arange(n), 2), *extremes):
             part = self._attempt(predictors.some_rows(self.x, rows, n), estimate.coef)
             if len(part) == len(rows) and (np.abs(part - means[rows]) > allowed[rows]).any():
                 return True

@@ -158,7 +158,8 @@ class _Data:
         gram, moments, border = np.zeros((p, p)), np.zeros(p), np.zeros(p + 2)
         # Any more at a time, and BLAS would wake threads that cost more than they save.
         for _, Z, z, ones in self.blocks(min(2**15, 430_000 // (p + 1))):
-            gram += Z.T @ Z
+            # Given one array twice, NumPy picks a routine that is slow for few columns.
+            gram += Z.T @ (Z.copy() if p <= FEW else Z)
             moments += z @ Z
             if ones is not None:
                 border[:p] += ones @ Z
