@@ -2,6 +2,8 @@ title: Why Least Squares?
 project: Why Least Squares?
 author: the authors of Why Least Squares?
 copyright: "2027"
+# Only book/ is read, but Sphinx would still walk through these.
+exclude_patterns: [".*", src, tests, notebooks]
 
 execute:
   execute_notebooks: inline # {eval} needs a live kernel

@@ -1,5 +1,6 @@
 """Build the website and its notebooks, and serve them."""
 
+import gc
 import hashlib
 import os
 from functools import partial
@@ -34,6 +35,8 @@ def run_sphinx(builder: str = "html", *, solutions: bool = True) -> Path:
     source, work = folders()
     out = work / (builder if solutions else f"{builder}-no-solutions")
     print("Building the book. The first build runs every chapter, which takes a minute or two.")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # each core has a chapter of its own
+    gc.set_threshold(200_000)  # the pages are many small objects, and all of them stay in use
     failure = build_sphinx(
         source,
         out,
