@@ -10,7 +10,7 @@ from nbclient import NotebookClient
 from gausslik import book
 
 PAGES = [page.stem for page in book.pages()]
-CODE = re.compile(r"```.*?```|`[^`]*`|\$\$.*?\$\$|\$[^$]*\$", re.DOTALL)
+CODE = re.compile(r"`[^`]*`|\$\$.*?\$\$|\$[^$]*\$", re.DOTALL)
 
 
 @pytest.fixture(scope="module")
@@ -22,7 +22,8 @@ def folder(gausslik_in_checkout, tmp_path_factory):
 
 def prose(path):
     cells = nbformat.read(path, as_version=4).cells
-    return "\n\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
+    text = "\n\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
+    return re.sub(r"~~~.*?~~~", "", text, flags=re.DOTALL)
 
 
 def test_every_page_is_a_valid_notebook_with_no_raw_markup(folder):

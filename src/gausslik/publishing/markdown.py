@@ -87,7 +87,8 @@ class Markdown:
                 number = self.number(node)
                 return f"$${latex}$$" if not number else rf"$${latex} \tag{{{number}}}$$"
             case nodes.literal_block() | nodes.doctest_block():
-                return f"```{node.get('language', 'python')}\n{node.astext()}\n```"
+                # Tildes, because an example of MyST holds fences of backquotes.
+                return f"~~~{node.get('language', 'python')}\n{node.astext()}\n~~~"
             case nodes.bullet_list() | nodes.enumerated_list():
                 return self.items(node)
             case nodes.table():
