@@ -59,3 +59,12 @@ def test_a_file_behind_a_linked_folder_is_the_users_too(tmp_path):
     (fill(tmp_path / "target", {}) / "inner").symlink_to(elsewhere)
     assert deliver(tmp_path / "source", tmp_path / "target").kept == ["inner/a"]
     assert contents(elsewhere) == {"a": "mine"}
+
+
+def test_one_file_shares_a_folder_with_a_site_and_keeps_its_edits(tmp_path):
+    printed, target = fill(tmp_path / "printed", {"pdf": "1", "log": "x"}), tmp_path / "target"
+    deliver(printed, target, only="pdf")
+    deliver(fill(tmp_path / "site", {"page": "2"}), target)
+    assert sorted(path.name for path in target.glob("[!.]*")) == ["page", "pdf"]
+    fill(target, {"pdf": "annotated"})
+    assert deliver(printed, target, only="pdf").kept == ["pdf"]

@@ -23,23 +23,25 @@ def _digest(path: Path) -> str:
     return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
-def _read_manifest(folder: Path) -> dict[str, str]:
+def _read_manifest(manifest: Path) -> dict[str, str]:
     try:
-        recorded = dict(json.loads((folder / MANIFEST).read_bytes())["files"])
+        recorded = dict(json.loads(manifest.read_bytes())["files"])
     except (FileNotFoundError, ValueError, KeyError, TypeError):
         return {}  # with no record, every file counts as the user's
     return {name: recorded[name] for name in recorded if ".." not in name and not Path(name).anchor}
 
 
-def deliver(source: Path, target: Path) -> Delivery:
-    """Bring ``target`` up to date with ``source``.
+def deliver(source: Path, target: Path, only: str = "") -> Delivery:
+    """Bring ``target`` up to date with ``source``, or with ``only`` one file of it.
 
     A file is replaced, or removed when ``source`` no longer has it, only if it is
     byte for byte what an earlier delivery wrote.
     """
     target.mkdir(parents=True, exist_ok=True)
-    recorded = _read_manifest(target)
-    fresh = {p.relative_to(source).as_posix(): _digest(p) for p in source.rglob("*") if p.is_file()}
+    manifest = target / (f".{only}{MANIFEST}" if only else MANIFEST)
+    recorded = _read_manifest(manifest)
+    files = [path for path in source.rglob(only or "*") if path.is_file()]
+    fresh = {path.relative_to(source).as_posix(): _digest(path) for path in files}
 
     delivery = Delivery()
     for name in sorted(recorded | fresh):
@@ -54,5 +56,5 @@ def deliver(source: Path, target: Path) -> Delivery:
         else:
             path.unlink(missing_ok=True)
             del recorded[name]
-    (target / MANIFEST).write_text(json.dumps({"format": FORMAT, "files": recorded}, indent=1))
+    manifest.write_text(json.dumps({"format": FORMAT, "files": recorded}, indent=1))
     return delivery

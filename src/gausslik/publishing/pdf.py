@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 from gausslik.publishing import site
+from gausslik.publishing.delivery import deliver
 
 INSTALL = (
     "On Debian or Ubuntu: apt install texlive-xetex texlive-latex-extra "
@@ -39,4 +40,10 @@ def build(out: Path | None = None, *, solutions: bool = True) -> Path:
             break
     _xelatex(source)
     name = f"{source.stem}{'' if solutions else '-no-solutions'}.pdf"
-    return Path(shutil.copyfile(source.with_suffix(".pdf"), out / name))
+    source.with_suffix(".pdf").replace(source.with_name(name))
+    if deliver(source.parent, out, only=name).kept:
+        raise site.BuildError(
+            f"{out / name} was edited, or is not ours, so it is untouched. "
+            f"The new PDF is {source.with_name(name)}."
+        )
+    return out / name

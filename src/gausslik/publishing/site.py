@@ -42,7 +42,12 @@ def run_sphinx(builder: str = "html", *, solutions: bool = True) -> Path:
         out,
         noconfig=True,
         path_config=source / "_config.yml",
-        confoverrides={"gausslik_solutions": solutions, "latex_individualpages": False},
+        confoverrides={
+            "gausslik_solutions": solutions,
+            # As jupyter-book sets them, so that the two commands share their work.
+            "external_toc_path": (source / "_toc.yml").as_posix(),
+            "latex_individualpages": False,
+        },
         builder=builder,
         warningiserror=True,
         quiet=True,
