@@ -54,10 +54,6 @@ def order(left: Value, right: Value) -> int:
     return sign_of(_add([left, _multiply([Fraction(-1), right])]))
 
 
-def approximate(value: Value) -> Any:
-    return value if isinstance(value, Fraction | float) else value.mid
-
-
 def _add(values: list[Value]) -> Value:
     exact = sum((v for v in values if isinstance(v, Fraction)), Fraction(0))
     rest = [interval(v) for v in values if not isinstance(v, Fraction)]
