@@ -10,7 +10,7 @@ from gausslik.publishing.delivery import deliver
 
 INSTALL = (
     "On Debian or Ubuntu: apt install texlive-xetex texlive-latex-extra "
-    "texlive-fonts-recommended fonts-freefont-otf. "
+    "texlive-fonts-recommended texlive-plain-generic fonts-freefont-otf. "
     "On macOS install MacTeX, and on Windows TeX Live."
 )
 
