@@ -16,10 +16,10 @@ from pathlib import Path
 import nbformat
 from nbformat.v4 import new_code_cell, new_notebook
 
-from gausslik.coursework.assigning import assign
 from gausslik.coursework.assignment import role
 from gausslik.coursework.course import Course
-from gausslik.coursework.sample import sample_class
+from gausslik.coursework.setting.assigning import assign
+from gausslik.coursework.setting.sample import sample_class
 
 SIZES = (20, 200, 2000)
 PEER_SIZE = 10

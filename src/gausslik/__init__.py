@@ -16,7 +16,7 @@ _HOMES = {
     "loglik": "likelihood",
     "loglik_laplace": "likelihood",
     "loglik_student": "likelihood",
-    "Fit": "fitting.result",
+    "Fit": "fitting.results.result",
     "fit_linear": "fitting.linear",
     "fit": "fitting.formula",
     "fit_curve": "fitting.curve",

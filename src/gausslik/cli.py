@@ -33,14 +33,14 @@ def _notebooks(args: argparse.Namespace) -> None:
 
 # The coursework commands import their modules late, so that the others start at once.
 def _assign(args: argparse.Namespace) -> None:
-    from gausslik.coursework.assigning import assign
+    from gausslik.coursework.setting.assigning import assign
 
     out = assign(args.name, args.out, seed=args.seed, book_url=args.book, install=args.install)
     print(f"Post {out / 'student.ipynb'} for the whole class. Keep the rest of {out} private.")
 
 
 def _grade(args: argparse.Namespace) -> None:
-    from gausslik.coursework.grading import grade
+    from gausslik.coursework.grading.run import grade
 
     options = {"roster": args.roster, "rerun": args.rerun}
     print(grade(args.course, *args.submissions, **options, progress=_progress))
@@ -54,19 +54,19 @@ def _progress(done: int, count: int) -> None:
 
 
 def _export(args: argparse.Namespace) -> None:
-    from gausslik.coursework.gradebook import export
+    from gausslik.coursework.platforms.gradebook import export
 
     print("\n".join(export(args.course, args.gradebook, column=args.column, out=args.out)))
 
 
 def _gradescope(args: argparse.Namespace) -> None:
-    from gausslik.coursework.gradescope import make_autograder
+    from gausslik.coursework.platforms.gradescope import make_autograder
 
     print(f"Upload {make_autograder(args.course, args.out)} as the assignment's autograder.")
 
 
 def _sample(args: argparse.Namespace) -> None:
-    from gausslik.coursework.sample import sample_class
+    from gausslik.coursework.setting.sample import sample_class
 
     out = sample_class(args.course, args.out, args.size)
     print(f"Wrote {out / 'submissions.zip'} and {out / 'gradebook.csv'}.")

@@ -9,12 +9,12 @@ import pytest
 import sympy as sp
 
 from gausslik.algebra import verify
-from gausslik.algebra.calculus import integrate
-from gausslik.algebra.engine.forms import Stuck
-from gausslik.algebra.engine.normal import Normaliser
+from gausslik.algebra.evaluating.points import Point, interval
 from gausslik.algebra.limit import within
 from gausslik.algebra.plain import _prepared
-from gausslik.algebra.points import Point, interval
+from gausslik.algebra.proving.calculus import integrate
+from gausslik.algebra.proving.normal_form.forms import Stuck
+from gausslik.algebra.proving.normal_form.normal import Normaliser
 from gausslik.algebra.terms import Claim
 
 SEEDS = range(int(os.environ.get("GAUSSLIK_SEEDS", 150)))

@@ -9,7 +9,7 @@ import pytest
 import sympy as sp
 
 from gausslik.algebra import Notation
-from gausslik.algebra.meaning import Reader
+from gausslik.algebra.proving.meaning import Reader
 from gausslik.algebra.terms import Multiplied, Summed
 
 s = Notation(real="a b mu", sequences="x", indices={"i": "n"})

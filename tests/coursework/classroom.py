@@ -5,10 +5,11 @@ import json
 import zipfile
 from pathlib import Path
 
-from gausslik.coursework import kernel, records
+from gausslik.coursework import kernel
 from gausslik.coursework.course import Course
-from gausslik.coursework.grading import grade
-from gausslik.coursework.sample import answered
+from gausslik.coursework.grading.run import grade
+from gausslik.coursework.setting.sample import answered
+from gausslik.coursework.student import records
 
 # Made by the first release, and never to be made again: later releases must still grade it.
 FORMAT_1 = Path(__file__).with_name("format-1")

@@ -4,8 +4,8 @@ import pytest
 from coursework.classroom import FORMAT_1
 
 from gausslik import book, cli
-from gausslik.coursework.assigning import assign
 from gausslik.coursework.course import Course
+from gausslik.coursework.setting.assigning import assign
 
 TINY = (FORMAT_1 / "course" / "assignment.md").read_text(encoding="utf-8")
 

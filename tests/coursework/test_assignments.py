@@ -8,13 +8,13 @@ import numpy as np
 import pytest
 
 from gausslik import book
-from gausslik.coursework import records
-from gausslik.coursework.assigning import assign
 from gausslik.coursework.assignment import NAMES, locate, role
 from gausslik.coursework.course import Course
-from gausslik.coursework.marking import mark
-from gausslik.coursework.submission import Answer, Submission
-from gausslik.coursework.worksheet import Worksheet
+from gausslik.coursework.grading.marking import mark
+from gausslik.coursework.grading.submission import Answer, Submission
+from gausslik.coursework.setting.assigning import assign
+from gausslik.coursework.student import records
+from gausslik.coursework.student.worksheet import Worksheet
 from gausslik.questions import Number, Question
 from gausslik.questions.exercises import run_cell
 

@@ -7,9 +7,9 @@ import pytest
 import sympy as sp
 from coursework.classroom import cell_of, read_csv, rerecord
 
-from gausslik.coursework import records
 from gausslik.coursework.assignment import Assignment
-from gausslik.coursework.marking import judge
+from gausslik.coursework.grading.marking import judge
+from gausslik.coursework.student import records
 from gausslik.questions import Expression, Function, Mistake, Number
 
 

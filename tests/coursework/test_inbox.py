@@ -8,10 +8,10 @@ from coursework.classroom import put, read_csv
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from gausslik.coursework import inbox
-from gausslik.coursework.grading import assess, grade
-from gausslik.coursework.reports import file_name
-from gausslik.coursework.submission import read_submission
+from gausslik.coursework.grading import inbox
+from gausslik.coursework.grading.reports import file_name
+from gausslik.coursework.grading.run import assess, grade
+from gausslik.coursework.grading.submission import read_submission
 
 seeded = settings(
     derandomize=True, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture]

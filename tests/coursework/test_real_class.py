@@ -6,7 +6,7 @@ import json
 import pytest
 from coursework.classroom import FORMAT_1, cell_of, code_cell, put, run, with_id
 
-from gausslik.coursework import records
+from gausslik.coursework.student import records
 
 ROSTER = "id,name\nann,Ann A\nbob,Bob B\ncyd,Cyd C\n"
 

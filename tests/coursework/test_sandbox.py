@@ -6,8 +6,8 @@ import sys
 import pytest
 from coursework.classroom import cell_of, code_cell, put
 
-from gausslik.coursework import sandbox
 from gausslik.coursework.assignment import SHIPPED
+from gausslik.coursework.grading import sandbox
 
 needs_bubblewrap = pytest.mark.skipif(
     not shutil.which("bwrap"), reason="bubblewrap is not installed"

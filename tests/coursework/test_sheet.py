@@ -3,8 +3,8 @@ import os
 import pytest
 from coursework.classroom import cell_of, put, read_csv, rerecord
 
-from gausslik.coursework import reports, store
-from gausslik.coursework.grading import grade
+from gausslik.coursework.grading import reports, store
+from gausslik.coursework.grading.run import grade
 
 
 @pytest.fixture

@@ -1,5 +1,5 @@
-from gausslik.coursework import records
-from gausslik.coursework.worksheet import Worksheet
+from gausslik.coursework.student import records
+from gausslik.coursework.student.worksheet import Worksheet
 
 
 def started(room, student):

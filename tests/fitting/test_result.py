@@ -8,7 +8,7 @@ from pytest import approx
 from scipy import stats
 
 import gausslik as gl
-from gausslik.fitting.display import number
+from gausslik.fitting.results.display import number
 
 rng = np.random.default_rng(0)
 X = np.c_[np.ones(25), rng.normal(size=(25, 2))]

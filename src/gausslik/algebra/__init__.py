@@ -1,21 +1,21 @@
 """Derivations that are proved and typeset from one source, and labels for what is not proved."""
 
-from .chains import DerivationError
-from .display import Derivation
-from .evidence import Evidence, EvidenceError, argued, computed, simulated
-from .notation import Notation
-from .plain import verify
-from .syntax import NotationError
-from .verdicts import Verdict
+from gausslik.algebra.chains import DerivationError
+from gausslik.algebra.decisions import Decision
+from gausslik.algebra.display import Working
+from gausslik.algebra.evidence import Evidence, EvidenceError, argued, computed, simulated
+from gausslik.algebra.language.syntax import NotationError
+from gausslik.algebra.notation import Notation
+from gausslik.algebra.plain import verify
 
 __all__ = [
-    "Derivation",
+    "Working",
     "DerivationError",
     "Evidence",
     "EvidenceError",
     "Notation",
     "NotationError",
-    "Verdict",
+    "Decision",
     "argued",
     "computed",
     "simulated",

@@ -6,18 +6,19 @@ from contextlib import suppress
 
 import sympy as sp
 
-from .display import Derivation, Row
-from .engine.forms import Stuck
-from .matrices.anysize import AnySize
-from .matrices.reading import is_matrix
-from .matrices.steps import check_matrix_step
-from .meaning import Reader, Vocabulary
-from .names import latex_name
-from .steps import Step, assumptions, check_step, refuse_contradiction
-from .syntax import RELATIONS, NotationError, parse, tidy
-from .terms import declared
-from .typeset import RELATION_LATEX, typeset
-from .verdicts import Verdict
+from gausslik.algebra.decisions import Decision
+from gausslik.algebra.display import Row, Working
+from gausslik.algebra.language.names import latex_name
+from gausslik.algebra.language.syntax import RELATIONS, NotationError, parse, tidy
+from gausslik.algebra.language.typeset import RELATION_LATEX, typeset
+from gausslik.algebra.language.vocabulary import Vocabulary
+from gausslik.algebra.proving.matrices.anysize import AnySize
+from gausslik.algebra.proving.matrices.reading import is_matrix
+from gausslik.algebra.proving.matrices.steps import check_matrix_step
+from gausslik.algebra.proving.meaning import Reader
+from gausslik.algebra.proving.normal_form.forms import Stuck
+from gausslik.algebra.steps import Step, assumptions, check_step, refuse_contradiction
+from gausslik.algebra.terms import declared
 
 Written = str | tuple[str, ...]  # a step as its author types it
 
@@ -49,13 +50,13 @@ class Chain:
                 [c for c in claims if not is_matrix(c.left) and not is_matrix(c.right)]
             )
 
-    def check(self, before: ast.expr, relation: str, after: ast.expr) -> Verdict:
+    def check(self, before: ast.expr, relation: str, after: ast.expr) -> Decision:
         check = check_matrix_step if self.vocabulary.shapes else check_step
         return check(self.vocabulary, Step(before, relation, after, self.given), self.used)
 
     def run(
         self, start: str, steps: Sequence[Written], label: str | None, flawed: set[int] | None
-    ) -> Derivation:
+    ) -> Working:
         """Check the steps. Unless ``flawed`` is None, raise at the first unexpected verdict."""
         if not steps:
             raise NotationError("A derivation needs at least one step after its first line.")
@@ -88,7 +89,7 @@ class Chain:
         proved = "proved" if all(verdicts) else "fixed sizes"
         method = "attempt" if flawed is None else "flawed" if flawed else proved
         note = self._note(verdicts)
-        return Derivation(label, method, note, tuple(rows), tuple(lines), int(equations))
+        return Working(label, method, note, tuple(rows), tuple(lines), int(equations))
 
     def _set(self, tree: ast.expr) -> str:
         return typeset(tree, self.vocabulary.latex)
@@ -98,7 +99,7 @@ class Chain:
         relation = RELATION_LATEX[RELATIONS[type(tree.ops[0])]]
         return self._set(tree.left), relation, self._set(tree.comparators[0])
 
-    def _note(self, verdicts: list[Verdict]) -> str:
+    def _note(self, verdicts: list[Decision]) -> str:
         """Say what was shown, and under which assumptions."""
         counts, conditions = self._assumed()
         groups: dict[str, list[str]] = {}
@@ -156,7 +157,7 @@ def _parts(step: Written) -> tuple[str, str, str]:
     raise NotationError(f"A step is ('line', 'reason') or ('<', 'line', 'reason'), not {step!r}.")
 
 
-def expect(verdict: Verdict, flawed: bool, where: str, lines: str) -> None:
+def expect(verdict: Decision, flawed: bool, where: str, lines: str) -> None:
     if verdict.status in (("refuted",) if flawed else ("proved", "checked")):
         return
     outcome = _OUTCOMES.get(verdict.status, "is marked as flawed, but it holds")

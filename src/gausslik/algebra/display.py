@@ -25,7 +25,7 @@ class Row:
 
 
 @dataclass(frozen=True, repr=False)
-class Derivation:
+class Working:
     """A checked derivation or a definition. Make it the last line of a cell to show it."""
 
     label: str | None

@@ -3,9 +3,6 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
-import numpy as np
-from numpy.typing import ArrayLike
-
 from gausslik.book import MIME
 
 _HEADINGS = {
@@ -52,6 +49,8 @@ def simulated(
     >>> simulated("The mean is 1", estimate=1.0213, expected=1, se=0.032, draws=1000).how
     '1,000 draws gave 1.021 (Monte Carlo standard error 0.032), within 4 standard errors of 1.'
     """
+    import numpy as np  # late, so that the checker loads with sympy alone
+
     numbers = [estimate, expected, se, draws, within]
     if any(np.ndim(x) for x in numbers) or not np.isfinite(np.array(numbers, float)).all():
         raise ValueError("estimate, expected, se, draws and within must each be one finite number.")
@@ -71,12 +70,14 @@ def simulated(
     )
 
 
-def computed(claim: str, holds: ArrayLike, how: str) -> Evidence:
+def computed(claim: str, holds: Any, how: str) -> Evidence:
     """Check a claim numerically. ``holds`` is a truth value, or an array of them.
 
     >>> computed("The residuals sum to zero", abs(-0.5 + 0.5) < 1e-12, "On two points.")
     Checked numerically: The residuals sum to zero. On two points.
     """
+    import numpy as np
+
     outcomes = np.asarray(holds)
     if outcomes.dtype != bool or not outcomes.size:
         raise ValueError("holds must be the result of a comparison, such as np.allclose(a, b).")

@@ -9,13 +9,10 @@ from typing import Any
 
 import sympy as sp
 
-from gausslik.prose import Formula
-
-from .chains import Chain, DerivationError, Written, expect, reader_for
-from .display import Derivation, Row
-from .engine.forms import Stuck
-from .meaning import CONSTANTS, Definition, Vocabulary
-from .syntax import (
+from gausslik.algebra.chains import Chain, DerivationError, Written, expect, reader_for
+from gausslik.algebra.decisions import Decision
+from gausslik.algebra.display import Row, Working
+from gausslik.algebra.language.syntax import (
     CALLS,
     RELATIONS,
     NotationError,
@@ -25,8 +22,11 @@ from .syntax import (
     rename_lambda,
     tidy,
 )
-from .typeset import typeset
-from .verdicts import Verdict
+from gausslik.algebra.language.typeset import typeset
+from gausslik.algebra.language.vocabulary import Definition, Vocabulary
+from gausslik.algebra.proving.meaning import CONSTANTS
+from gausslik.algebra.proving.normal_form.forms import Stuck
+from gausslik.prose import Formula
 
 
 class Notation:
@@ -133,7 +133,7 @@ class Notation:
         *,
         label: str | None = None,
         latex: str | None = None,
-    ) -> Derivation:
+    ) -> Working:
         """Give a name to an expression: ``"xbar"``, ``"e[i]"`` or ``"RSS(m, b)"``.
 
         The result shows the definition. Later lines that use the name use that same definition.
@@ -158,7 +158,7 @@ class Notation:
         if latex is not None:
             vocabulary.latex[word] = latex
         row = Row(self._set(head), "=", self._set(body), reason, "defined")
-        return Derivation(
+        return Working(
             _label(label), "definition", "", (row,), (f"{tidy(name)} = {tidy(meaning)}",)
         )
 
@@ -179,7 +179,7 @@ class Notation:
         label: str | None = None,
         given: str | Sequence[str] = (),
         flawed_at: Iterable[int] = (),
-    ) -> Derivation:
+    ) -> Working:
         """Prove that each line follows from the one before, and return the display.
 
         Parameters
@@ -207,7 +207,7 @@ class Notation:
 
     optimise = optimize = solve = derive
 
-    def attempt(self, start: str, *steps: Written, given: str | Sequence[str] = ()) -> Derivation:
+    def attempt(self, start: str, *steps: Written, given: str | Sequence[str] = ()) -> Working:
         """Try your own steps. This is ``derive``, but it shows a wrong step instead of raising.
 
         >>> Notation(real="a b").attempt("(a + b)^2", "a^2 + b^2").statuses
@@ -215,7 +215,7 @@ class Notation:
         """
         return Chain(self._vocabulary, given).run(start, steps, None, None)
 
-    def check(self, claim: str, *, given: str | Sequence[str] = ()) -> Verdict:
+    def check(self, claim: str, *, given: str | Sequence[str] = ()) -> Decision:
         """Decide one equation or inequality.
 
         >>> Notation(positive="u").check("log(u) <= u - 1")

@@ -8,15 +8,15 @@ import sympy as sp
 from mpmath.libmp import prec_to_dps, to_str
 from sympy.core.function import AppliedUndef
 
-from .calculus import differentiate
-from .engine.forms import Stuck
-from .limit import within
-from .relations import Setting, check_claim
-from .terms import Claim, Multiplied, Summed
-from .verdicts import SECONDS_TO_REFUTE, Verdict, stopped
+from gausslik.algebra.decisions import SECONDS_TO_REFUTE, Decision, stopped
+from gausslik.algebra.limit import within
+from gausslik.algebra.proving.calculus import differentiate
+from gausslik.algebra.proving.normal_form.forms import Stuck
+from gausslik.algebra.proving.relations import Setting, check_claim
+from gausslik.algebra.terms import Claim, Multiplied, Summed
 
 
-def verify(left: Any, right: Any, *, given: Iterable[sp.Rel] = ()) -> Verdict:
+def verify(left: Any, right: Any, *, given: Iterable[sp.Rel] = ()) -> Decision:
     """Decide whether two sympy expressions are equal wherever both are defined.
 
     The verdict's ``status`` is ``"proved"`` (by algebra), ``"refuted"`` (see its
@@ -41,7 +41,7 @@ def verify(left: Any, right: Any, *, given: Iterable[sp.Rel] = ()) -> Verdict:
     relations = [relation for relation in relations if relation is not sp.true]
     sides = [_expression(left), _expression(right), *(side for r in relations for side in r.args)]
     if sides[0] == sides[1] and not sides[0].has(sp.nan, sp.zoo):
-        return Verdict("proved")
+        return Decision("proved")
     try:
         ready = within(SECONDS_TO_REFUTE, lambda: _prepared(sides))
     except (Stuck, RecursionError) as obstacle:

@@ -7,15 +7,16 @@ from typing import Any
 
 import sympy as sp
 
-from .engine.forms import Stuck
-from .limit import within
-from .meaning import Reader, Vocabulary
-from .optima import Optimum, check_objective, check_optimum
-from .relations import Setting, check_claim, check_equivalence
-from .search import satisfiable
-from .syntax import NotationError, free_indices, parse
-from .terms import Claim
-from .verdicts import SECONDS_TO_REFUTE, Verdict, stopped
+from gausslik.algebra.decisions import SECONDS_TO_REFUTE, Decision, stopped
+from gausslik.algebra.evaluating.search import satisfiable
+from gausslik.algebra.language.syntax import NotationError, free_indices, parse
+from gausslik.algebra.language.vocabulary import Vocabulary
+from gausslik.algebra.limit import within
+from gausslik.algebra.proving.meaning import Reader
+from gausslik.algebra.proving.normal_form.forms import Stuck
+from gausslik.algebra.proving.optima import Optimum, check_objective, check_optimum
+from gausslik.algebra.proving.relations import Setting, check_claim, check_equivalence
+from gausslik.algebra.terms import Claim
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ def read_step(reader: Reader, step: Step) -> tuple[Any, Any, list[Claim]]:
     return old, new, claims
 
 
-def check_step(vocabulary: Vocabulary, step: Step, used: dict[str, None]) -> Verdict:
+def check_step(vocabulary: Vocabulary, step: Step, used: dict[str, None]) -> Decision:
     """Decide whether one line follows from the line before. Add the names met to ``used``."""
     reader = Reader(vocabulary)
     reader.used = used
@@ -65,7 +66,7 @@ def _span(reader: Reader, index: str) -> tuple[sp.Symbol, sp.Expr]:
     return vocabulary.symbols[index], reader.line(parse(vocabulary.indices[index], {}))
 
 
-def check_lines(old: Any, relation: str, new: Any, setting: Setting) -> Verdict:
+def check_lines(old: Any, relation: str, new: Any, setting: Setting) -> Decision:
     if isinstance(old, sp.Expr) and isinstance(new, sp.Expr):
         return check_claim(Claim(old, relation, new), setting)
     if relation != "==":
@@ -87,9 +88,9 @@ def check_lines(old: Any, relation: str, new: Any, setting: Setting) -> Verdict:
     return all_of([check_claim(Claim(a, "==", b), setting) for a, b in zip(old, new, strict=True)])
 
 
-def all_of(verdicts: Iterable[Verdict]) -> Verdict:
+def all_of(verdicts: Iterable[Decision]) -> Decision:
     """Return the first verdict that is not a proof, if there is one."""
-    return next((verdict for verdict in verdicts if not verdict), Verdict("proved"))
+    return next((verdict for verdict in verdicts if not verdict), Decision("proved"))
 
 
 def refuse_contradiction(claims: Sequence[Claim]) -> None:

@@ -3,7 +3,7 @@
 A student's notebook imports `start` from here, so nothing slow is imported with it.
 """
 
-from gausslik.coursework.worksheet import start
-from gausslik.coursework.written import Written
+from gausslik.coursework.student.worksheet import start
+from gausslik.coursework.student.written import Written
 
 __all__ = ["Written", "start"]

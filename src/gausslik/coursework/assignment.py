@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from gausslik import book
-from gausslik.coursework import records
-from gausslik.coursework.written import Written
+from gausslik.coursework.student import records
+from gausslik.coursework.student.written import Written
 from gausslik.questions import Question
 from gausslik.questions.exercises import run_cell
 from gausslik.questions.question import Indistinct

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from gausslik.coursework import records
 from gausslik.coursework.assignment import Assignment, Paper
-from gausslik.coursework.written import Written
+from gausslik.coursework.student import records
+from gausslik.coursework.student.written import Written
 
 SETTINGS, SOURCE = "course.json", "assignment.md"
 

@@ -13,7 +13,7 @@ _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d{1,2})?")
 
 
 @dataclass
-class Table:
+class Spreadsheet:
     """A header and the rows under it, each with its line in the file."""
 
     path: Path
@@ -30,14 +30,14 @@ class Table:
         return ValueError(f"{self.path}, line {line}: {problem}")
 
 
-def read_table(path: Path, is_header: Callable[[list[str]], bool], advice: str) -> Table:
+def read_table(path: Path, is_header: Callable[[list[str]], bool], advice: str) -> Spreadsheet:
     """Read a file from its header down, past any title above it."""
     records, separator = read_records(path)
     starts = [i for i, (_, cells) in enumerate(records[:50]) if is_header(cells)]
     if not starts:
         raise ValueError(f"{path} has {advice}")
     header = records[starts[0]][1]
-    table = Table(path, header, [], separator)
+    table = Spreadsheet(path, header, [], separator)
     for line, cells in records[starts[0] + 1 :]:
         if any(cells[len(header) :]):
             raise table.error(

@@ -4,13 +4,13 @@ import numpy as np
 from contourpy import contour_generator
 
 import gausslik as gl
-from gausslik.figures.interactive import Explorer, Frame, Mark, Panel, Slider
+from gausslik.figures.interactive import Explorer, Frame, Panel, Slider, Trace
 from gausslik.figures.style import BLUE, GREEN, GREY, ORANGE
 from gausslik.prose import num
 
 # Four points, on axes whose units are equally long, so that squares look square.
 X, Y = np.array([2.0, 4, 6, 8]), np.array([3.0, 2, 6, 5])
-_POINTS = Mark(X, Y, "dots")
+_POINTS = Trace(X, Y, "dots")
 _PLANE = Panel("x", (0, 10), "y", (0, 8))
 _INTERCEPT = Slider("intercept b", np.linspace(-0.5, 3.5, 17), start=3)
 _SLOPE = Slider("slope m", np.linspace(0.1, 0.9, 17), start=0.1)
@@ -31,14 +31,14 @@ def _stems(
     return x[:, None], np.column_stack(np.broadcast_arrays(start, end))
 
 
-def _line_and_squares(b: float, m: float) -> list[Mark]:
+def _line_and_squares(b: float, m: float) -> list[Trace]:
     mean = b + m * X
     e = Y - mean
     across = X[:, None] - np.abs(e)[:, None] * [0, 0, 1, 1]
     up = mean[:, None] + e[:, None] * [0, 1, 1, 0]
     return [
-        Mark(across, up, "area", ORANGE, "squared residuals"),
-        Mark([0, 10], [b, b + 10 * m], colour=BLUE),
+        Trace(across, up, "area", ORANGE, "squared residuals"),
+        Trace([0, 10], [b, b + 10 * m], colour=BLUE),
         _POINTS,
     ]
 
@@ -54,7 +54,7 @@ def squares() -> Explorer:
 
 def bell() -> Explorer:
     """Slide and stretch a normal density over four responses (chapter 2)."""
-    dots = Mark(Y, 0.012, "dots", label="responses")
+    dots = Trace(Y, 0.012, "dots", label="responses")
     grid = np.linspace(-3.5, 3.5, 29)
     outline = _density(grid, 0, 1)
 
@@ -62,8 +62,8 @@ def bell() -> Explorer:
         heights = _density(Y, mean, sd**2)
         ell = gl.loglik(Y, mean, sd=sd)
         marks = [
-            Mark(mean + sd * grid, outline / sd, colour=BLUE),
-            Mark(*_stems(Y, 0, heights), "dashed", ORANGE, "their densities"),
+            Trace(mean + sd * grid, outline / sd, colour=BLUE),
+            Trace(*_stems(Y, 0, heights), "dashed", ORANGE, "their densities"),
             dots,
         ]
         return Frame(marks, {"likelihood": num(np.exp(ell), 6), "ℓ": num(ell, 4)})
@@ -86,24 +86,25 @@ def line_and_surface(phi: float = 1.5) -> Explorer:
     contours = contour_generator(B, M, ell)
     levels = ell.max() - np.array([0.1, 0.5, 1.5, 3, 6, 12])
     rings = [np.asarray(ring) for level in levels for ring in contours.lines(level)]
-    hill = [Mark(ring[:, 0], ring[:, 1], "thin", GREY, panel=1) for ring in rings]
+    hill = [Trace(ring[:, 0], ring[:, 1], "thin", GREY, panel=1) for ring in rings]
     b_best, m_best = gl.fit_linear(_design(X), Y).coef
-    hill.append(Mark(b_best, m_best, "dots", ORANGE, "the summit", panel=1))
+    hill.append(Trace(b_best, m_best, "dots", ORANGE, "the summit", panel=1))
     offsets = np.append(np.linspace(-3.5, 3.5, 21), -3.5)  # and back along the baseline
     widths = 4 * _density(offsets, 0, phi)
 
     def draw(b: float, m: float) -> Frame:
         mean = b + m * X
         bells = [
-            Mark(x + widths, offsets, "thin", GREEN, lift=mu) for x, mu in zip(X, mean, strict=True)
+            Trace(x + widths, offsets, "thin", GREEN, lift=mu)
+            for x, mu in zip(X, mean, strict=True)
         ]
         reach = X[:, None] + 4 * _density(Y - mean, 0, phi)[:, None] * [0, 1]
         marks = [
             *bells,
-            Mark(reach, Y[:, None], colour=GREEN, label="densities"),
+            Trace(reach, Y[:, None], colour=GREEN, label="densities"),
             *_line_and_squares(b, m),
             *hill,
-            Mark(b, m, "handle", BLUE, "this line, on the contours of ℓ", panel=1),
+            Trace(b, m, "handle", BLUE, "this line, on the contours of ℓ", panel=1),
         ]
         scores = {"RSS": num(gl.rss(Y, mean)), "ℓ": num(gl.loglik(Y, mean, variance=phi), 4)}
         return Frame(marks, scores)
@@ -122,14 +123,14 @@ def two_terms() -> Explorer:
 
     constants, penalties, totals = np.transpose([terms(phi) for phi in phis])
     curves = [
-        Mark(phis, constants, "dashed", GREEN, "C(φ)"),
-        Mark(phis, penalties, "dotted", ORANGE, "−RSS/(2φ)"),
-        Mark(phis, totals, colour=BLUE, label="their sum, ℓ"),
+        Trace(phis, constants, "dashed", GREEN, "C(φ)"),
+        Trace(phis, penalties, "dotted", ORANGE, "−RSS/(2φ)"),
+        Trace(phis, totals, colour=BLUE, label="their sum, ℓ"),
     ]
 
     def draw(phi: float) -> Frame:
         values = terms(phi)
-        marks = [*curves, Mark(phi, [-7, 0], "thin", GREY), Mark(phi, values, "dots")]
+        marks = [*curves, Trace(phi, [-7, 0], "thin", GREY), Trace(phi, values, "dots")]
         names = ("C(φ)", "−RSS/(2φ)", "ℓ")
         return Frame(marks, {name: num(v, 4) for name, v in zip(names, values, strict=True)})
 
@@ -146,18 +147,18 @@ def coverage(samples: int = 60) -> Explorer:
     low, high = fits.confint()[:, 1].T
     order, caught = np.arange(1, samples + 1), (low <= slope) & (slope <= high)
     truth = [
-        Mark([0, 10], [intercept, intercept + 10 * slope], "dashed", GREY, "the truth"),
-        Mark([0, samples + 1], slope, "dashed", GREY, panel=1),
+        Trace([0, 10], [intercept, intercept + 10 * slope], "dashed", GREY, "the truth"),
+        Trace([0, samples + 1], slope, "dashed", GREY, panel=1),
     ]
 
     def draw(count: int) -> Frame:
         hit, miss = caught & (order <= count), ~caught & (order <= count)
         marks = [
             *truth,
-            Mark(x, fits.fitted[count - 1], colour=BLUE),
-            Mark(x, Ys[count - 1], "dots"),
-            Mark(*_stems(order[hit], low[hit], high[hit]), "thin", BLUE, "covers", panel=1),
-            Mark(*_stems(order[miss], low[miss], high[miss]), "solid", ORANGE, "misses", panel=1),
+            Trace(x, fits.fitted[count - 1], colour=BLUE),
+            Trace(x, Ys[count - 1], "dots"),
+            Trace(*_stems(order[hit], low[hit], high[hit]), "thin", BLUE, "covers", panel=1),
+            Trace(*_stems(order[miss], low[miss], high[miss]), "solid", ORANGE, "misses", panel=1),
         ]
         interval = f"{num(low[count - 1])} to {num(high[count - 1])}"
         return Frame(marks, {"this interval": interval, "covered": f"{hit.sum()} of {count}"})
@@ -174,7 +175,7 @@ def outlier() -> Explorer:
     """Drag one response, under Gaussian, Laplace and Student-t noise (chapter 12)."""
     x, ends = np.arange(1.0, 10), np.array([0.0, 10])
     others = np.array([2.3, 2.1, 3.4, 3.2, 4.3, 4.2, 5.4, 5.3])
-    fixed = Mark(x[:-1], others, "dots")
+    fixed = Trace(x[:-1], others, "dots")
 
     def draw(last: float) -> Frame:
         y = np.append(others, last)
@@ -183,11 +184,11 @@ def outlier() -> Explorer:
             for noise in ("gaussian", "laplace", "student")
         )
         marks = [
-            Mark(ends, _design(ends) @ gaussian, "solid", BLUE, "Gaussian"),
-            Mark(ends, _design(ends) @ laplace, "dashed", ORANGE, "Laplace"),
-            Mark(ends, _design(ends) @ student, "dotted", GREEN, "Student-t"),
+            Trace(ends, _design(ends) @ gaussian, "solid", BLUE, "Gaussian"),
+            Trace(ends, _design(ends) @ laplace, "dashed", ORANGE, "Laplace"),
+            Trace(ends, _design(ends) @ student, "dotted", GREEN, "Student-t"),
             fixed,
-            Mark(x[-1], last, "handle"),
+            Trace(x[-1], last, "handle"),
         ]
         slopes = {"Gaussian slope": gaussian[1], "Laplace": laplace[1], "Student-t": student[1]}
         return Frame(marks, {name: num(slope, 3) for name, slope in slopes.items()})

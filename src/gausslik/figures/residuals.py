@@ -11,7 +11,7 @@ from scipy.special import ndtri, stdtrit
 from gausslik import arrays
 from gausslik.arrays import Array
 from gausslik.figures.style import BLUE, GREY
-from gausslik.fitting.result import Fit
+from gausslik.fitting.results.result import Fit
 
 
 def plot_residuals(

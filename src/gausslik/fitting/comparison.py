@@ -8,11 +8,11 @@ import numpy as np
 from scipy.special import chdtrc, fdtrc
 
 from gausslik.arrays import Array
-from gausslik.fitting.display import Displayed, Summary, decimals, number, p_value
 from gausslik.fitting.model import LinearModel
-from gausslik.fitting.result import Fit
+from gausslik.fitting.results.display import Displayed, Summary, decimals, number, p_value
+from gausslik.fitting.results.result import Fit
+from gausslik.fitting.results.summary import describe
 from gausslik.fitting.solver import least_squares
-from gausslik.fitting.summary import describe
 
 # Each change of the response that compare can recognise, with the log of its derivative.
 _TRANSFORMS: list[tuple[Callable[[Array], Array], Callable[[Array], Array]]] = [

@@ -9,13 +9,13 @@ from numpy.typing import ArrayLike
 
 from gausslik import arrays
 from gausslik.arrays import Array
-from gausslik.fitting import predictors
-from gausslik.fitting.estimate import Estimate, gaussian
-from gausslik.fitting.jacobian import Function, differentiate
+from gausslik.fitting.curves import predictors
+from gausslik.fitting.curves.jacobian import Function, differentiate
+from gausslik.fitting.curves.nonlinear import search
 from gausslik.fitting.model import Model
-from gausslik.fitting.noise import Noise
-from gausslik.fitting.nonlinear import search
-from gausslik.fitting.result import Fit
+from gausslik.fitting.noise.estimate import Estimate, gaussian
+from gausslik.fitting.noise.laws import Noise
+from gausslik.fitting.results.result import Fit
 from gausslik.fitting.solver import Solution, is_perfect, orthonormal, row_norms
 from gausslik.likelihood import LOG_2PI, half_log_sum, norm
 

@@ -9,11 +9,11 @@ import pandas as pd
 
 from gausslik import arrays
 from gausslik.arrays import Array
-from gausslik.fitting.design import Design
+from gausslik.fitting.formulas.design import Design
+from gausslik.fitting.formulas.tables import as_table, column
 from gausslik.fitting.model import LinearModel
-from gausslik.fitting.noise import Noise
-from gausslik.fitting.result import Fit
-from gausslik.fitting.tables import as_table, column
+from gausslik.fitting.noise.laws import Noise
+from gausslik.fitting.results.result import Fit
 
 
 class FormulaModel(LinearModel):

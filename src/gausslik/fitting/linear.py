@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 
 from gausslik import arrays
 from gausslik.fitting.model import LinearModel
-from gausslik.fitting.noise import Noise
-from gausslik.fitting.result import Fit
+from gausslik.fitting.noise.laws import Noise
+from gausslik.fitting.results.result import Fit
 
 
 def fit_linear(

@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 
 from gausslik import arrays
 from gausslik.arrays import Array
+from gausslik.fitting.results.uncertainty import around, t_quantile
 from gausslik.fitting.solver import least_squares, orthonormal
-from gausslik.fitting.uncertainty import around, t_quantile
 from gausslik.likelihood import LOG_2PI, half_log_sum
 
 

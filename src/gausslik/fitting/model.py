@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from gausslik import arrays
 from gausslik.arrays import Array
-from gausslik.fitting.estimate import Estimate
-from gausslik.fitting.noise import Noise
+from gausslik.fitting.noise.estimate import Estimate
+from gausslik.fitting.noise.laws import Noise
 from gausslik.fitting.solver import EPS, inverse_root, least_squares, orthonormal, row_norms
 
 

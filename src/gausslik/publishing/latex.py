@@ -53,7 +53,7 @@ def _between(start: str, end: str) -> tuple[Any, Any]:
     return lambda writer, _: writer.body.append(start), lambda writer, _: writer.body.append(end)
 
 
-class Arrange(SphinxPostTransform):
+class ArrangeLatex(SphinxPostTransform):
     """Turn the pages into one book."""
 
     default_priority = 15  # after the links are resolved, before sphinx-exercise's own titles
@@ -139,7 +139,7 @@ def configure(app: Sphinx, config: Config) -> None:
 
 def setup(app: Sphinx) -> None:
     app.connect("config-inited", configure, priority=950)  # once _toc.yml has named the root
-    app.add_post_transform(Arrange)
+    app.add_post_transform(ArrangeLatex)
     handlers = {
         derivation: (_visit_derivation, None),
         mark: _between("\n\\checkedmark{", "}\n"),

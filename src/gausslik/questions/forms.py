@@ -31,7 +31,7 @@ class Reading:
     used: Sequence[str] = ()
 
 
-class Form:
+class AnswerForm:
     """What kind of answer a question takes."""
 
     type: ClassVar[str]
@@ -63,7 +63,7 @@ class Form:
 
 
 @dataclass(frozen=True)
-class NumberForm(Form):
+class NumberForm(AnswerForm):
     """A number, or an array of the given shape."""
 
     type = "number"
@@ -79,7 +79,7 @@ class NumberForm(Form):
 
 
 @dataclass(frozen=True)
-class ChoiceForm(Form):
+class ChoiceForm(AnswerForm):
     """One option's letter, or several."""
 
     type = "choice"
@@ -109,7 +109,7 @@ class ChoiceForm(Form):
 
 
 @dataclass(frozen=True)
-class FunctionForm(Form):
+class FunctionForm(AnswerForm):
     """A function, known by what it returns for each probe's arguments."""
 
     type = "function"

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from gausslik.questions.forms import BadAnswer, Form, Reading
+from gausslik.questions.forms import AnswerForm, BadAnswer, Reading
 
 # Left standing in an answer, these only say what should have been worked out.
 UNWORKED = ("Derivative", "Integral", "Limit", "Product", "Subs", "Sum")
@@ -28,7 +28,7 @@ _SPREADS = (
 
 
 @dataclass(frozen=True)
-class ExpressionForm(Form):
+class ExpressionForm(AnswerForm):
     """A sympy expression in the named symbols, without the forbidden operations."""
 
     type = "expression"

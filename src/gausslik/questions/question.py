@@ -6,7 +6,7 @@ from itertools import combinations
 from typing import Any
 
 from gausslik.book import MIME
-from gausslik.questions.forms import BadAnswer, Form, NoAnswer, Reading
+from gausslik.questions.forms import AnswerForm, BadAnswer, NoAnswer, Reading
 from gausslik.questions.verdict import Verdict
 
 CORRECT = Verdict(True, "Correct.", credit=1.0)
@@ -65,7 +65,7 @@ class Question:
     """A form, with the answer and the known mistakes read through it."""
 
     def __init__(
-        self, label: str, form: Form, answer: Any, mistakes: Sequence[Mistake], points: float
+        self, label: str, form: AnswerForm, answer: Any, mistakes: Sequence[Mistake], points: float
     ) -> None:
         self.label, self.form, self.answer = label, form, answer
         self.mistakes, self.points = list(mistakes), points

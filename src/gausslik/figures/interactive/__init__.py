@@ -5,6 +5,6 @@ so it holds no mathematics.
 """
 
 from gausslik.figures.interactive.explorer import Explorer
-from gausslik.figures.interactive.scene import Frame, Mark, Panel, Slider
+from gausslik.figures.interactive.scene import Frame, Panel, Slider, Trace
 
-__all__ = ["Explorer", "Frame", "Mark", "Panel", "Slider"]
+__all__ = ["Explorer", "Frame", "Trace", "Panel", "Slider"]

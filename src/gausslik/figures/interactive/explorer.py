@@ -14,7 +14,7 @@ from jinja2 import Template
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from gausslik.figures.interactive.scene import HEIGHT, WIDTH, Frame, Mark, Panel, Slider
+from gausslik.figures.interactive.scene import HEIGHT, WIDTH, Frame, Panel, Slider, Trace
 from gausslik.prose import num
 
 _STILL: dict[str, dict[str, Any]] = {
@@ -31,7 +31,7 @@ def _share(values: Any, limits: tuple[float, float]) -> Any:
     return (np.asarray(values) - limits[0]) / (limits[1] - limits[0])
 
 
-def _path(mark: Mark, panel: Panel) -> str:
+def _path(mark: Trace, panel: Panel) -> str:
     """Return a mark as an SVG path, without its lift."""
     strokes = []
     for x, y in mark.strokes:

@@ -27,7 +27,7 @@ class Slider:
 
 
 @dataclass(frozen=True)
-class Mark:
+class Trace:
     """Points in a panel's own units. Each row of ``x`` and ``y`` is a separate stroke."""
 
     x: Any
@@ -59,5 +59,5 @@ class Panel:
 class Frame:
     """One position of the sliders. Every frame lists the same marks and readings."""
 
-    marks: list[Mark]
+    marks: list[Trace]
     readings: dict[str, str]

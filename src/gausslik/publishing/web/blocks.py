@@ -42,7 +42,7 @@ def _fold_code(cell: nodes.Element) -> None:
     cell += fold("", label, *hidden, classes=["code"])
 
 
-class Arrange(SphinxPostTransform):
+class ArrangeWeb(SphinxPostTransform):
     """Fold solutions and hidden code, and finish the boxes and tables."""
 
     default_priority = 198  # just before MyST-NB would fold the cells
@@ -98,4 +98,4 @@ def setup(app: Sphinx) -> None:
     app.add_node(fold, html=_tag("details", "fold"))
     app.add_node(summary, html=_tag("summary"))
     app.add_node(nodes.image, override=True, html=(_visit_image, None))
-    app.add_post_transform(Arrange)
+    app.add_post_transform(ArrangeWeb)

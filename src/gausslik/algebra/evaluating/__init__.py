@@ -1,0 +1,1 @@
+"""Values at a point, and the search for counterexamples."""

@@ -1,0 +1,1 @@
+"""Tree to proof: the normal form, calculus, optima and matrices."""

@@ -1,0 +1,194 @@
+"""Derivatives, and the integrals of the normal and Laplace densities, by rules that are sound."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import count
+
+import sympy as sp
+from sympy.core.function import AppliedUndef
+
+from gausslik.algebra.proving.normal_form.forms import NEGATIVE, POSITIVE, REAL, ZERO, Sign, Stuck
+from gausslik.algebra.proving.normal_form.normal import Normaliser
+from gausslik.algebra.terms import Claim, Corner, Multiplied, Over, Summed, declared
+
+_SMOOTH = (sp.exp, sp.log, sp.sin, sp.cos, sp.tan, sp.atan, sp.sinh, sp.cosh, sp.tanh, sp.erf)
+_SMOOTH += (sp.gamma, sp.loggamma)  # type: ignore[assignment]
+
+
+def differentiate(expr: sp.Expr, variable: sp.Expr) -> sp.Expr:
+    """Differentiate by a symbol, or by one entry of a sequence."""
+
+    def d(inner: sp.Expr) -> sp.Expr:
+        return differentiate(inner, variable)
+
+    entry = isinstance(variable, sp.Indexed)
+    if not expr.has(variable.base if entry else variable):
+        return sp.S.Zero
+    if expr == variable:
+        return sp.S.One
+    sibling = entry and isinstance(expr, sp.Indexed) and expr.base == variable.base
+    if sibling and len(expr.indices) == len(variable.indices):
+        return sp.Mul(*map(sp.KroneckerDelta, expr.indices, variable.indices))
+    args = expr.args
+    if isinstance(expr, sp.Add):
+        return sp.Add(*map(d, args))
+    if isinstance(expr, sp.Mul):
+        return sp.Add(*(sp.Mul(*args[:k], d(a), *args[k + 1 :]) for k, a in enumerate(args)))
+    if isinstance(expr, sp.Pow):
+        base, exponent = args
+        rate = d(exponent)
+        through_base = exponent * base ** (exponent - 1) * d(base)
+        return through_base if rate == 0 else through_base + expr * sp.log(base) * rate
+    if isinstance(expr, Over) and d(args[2]) == 0 and d(args[3]) == 0:
+        index = sp.Dummy("i", integer=True)  # new, so that it captures nothing in the variable
+        body = args[0].xreplace({args[1]: index})
+        if isinstance(expr, Multiplied):
+            return expr * Summed(d(body) / body, index, *args[2:])
+        return Summed(d(body), index, *args[2:])
+    if isinstance(expr, AppliedUndef):
+        return sp.Add(*(_partial(expr, k) * d(arg) for k, arg in enumerate(args)))
+    if isinstance(expr, sp.Abs) and _sign(args[0]) <= REAL:
+        return Corner(args[0]) * d(args[0])
+    if isinstance(expr, _SMOOTH) and len(args) == 1:
+        return expr.fdiff() * d(args[0])
+    if isinstance(expr, sp.polygamma) and d(args[0]) == 0:
+        return expr.fdiff(2) * d(args[1])
+    if isinstance(expr, sp.Integral):
+        return d(_integral(expr, ()))
+    raise Stuck(f"it cannot differentiate {type(expr).__name__}")
+
+
+def _partial(call: AppliedUndef, place: int) -> sp.Expr:
+    """Return an unspecified function's derivative by one argument, as another such function."""
+    parent, orders = getattr(call.func, "derived", (call.func, (0,) * len(call.args)))
+    orders = tuple(order + (k == place) for k, order in enumerate(orders))
+    name = f"{parent.__name__}_" + "".join(str(k + 1) * order for k, order in enumerate(orders))
+    facts = declared(parent(*call.args))
+    kind = {"real": True} if facts.get("real") else {"complex": True}
+    return sp.Function(name, derived=(parent, orders), **kind)(*call.args)
+
+
+def integrate(expr: sp.Expr, given: Sequence[Claim]) -> sp.Expr:
+    """Replace every integral by its value."""
+    if not expr.has(sp.Integral):
+        return expr
+    return expr.replace(lambda e: isinstance(e, sp.Integral), lambda e: _integral(e, given))
+
+
+def _integral(integral: sp.Integral, given: Sequence[Claim]) -> sp.Expr:
+    result = integral.function
+    for limits in integral.limits:
+        if len(limits) != 3:
+            raise Stuck("an integral has no limits")
+        t = sp.Dummy("t", real=True)
+        body = sp.expand_log(result.xreplace({limits[0]: t}))
+        result = _definite(body, t, limits[1], limits[2], lambda expr: _sign(expr, given))
+    return result
+
+
+def _sign(expr: sp.Expr, given: Sequence[Claim] = ()) -> Sign:
+    algebra = Normaliser(given)
+    return algebra.sign(algebra.form(expr))
+
+
+SignOf = Callable[[sp.Expr], Sign]
+
+
+def _definite(body: sp.Expr, t: sp.Symbol, low: sp.Expr, high: sp.Expr, sign: SignOf) -> sp.Expr:
+    finite = not (low.is_infinite or high.is_infinite)
+    if finite and _is_polynomial(body, t):
+        terms = enumerate(_coefficients(body, t, sign), 1)
+        return sp.Add(*(c * (high**k - low**k) / k for k, c in terms))
+    if finite:
+        return _definite(body, t, low, sp.oo, sign) - _definite(body, t, high, sp.oo, sign)
+    if low is -sp.oo and high is sp.oo:
+        centre = _centre(body, t, sign)
+        rays = [(centre, 1), (centre, -1)]
+    elif high is sp.oo and not low.is_infinite:
+        rays = [(low, 1)]
+    elif low is -sp.oo and not high.is_infinite:
+        rays = [(high, -1)]
+    else:
+        raise Stuck("an integral's limits are in the wrong order")
+    u = sp.Dummy("u", positive=True)
+    if not all(sign(start) <= REAL for start, _ in rays):
+        raise Stuck("an integral's centre is not known to be real")
+    return sp.Add(*(_ray(body.xreplace({t: start + way * u}), u, sign) for start, way in rays))
+
+
+def _terms(body: sp.Expr, t: sp.Symbol) -> list[tuple[sp.Expr, sp.Expr]]:
+    """Write the integrand as a sum of factor * exp(exponent)."""
+    if isinstance(body, sp.exp) and body.has(t):
+        return [(sp.S.One, body.args[0])]
+    if not any(e.has(t) for e in body.atoms(sp.exp)):
+        return [(body, sp.S.Zero)]
+    if isinstance(body, sp.Add):
+        return [pair for arg in body.args for pair in _terms(arg, t)]
+    repeated = isinstance(body, sp.Pow) and body.exp in range(2, 5)
+    if repeated or isinstance(body, sp.Mul):
+        pairs = [(sp.S.One, sp.S.Zero)]
+        for arg in [body.base] * int(body.exp) if repeated else body.args:
+            pairs = [(f * g, a + b) for f, a in pairs for g, b in _terms(arg, t)]
+        return pairs
+    raise Stuck("the integrand is not a polynomial times an exponential")
+
+
+def _is_polynomial(expr: sp.Expr, t: sp.Symbol) -> bool:
+    if expr == t or not expr.has(t):
+        return True
+    whole = isinstance(expr, sp.Pow) and expr.exp.is_Integer and 0 < expr.exp < 30
+    plain = whole or isinstance(expr, sp.Add | sp.Mul | Summed)
+    return plain and all(_is_polynomial(arg, t) for arg in expr.args)
+
+
+def _coefficients(expr: sp.Expr, t: sp.Symbol, sign: SignOf) -> list[sp.Expr]:
+    """Return the coefficients of 1, t, t**2 and so on, by Taylor's formula."""
+    if not _is_polynomial(expr, t):
+        raise Stuck("the integrand is not a polynomial times an exponential")
+    found = [expr.xreplace({t: sp.S.Zero})]
+    while expr.has(t):
+        expr = differentiate(expr, t) / len(found)
+        value = expr.xreplace({t: sp.S.Zero})
+        found.append(sp.S.Zero if sign(value) == ZERO else value)
+    while len(found) > 1 and found[-1] == 0:
+        found.pop()
+    return found
+
+
+def _centre(body: sp.Expr, t: sp.Symbol, sign: SignOf) -> sp.Expr:
+    """Find the corner of an absolute value, or else the peak of a Gaussian. Any point is valid."""
+    corners = sorted((a.args[0] for a in body.atoms(sp.Abs) if a.has(t)), key=sp.default_sort_key)
+    line = corners[0] if corners else differentiate(_terms(body, t)[0][1], t)
+    level, *slope = _coefficients(line, t, sign)
+    return (
+        sp.cancel(-level / slope[0]) if len(slope) == 1 and 0 not in sign(slope[0]) else sp.S.Zero
+    )
+
+
+def _ray(body: sp.Expr, u: sp.Symbol, sign: SignOf) -> sp.Expr:
+    """Integrate over u from 0 to infinity."""
+    body = body.replace(sp.Abs, lambda inside: sp.Abs(sp.factor(inside)))
+    terms = _terms(body, u)
+    total = sp.S.Zero
+    for factor, exponent in terms:
+        level, *rates = _coefficients(exponent, u, sign)
+        weights = [weight * sp.exp(level) for weight in _coefficients(factor, u, sign)]
+        if not rates or len(rates) > 2 or not all(sign(rate) <= REAL for rate in rates):
+            raise Stuck("the exponent is not a real line or parabola")
+        if len(terms) == len(weights) == 1 and sign(rates[-1]) | sign(weights[0]) <= POSITIVE:
+            return sp.oo
+        if not sign(rates[-1]) <= NEGATIVE:
+            raise Stuck("the integral is not known to converge")
+        total += sp.Add(*(w * m for w, m in zip(weights, _moments(*rates), strict=False)))
+    return total
+
+
+def _moments(b: sp.Expr, c: sp.Expr | None = None) -> Iterator[sp.Expr]:
+    """Yield the integrals of u**k * exp(b*u + c*u**2) from 0 to infinity, for k = 0, 1, ..."""
+    if c is None:
+        yield from (sp.factorial(k) / (-b) ** (k + 1) for k in count())
+        return
+    tail = 1 + sp.erf(b / (2 * sp.sqrt(-c)))
+    moment, lower = sp.sqrt(sp.pi) / sp.sqrt(-c) * sp.exp(-(b**2) / (4 * c)) * tail / 2, sp.S.One
+    for k in count(1):  # integration by parts
+        yield moment
+        moment, lower = (lower + b * moment) / (-2 * c), k * moment

@@ -1,0 +1,147 @@
+"""Read matrices as words, which say nothing of their sizes."""
+
+from collections.abc import Callable
+from functools import reduce
+from typing import Any
+
+import sympy as sp
+from sympy.core.function import AppliedUndef
+
+from gausslik.algebra.language.vocabulary import Vocabulary
+from gausslik.algebra.proving.calculus import differentiate
+from gausslik.algebra.proving.matrices.reading import MatrixReader
+from gausslik.algebra.proving.matrices.words import (
+    Letter,
+    Sum,
+    Word,
+    Words,
+    size_symbol,
+    transposed,
+)
+from gausslik.algebra.proving.normal_form.forms import Stuck
+from gausslik.algebra.terms import Multiplied, Summed
+
+
+class AnySize(MatrixReader):
+    """Reads matrices whose sizes are symbols."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        super().__init__(vocabulary)
+        self.words = Words()
+
+    def declared(self, name: str) -> Sum:
+        shape = self.vocabulary.shapes[name]
+        self.used |= {size: None for size in shape if not size.isdigit()}
+        self.words.bases[name] = self.vocabulary.symbols[name]
+        return self.words.of((Letter(name, *shape, name in self.vocabulary.symmetric),))
+
+    def operate(self, name: str, value: Any) -> Any:
+        if name == "eye":
+            return self.words.of((), value)
+        if name == "diag":
+            size, word = self.vocabulary.shapes.get(value, "n")[0], f"diag {value}"
+            self.words.bases[word] = self.vocabulary.symbols[value]
+            self.words.diagonal.add(word)
+            return self.words.of((Letter(word, size, size, symmetric=True),))
+        return getattr(self.words, {"inv": "inverse"}.get(name, name))(value)
+
+    def same(self, left: Sum, right: Sum) -> bool:
+        return bool(left.key == right.key)
+
+    def pick(self, matrix: Sum, place: tuple[sp.Expr, ...]) -> sp.Expr:
+        """Write one entry with sums over indices."""
+        if any(len(word) != 1 or word[0].symmetric or " " in word[0].name for word in matrix.terms):
+            self.met_matrix = True
+        row, col = (*place, sp.S.One)[:2]
+        return sp.Add(*(c * self._entry(word, row, col) for word, c in matrix.terms.items()))
+
+    def _entry(self, word: Word, row: sp.Expr, col: sp.Expr) -> sp.Expr:
+        if not word:
+            return sp.KroneckerDelta(row, col)
+        letter, rest = word[0], word[1:]
+        if letter.name in self.words.diagonal:
+            return self.words.bases[letter.name][row] * self._entry(rest, row, col)
+        if rest:
+            index = sp.Dummy("i", integer=True)
+            term = self._entry(word[:1], row, index) * self._entry(rest, index, col)
+            return Summed(term, index, 1, size_symbol(letter.cols))
+        place = [i for i, size in ((row, letter.rows), (col, letter.cols)) if size != "1"]
+        place = place[::-1] if letter.flipped else place
+        if letter.name in self.words.inverted:
+            return sp.Function(letter.name, real=True)(*place, *self.words.ingredients(word))
+        return self.words.bases[letter.name][tuple(place)]
+
+    def with_indices(self, expr: sp.Expr) -> sp.Expr:
+        """Write numbers such as y'y as sums, to compare them with sums in the lines."""
+        spelt = {}
+        for scalar in expr.atoms(AppliedUndef) & self.words.scalars.keys():
+            kind, word = self.words.scalars[scalar]
+            index, size = sp.Dummy("i", integer=True), size_symbol(word[0].rows)
+            if kind == "number":
+                spelt[scalar] = self._entry(word, sp.S.One, sp.S.One)
+            elif kind == "trace":
+                spelt[scalar] = Summed(self._entry(word, index, index), index, 1, size)
+            elif len(word) == 1 and word[0].name in self.words.diagonal:
+                spelt[scalar] = Multiplied(self._entry(word, index, index), index, 1, size)
+        return expr.xreplace(spelt)
+
+    def gradient(self, function: Callable[[Sum], Any], at: Sum) -> Sum:
+        """Differentiate by a stand-in vector, and then put the vector's value back."""
+        name = f"stand-in {len(self.words.bases)}"
+        self.words.bases[name] = sp.IndexedBase(name, real=True)
+        letter = Letter(name, *at.shape)
+        return self.replaced(self.jacobian(function(self.words.of((letter,))), letter), letter, at)
+
+    def jacobian(self, value: Any, by: Letter) -> Sum:
+        """Return the derivative of a number or a column, with a column for each entry of ``by``."""
+        words = self.words
+        if isinstance(value, Sum):
+            result = words.total((value.shape[0], by.rows), [])
+            for word, c in value.terms.items():
+                self._only_at_ends(word, by)
+                result += words.of(word) @ self.jacobian(c, by)
+                if word[-1] == by:
+                    result += words.of(word[:-1], by.rows) * c
+            return result
+        moving = self._moving(value, by)
+        stand_ins = {scalar: sp.Dummy(real=True) for scalar in moving}
+        plain, back = value.xreplace(stand_ins), {d: s for s, d in stand_ins.items()}
+        if plain.has(words.bases[by.name]):
+            raise Stuck("it mixes a vector with its entries")
+        result = words.total(("1", by.rows), [])
+        for scalar, dummy in stand_ins.items():
+            rate, word = differentiate(plain, dummy).xreplace(back), moving[scalar]
+            for turned in (word, transposed(word)):
+                if turned[-1] == by:
+                    result += words.of(turned[:-1]) * rate
+        return result
+
+    def _moving(self, expr: sp.Expr, by: Letter) -> dict[sp.Expr, Word]:
+        """Find the numbers in an expression that depend on a vector."""
+        found = {}
+        for scalar in sorted(expr.atoms(AppliedUndef) & self.words.scalars.keys(), key=str):
+            if scalar.has(self.words.bases[by.name]):
+                kind, found[scalar] = self.words.scalars[scalar]
+                if kind != "number":
+                    raise Stuck(f"it cannot differentiate a {kind}")
+                self._only_at_ends(found[scalar], by)
+        return found
+
+    def _only_at_ends(self, word: Word, by: Letter) -> None:
+        others = tuple(letter for letter in word if letter.name != by.name)
+        if any(part.has(self.words.bases[by.name]) for part in self.words.ingredients(others)):
+            raise Stuck("it cannot differentiate an inverse or a diagonal matrix")
+
+    def replaced(self, matrix: Sum, old: Letter, new: Sum) -> Sum:
+        """Put a vector in the place of a letter."""
+
+        def rebuilt(word: Word, size: str) -> Sum:
+            self._only_at_ends(word, old)
+            parts = [{old: new, old.T: new.T}.get(x) or self.words.of((x,)) for x in word]
+            return reduce(Sum.__matmul__, parts, self.words.of((), size))
+
+        result = matrix * sp.S.Zero
+        for word, c in matrix.terms.items():
+            values = {s: self.words.trace(rebuilt(w, "1")) for s, w in self._moving(c, old).items()}
+            result += rebuilt(word, matrix.shape[0]) * c.xreplace(values)
+        return result

@@ -1,0 +1,286 @@
+"""Decide the steps of an optimisation: a change of objective, and the optimum itself."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+
+import sympy as sp
+from sympy.core.function import AppliedUndef
+
+from gausslik.algebra.decisions import Decision, describe, show, show_pair
+from gausslik.algebra.evaluating.points import Point, Value, order
+from gausslik.algebra.evaluating.search import first_found
+from gausslik.algebra.language.names import latex_name
+from gausslik.algebra.proving.calculus import differentiate
+from gausslik.algebra.proving.normal_form.forms import (
+    NEGATIVE,
+    NONNEGATIVE,
+    NONZERO,
+    POSITIVE,
+    REAL,
+    UNIT,
+    Atom,
+    Form,
+    Stuck,
+    add,
+    is_zero,
+    single,
+    term,
+)
+from gausslik.algebra.proving.normal_form.normal import Normaliser
+from gausslik.algebra.proving.relations import Setting, proves, ratio_sign
+from gausslik.algebra.terms import Claim, Corner, Over
+
+
+@dataclass(frozen=True)
+class Optimum:
+    """An argmax (``way`` is 1) or an argmin (``way`` is -1), by symbols or whole sequences."""
+
+    way: int
+    objective: sp.Expr
+    variables: tuple[sp.Symbol, ...]
+
+
+def check_objective(old: Optimum, new: Optimum, setting: Setting) -> Decision:
+    """Decide whether two objectives rank all candidates in the same order."""
+    if set(old.variables) != set(new.variables):
+        raise ValueError("Both lines must optimise over the same variables.")
+
+    def prove() -> bool:
+        # An equation could remove a variable, and hide that the objective depends on it.
+        algebra = Normaliser(
+            [c for c in setting.given if c.relation != "==" or not _varies(c, old)]
+        )
+        for optimum in (old, new):
+            _defined(optimum.objective, algebra, old)
+        for first in _increasing(algebra, old):
+            for second in _increasing(algebra, new):
+                slope = _slope(algebra, first, second, old)
+                if slope is not None and algebra.sign(slope) == POSITIVE:
+                    return True
+        return False
+
+    def examine(point: Point) -> str | None:
+        values = [point(o.objective) for o in (old, new)]
+        there = Point(point.choose)
+        there.values = {k: v for k, v in point.values.items() if k[0] not in old.variables}
+        others = [there(o.objective) for o in (old, new)]
+        if not all(map(there.satisfies, setting.given)):
+            return None
+        ranks = [o.way * order(a, b) for o, a, b in zip((old, new), values, others, strict=True)]
+        if ranks[0] * ranks[1] >= 0 and (ranks[0] == ranks[1] or not ranks[0]):
+            return None
+        if ranks[0] < 0:
+            point, there, values, others = there, point, others, values
+        (a, b), (c, d) = map(show_pair, values, others)
+        best, rival = (_candidate(p, old, setting) for p in (point, there))
+        outcome = (
+            f"prefers the second (${c}$ against ${d}$)" if ranks[1] else "cannot tell them apart"
+        )
+        return (
+            f"{describe(point, setting.latex, old.variables)}the old objective prefers {best} to "
+            f"{rival} (${a}$ against ${b}$), but the new one {outcome}."
+        )
+
+    return setting.decide(
+        prove, lambda: first_found(examine, [old.objective, new.objective], setting.given)
+    )
+
+
+def _candidate(point: Point, optimum: Optimum, setting: Setting) -> str:
+    others = {head for head, _ in point.values} - set(optimum.variables)
+    text = describe(point, setting.latex, others).removeprefix("At ").removesuffix(", ")
+    return text.replace("$, $", r",\ ")
+
+
+def _varies(claim: Claim, optimum: Optimum) -> bool:
+    return claim.left.has(*optimum.variables) or claim.right.has(*optimum.variables)
+
+
+def _increasing(algebra: Normaliser, optimum: Optimum) -> Iterator[Form]:
+    """Yield forms whose maximum is the optimum: strictly monotone functions of the objective."""
+    way, expr = optimum.way, optimum.objective
+    form = algebra.cancel(algebra.form(expr))
+    yield form.scaled(way)
+    logged = any(atom.kind == "log" for atom in form.atoms)
+    if (algebra.quick_sign(form) if logged else algebra.sign(form)) <= POSITIVE:
+        yield algebra.cancel(algebra.log(form)).scaled(way)
+    # Take off the outer functions, one at a time, for as long as each is strictly monotone.
+    while len(moving := [arg for arg in expr.args if arg.has(*optimum.variables)]) == 1:
+        [inner] = moving
+        if isinstance(expr, Over | sp.Indexed) or not algebra.is_real(algebra.form(inner)):
+            return
+        if isinstance(expr, sp.Add | sp.exp | sp.log):
+            slope = POSITIVE
+        elif isinstance(expr, sp.Mul):
+            slope = algebra.sign(algebra.form(sp.Mul(*(a for a in expr.args if a is not inner))))
+        elif (
+            expr.is_Pow and inner is expr.base and algebra.sign(algebra.form(inner)) <= NONNEGATIVE
+        ):
+            slope = algebra.sign(algebra.form(expr.exp))
+        elif isinstance(expr, sp.Abs):
+            yield (algebra.form(inner) ** 2).scaled(way)
+            return
+        else:
+            return
+        if slope not in (POSITIVE, NEGATIVE):
+            return
+        way, expr = way * min(slope), inner
+        yield algebra.form(expr).scaled(way)
+
+
+def _moves(atom: Atom, variables: Sequence[sp.Basic]) -> bool:
+    inside = (a for arg in atom.args for a in arg.atoms)
+    return atom.head in variables or any(_moves(a, variables) for a in inside)
+
+
+def _slope(algebra: Normaliser, first: Form, second: Form, optimum: Optimum) -> Form | None:
+    """Return a, if second = a * first + c where neither a nor c holds a variable."""
+    parts = [f.split(lambda atom: _moves(atom, optimum.variables)) for f in (first, second)]
+    before, after = ({m: c for m, c in p.items() if m != UNIT and not is_zero(c)} for p in parts)
+    for monomial in sorted(before, key=lambda m: len(before[m])):
+        if monomial in after:
+            slope = algebra.divide(after[monomial], before[monomial])
+            # The sign of a quotient is worth nothing where its denominator may vanish.
+            below = [a for m in slope.terms for a, e in m if e < 0]
+            if not all(algebra.atom_sign(a, search=True) <= NONZERO for a in below):
+                continue
+            moving = [add(term(1, m) * c for m, c in p.items()) for p in (before, after)]
+            return slope if algebra.equal(moving[1], slope * moving[0]) else None
+    return None
+
+
+def _defined(expr: sp.Expr, algebra: Normaliser, optimum: Optimum) -> sp.Expr:
+    """Check that an objective has a real value for every candidate, and return it."""
+
+    def visit(node: sp.Expr, scope: dict[sp.Symbol, Form]) -> None:
+        if not node.has(*optimum.variables) or isinstance(node, sp.Symbol | sp.Indexed):
+            return
+        if isinstance(node, Over):
+            index = algebra.enter(*(algebra.form(end, scope) for end in node.args[2:]))
+            return visit(node.args[0], scope | {node.args[1]: single(index)})
+        for arg in node.args:
+            visit(arg, scope)
+        needed = REAL
+        if isinstance(node, sp.log | sp.gamma | sp.loggamma):
+            needed = POSITIVE
+        elif isinstance(node, sp.Pow) and node.exp.is_Integer:
+            needed = NONZERO if node.exp < 0 else REAL
+        elif isinstance(node, sp.Pow):
+            needed = NONNEGATIVE if node.exp.is_positive else POSITIVE
+        if needed != REAL and not algebra.sign(algebra.form(node.args[0], scope)) <= needed:
+            raise Stuck("the objective may be undefined for some candidates. Say why not in given=")
+
+    visit(expr, {})
+    if not algebra.is_real(algebra.form(expr)):
+        raise Stuck("the objective may not be a real number")
+    return expr
+
+
+def check_optimum(optimum: Optimum, answer: Sequence[sp.Expr], setting: Setting) -> Decision:
+    """Decide whether a point is the one and only global optimum."""
+    variables = optimum.variables
+    if len(answer) != len(variables) or any(value.has(*variables) for value in answer):
+        names = ", ".join(v.name for v in variables)
+        raise ValueError(f"Give one value for each of {names}, in that order and free of them.")
+    at = dict(zip(variables, answer, strict=True))
+    bounds = [claim for claim in setting.given if _varies(claim, optimum)]
+    fixed = [claim for claim in setting.given if claim not in bounds]
+    bounds += [Claim(v, ">", sp.S.Zero) for v in variables if v.is_positive]
+    bounds += [
+        Claim(v, ">=", sp.S.Zero) for v in variables if v.is_nonnegative and not v.is_positive
+    ]
+
+    def prove() -> bool:
+        if not all(isinstance(v, sp.Symbol) and not v.is_integer for v in variables):
+            raise Stuck("it finds optima only over real numbers")
+        moved = [replace(c, left=c.left.xreplace(at), right=c.right.xreplace(at)) for c in bounds]
+        if not all(proves(claim, fixed) for claim in moved):
+            raise Stuck(
+                "the point is not known to meet the assumptions. Say in given= that it does"
+            )
+        # Linear bounds leave a convex set. Without the others, the optimum is over a larger one.
+        convex = [
+            c
+            for c in bounds
+            if c.relation not in ("==", "!=") and not c.each and _flat(c.gap, variables)
+        ]
+        algebra = Normaliser(fixed + convex)
+        objective = _defined(optimum.objective, algebra, optimum)
+        if not all(algebra.is_real(algebra.form(value)) for value in answer):
+            raise Stuck("the point may not be real")
+        if any(e.has(*variables) for e in objective.atoms(sp.Abs, sp.sign, Corner, AppliedUndef)):
+            raise Stuck("the objective may have corners")
+        tests = (_is_only_turn, _is_peak)
+        if any(test(algebra, optimum.way * objective, at) for test in tests):
+            return True
+        if not algebra.sign(algebra.form(objective)) <= POSITIVE:
+            return False
+        return any(test(algebra, optimum.way * _log(objective), at) for test in tests)
+
+    def examine(point: Point) -> str | None:
+        claimed = {v: point(value) for v, value in at.items()}
+        if not all(point.satisfies(claim, claimed) for claim in bounds):
+            return None
+        value = point(optimum.objective, claimed)
+        for step, variable in product(_STEPS, variables):
+            rival = claimed | {variable: point(at[variable] + step)}
+            if not all(point.satisfies(claim, rival) for claim in bounds):
+                continue
+            if order(other := point(optimum.objective, rival), value) == optimum.way:
+                a, b = show_pair(value, other)
+                return (
+                    f"{describe(point, setting.latex, variables)}the objective is ${a}$ at "
+                    f"{_place(claimed, setting)}, but ${b}$ at {_place(rival, setting)}."
+                )
+        return None
+
+    return setting.decide(prove, lambda: first_found(examine, [optimum.objective, *answer], fixed))
+
+
+_STEPS = [sp.Rational(way, size) for size in (1, 10, 1000) for way in (1, -1)]
+_STEPS += [sp.Integer(10), sp.Integer(-10)]
+
+
+def _place(values: dict[sp.Symbol, Value], setting: Setting) -> str:
+    pairs = (f"{latex_name(v.name, setting.latex)} = {show(value)}" for v, value in values.items())
+    return "$" + r",\ ".join(pairs) + "$"
+
+
+def _log(expr: sp.Expr) -> sp.Expr:
+    return sp.log(expr, evaluate=False)
+
+
+def _flat(expr: sp.Expr, variables: Sequence[sp.Symbol]) -> bool:
+    return not any(differentiate(expr, v).has(*variables) for v in variables)
+
+
+def _is_peak(algebra: Normaliser, objective: sp.Expr, at: dict[sp.Symbol, sp.Expr]) -> bool:
+    """Prove that a function is stationary at the point, and everywhere curves down."""
+    slopes = [differentiate(objective, v) for v in at]
+    rows = [[algebra.cancel(algebra.form(-differentiate(s, v))) for v in at] for s in slopes]
+    curved = any(_moves(atom, list(at)) for row in rows for entry in row for atom in entry.atoms)
+    if curved and (
+        len(at) > 1 or any(p.has(*at) and not p.exp.is_Integer for p in objective.atoms(sp.Pow))
+    ):
+        return False  # a root may hide a corner
+    while rows:  # Gaussian elimination: the Hessian is definite when every pivot is positive
+        (pivot, *top), *below = rows
+        if not algebra.sign(pivot) <= POSITIVE:
+            if curved:
+                return False
+            raise Stuck("the optimum may not be unique. Say why it is in given=")
+        rows = [
+            [pivot * a - row[0] * b for a, b in zip(row[1:], top, strict=True)] for row in below
+        ]
+    return all(algebra.equal(algebra.form(s.xreplace(at)), Form()) for s in slopes)
+
+
+def _is_only_turn(algebra: Normaliser, objective: sp.Expr, at: dict[sp.Symbol, sp.Expr]) -> bool:
+    """Prove that a function of one variable rises up to the point and falls after it."""
+    if len(at) != 1:
+        return False
+    [(variable, best)] = at.items()
+    slope = algebra.form(differentiate(objective, variable))
+    gaps = [best - variable] + ([best**2 - variable**2] if variable.is_positive else [])
+    return any(ratio_sign(algebra, slope, algebra.form(gap)) == POSITIVE for gap in gaps)

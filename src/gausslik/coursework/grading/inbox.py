@@ -1,0 +1,138 @@
+"""The files that a class handed in, from a folder or a zip, and what their names say."""
+
+import re
+import stat
+import zipfile
+import zlib
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path, PureWindowsPath
+
+from gausslik.coursework.grading.submission import clean
+
+LARGEST_FILE = 256 * 10**6  # bytes
+LARGEST_CLASS = 50 * 10**9
+MOST_FILES = 50_000
+
+_CLUTTER = re.compile(
+    r"(^|/)(\.(?!\.(/|$))[^/]+|__MACOSX|__pycache__|Thumbs\.db|desktop\.ini)(/|$)"
+)
+_CANVAS = re.compile(
+    r"(?P<name>\w*?)(?:_LATE|_late)?_(?P<number>\d+)_(?:\d+_|text\.|link\.)(?P<rest>.*)"
+)
+_MOODLE = re.compile(r"(?P<name>[^/]*)_(?P<number>\d+)_assignsubmission_[a-z]+_?/?(?P<rest>.*)")
+
+
+@dataclass(frozen=True)
+class File:
+    """One file, which is read only when asked for. Nothing is ever unpacked to disk."""
+
+    name: str
+    size: int
+    load: Callable[[], bytes]
+    refusal: str = ""
+
+    def read(self) -> bytes:
+        if self.refusal:
+            raise ValueError(self.refusal)
+        if self.size > LARGEST_FILE:
+            raise ValueError(
+                f"The file has {self.size // 10**6:,} MB, and the limit is {LARGEST_FILE // 10**6}."
+            )
+        try:
+            return self.load()
+        except (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
+            raise ValueError(f"The file cannot be read ({type(error).__name__}).") from error
+
+
+def list_files(sources: Sequence[Path], course: Path, stack: ExitStack) -> list[File]:
+    """Return every file in the sources. `stack` closes the zips."""
+    files: list[File] = []
+    for source in sources:
+        if source.is_dir():
+            files += _in_folder(source, course)
+        elif not source.is_file():
+            raise ValueError(f"There is no folder or zip file {source}.")
+        elif source.suffix.lower() == ".ipynb":
+            files.append(_on_disk(source, source.name))
+        else:
+            try:
+                archive = stack.enter_context(zipfile.ZipFile(source))
+            except (zipfile.BadZipFile, NotImplementedError, UnicodeError):
+                raise ValueError(f"{source} is not a whole zip file. Download it again.") from None
+            files += [_in_zip(archive, entry) for entry in archive.infolist() if not entry.is_dir()]
+    files = [file for file in files if file.refusal or not _CLUTTER.search(file.name)]
+    where = ", ".join(map(str, sources))
+    if not files:
+        raise ValueError(f"There are no submissions in {where}.")
+    readable = sum(file.size for file in files if file.size <= LARGEST_FILE)
+    if len(files) > MOST_FILES or readable > LARGEST_CLASS:
+        raise ValueError(
+            f"{where} holds more than {MOST_FILES:,} files or {LARGEST_CLASS // 10**9} GB. "
+            "Give only the submissions."
+        )
+    return sorted(files, key=lambda file: file.name)
+
+
+def _in_folder(folder: Path, course: Path) -> list[File]:
+    files, root, course = [], folder.resolve(), course.resolve()
+    for path in root.rglob("*"):
+        name = path.relative_to(root).as_posix()
+        own = path.is_relative_to(course) and course.is_relative_to(root)
+        if path.is_dir() or own or _CLUTTER.search(name):
+            continue
+        if path.is_file() and path.resolve().is_relative_to(root):
+            files.append(_on_disk(path, name))
+        else:
+            files.append(
+                File(clean(name), 0, bytes, "It is a link to outside its folder, not a file.")
+            )
+        if len(files) > MOST_FILES:
+            break
+    return files
+
+
+def _on_disk(path: Path, name: str) -> File:
+    return File(clean(name), path.stat().st_size, path.read_bytes)
+
+
+def _in_zip(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> File:
+    path, refusal = PureWindowsPath(entry.filename), ""  # that class knows both kinds of slash
+    if path.anchor or ".." in path.parts or stat.S_ISLNK(entry.external_attr >> 16):
+        refusal = "This entry of the zip points outside its folder, so it was not read."
+    elif entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        refusal = "It is compressed in an unusual way. Unzip it yourself, and grade the folder."
+    return File(
+        clean(path.as_posix(), 500), entry.file_size, partial(_unzip, archive, entry), refusal
+    )
+
+
+def _unzip(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
+    with archive.open(entry) as stream:
+        return stream.read(entry.file_size + 1)  # with no size, a lying header could fill memory
+
+
+@dataclass(frozen=True)
+class Sender:
+    """Whom a course platform says that a file came from."""
+
+    platform: str = ""  # "canvas 1234" or "moodle 56"
+    name: str = ""
+    rest: str = ""  # the part of the file's name that the student chose
+
+
+def sender(file: str) -> Sender:
+    """Read a Canvas or Moodle file name.
+
+    >>> sender("doejo_LATE_1234_99_hw.ipynb")
+    Sender(platform='canvas 1234', name='doejo', rest='hw.ipynb')
+    >>> sender("Jo Doe_56_assignsubmission_file/hw.ipynb")
+    Sender(platform='moodle 56', name='Jo Doe', rest='hw.ipynb')
+    """
+    if "_assignsubmission_" in file and (found := _MOODLE.search(file)):
+        return Sender(f"moodle {found['number']}", found["name"], found["rest"])
+    if found := _CANVAS.fullmatch(file.rpartition("/")[2]):
+        return Sender(f"canvas {found['number']}", found["name"], found["rest"])
+    return Sender(rest=file)

@@ -1,0 +1,173 @@
+"""Decide whose each file is, which of a student's files counts, and who is missing."""
+
+import difflib
+import posixpath
+import re
+from collections import defaultdict
+from dataclasses import replace
+
+from gausslik.coursework.grading.inbox import Sender, sender
+from gausslik.coursework.grading.results import Result
+from gausslik.coursework.grading.roster import Roster, Student, with_zeros
+from gausslik.coursework.grading.submission import Submission
+from gausslik.coursework.student.records import normal
+
+_SUGGESTIONS = 50  # each one compares an id with the whole roster
+
+
+def match(files: list[Result], given: Roster, stated: dict[str, str]) -> list[Result]:
+    """Give each file a student, and return the files with a result for each missing student.
+
+    `stated` holds the instructor's word on whose a file is, by the file's key.
+    """
+    known = [student.id for student in given.students] + [f.submission.student for f in files]
+    padded, senders = with_zeros(known), _senders(files)
+    stated = {key: padded.get(text, text) for key, text in stated.items()}
+    roster = given if given.holds_ids else _learn_ids(senders, given, stated)
+    listed = {s: None for s in roster.students if given.holds_ids or given.on_platform(s.platform)}
+    by_student: dict[Student, list[Result]] = defaultdict(list)
+    strangers = []
+    for file, named in _named(senders, roster).items():
+        source, word = senders[file], stated.get(file.key, "")
+        owner = _owner(file, roster, source, named, word)
+        if owner is None:
+            owner = Student(word or file.submission.student, source.name, source.platform)
+            strangers.append(file)
+        elif listed and owner not in listed and not file.doubts:
+            file.doubts.append(f"{owner.id} is not on the roster.")
+        file.student = owner
+        by_student[owner].append(file)
+    for own in by_student.values():
+        _choose(own, stated)
+    absent = [student for student in listed if student not in by_student]
+    for file in strangers[:_SUGGESTIONS]:
+        ids = {normal(student.id): student.id for student in absent}
+        for near in difflib.get_close_matches(normal(file.student.id), ids, n=1, cutoff=0.7):
+            file.notes.append(f"It may be from {ids[near]}, who handed in nothing else.")
+    results = files + [Result(student=student) for student in absent]
+    return sorted(results, key=lambda r: (not r.student.id, normal(r.student.id), not r.counts))
+
+
+def _senders(files: list[Result]) -> dict[Result, Sender]:
+    """Return what each file's name says. A date, as in hw_2027_01_15, can look like Canvas's."""
+    found = {file: sender(file.file) for file in files}
+    names, ids = defaultdict(set), defaultdict(set)
+    for file, source in found.items():
+        names[source.platform].add(source.name)
+        ids[source.platform].add(normal(file.submission.student))
+    false = {key for key in names if len(names[key]) > 1 or len(ids[key] - {""}) > 2}
+    return {f: Sender(rest=f.file) if s.platform in false else s for f, s in found.items()}
+
+
+def _named(senders: dict[Result, Sender], roster: Roster) -> dict[Result, Student | None]:
+    """Return whom each file's name identifies. An id in many students' names is a coincidence."""
+    named = {f: roster.named_by(source, f.submission.student) for f, source in senders.items()}
+    claims = defaultdict(set)
+    for file, student in named.items():
+        claims[student].add(normal(file.submission.student))
+    return {f: s if len(claims[s] - {""}) <= 2 else None for f, s in named.items()}
+
+
+def _owner(
+    file: Result, roster: Roster, source: Sender, named: Student | None, stated: str
+) -> Student | None:
+    """Return whose a file is, and note any doubt about that."""
+    typed = file.submission.student
+    if stated:
+        if not roster.find(stated):
+            file.doubts.append(f"The id {stated}, under “belongs to”, is not one student's.")
+        return roster.find(stated)
+    claimed = roster.holding(typed)
+    if not named and not claimed:  # a roster may list the platform's numbers as its ids
+        named = roster.find(source.platform.partition(" ")[2])
+    if file.submission.problem and (named or not typed or len(claimed) == 1):
+        pass  # that is reason enough
+    elif not typed:
+        file.doubts.append("The notebook has no id.")
+    elif not claimed:
+        file.doubts.append(f"The id in the notebook, {typed}, is not on the roster.")
+    elif len(claimed) > 1:
+        file.doubts.append(f"More than one student gave the id {typed}.")
+    elif named and named is not claimed[0]:
+        file.doubts.append(f"The id in the notebook, {typed}, is not the sender's.")
+    return named or roster.find(typed)
+
+
+def _choose(files: list[Result], stated: dict[str, str]) -> None:
+    """Count the attempt that was run last, and say what else the student handed in."""
+
+    def rank(file: Result) -> tuple[bool, bool, float, bool]:
+        latest = file.submission.latest
+        readable = not file.submission.problem
+        return readable, file.key in stated, latest.time if latest else 0, not file.doubts
+
+    counted = max(files, key=rank)
+    others = [file for file in files if file is not counted]
+    for file in others:
+        file.counts = False
+        if file.file.lower().endswith(".ipynb") and (file.doubts or not file.submission.latest):
+            why = " ".join(file.doubts) or "It has no recorded answers."
+            counted.doubts.append(f"There is another notebook, {file.file}. {why}")
+        elif why := _rivalry(file.submission, counted.submission):
+            counted.doubts.append(f"There is another notebook, {file.file}. {why}")
+    attempts = [file.file for file in others if not file.submission.problem]
+    strays = [file.file for file in others if file.submission.problem]
+    if attempts:
+        counted.notes.append(
+            f"{len(attempts) + 1} attempts: {counted.file} counts, not {', '.join(attempts)}."
+        )
+    if strays:
+        counted.notes.append(f"Also handed in, and not read: {', '.join(strays)}.")
+
+
+def _rivalry(other: Submission, counted: Submission) -> str:
+    """Say why an attempt that does not count may still be the one that the student meant."""
+
+    def answered(submission: Submission) -> int:
+        return sum(bool(a.record and a.record.values) for a in submission.answers.values())
+
+    if other.latest and counted.latest and other.latest.time > counted.latest.time:
+        return "It was run later than the one that you named under “belongs to”."
+    if answered(other) > answered(counted):
+        return "It was run earlier, but has more answers."
+    if other.latest and other.latest == counted.latest and other.answers != counted.answers:
+        return "One of the two was changed after their last run."
+    return ""
+
+
+def _learn_ids(files: dict[Result, Sender], given: Roster, stated: dict[str, str]) -> Roster:
+    """Return a roster of the ids that students typed, for want of one that lists them."""
+
+    def claim(file: Result) -> str:
+        return stated.get(file.key, file.submission.student)
+
+    senders = {student.platform: student for student in given.students}
+    known = set()
+    for file in sorted(files, key=lambda file: (not claim(file), file.key in stated)):
+        source = files[file]
+        if source.platform and source.platform not in known:
+            known.add(source.platform)
+            student = senders.get(source.platform) or Student("", source.name, source.platform)
+            senders[source.platform] = replace(student, id=claim(file) or student.id)
+    roster = Roster(senders.values())
+    for file in files:
+        if claim(file) and not roster.holding(claim(file)):
+            roster.add(Student(claim(file)))
+
+    # Where files are named by id, one with no id, or with another file's, is its name's.
+    loose = [file for file in files if not files[file].platform and file.key not in stated]
+    shared = len(posixpath.commonprefix([file.file.split("/")[:-1] for file in loose]))
+    names = {file: _bare_name(file.file.split("/")[shared]) for file in loose}
+    own_name = {normal(name) for file, name in names.items() if normal(name) == normal(claim(file))}
+    for file, name in names.items():
+        typed = normal(claim(file))
+        suspect = not typed or (typed in own_name and typed not in normal(file.file))
+        if name and suspect and not roster.named_by(files[file]):
+            roster.add(Student(name))
+    return roster
+
+
+def _bare_name(part: str) -> str:
+    """Return a file's or folder's name without its ending, if it could be an id."""
+    name = re.sub(r"\.[a-zA-Z]{1,5}$", "", part)
+    return name if re.fullmatch(r"\w[\w.@-]*", name) else ""

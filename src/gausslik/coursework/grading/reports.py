@@ -1,0 +1,86 @@
+"""The pages that people read: feedback for each student, and the report on the class."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from gausslik.coursework.course import Course
+from gausslik.coursework.grading.results import Result
+from gausslik.coursework.student.records import digest
+from gausslik.coursework.tables import show
+from gausslik.questions.verdict import find_section
+
+_RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)  # on Windows
+
+
+def pages(course: Course, results: list[Result]) -> Iterator[tuple[str, bytes]]:
+    """Yield each page's path in the course folder, and its content."""
+    loader = PackageLoader("gausslik.coursework.grading")
+    templates = Environment(
+        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True
+    )
+    templates.filters |= {"show": show, "section": cache(find_section)}
+    feedback, links, taken = templates.get_template("feedback.html"), {}, set()
+    for result in results:
+        if result.file and result.student.id:
+            name = file_name(result.student.id)
+            name += f"-{result.key}" * (name.lower() in taken)
+            taken.add(name.lower())
+            links[result] = f"feedback/{name}.html"
+            yield links[result], feedback.render(course=course, result=result).encode()
+    report = templates.get_template("report.html")
+    summary = summarise(course, results)
+    yield (
+        "report.html",
+        report.render(course=course, results=results, links=links, **summary).encode(),
+    )
+
+
+def file_name(student: str) -> str:
+    """Return an id as a name that is one plain file's on every system.
+
+    >>> file_name("007"), file_name("../x")[:5]
+    ('007', '___x-')
+    """
+    if re.fullmatch(r"\w[\w.@+ -]{0,59}", student) and not _RESERVED.match(student):
+        return student
+    return f"{re.sub(r'[^A-Za-z0-9]', '_', student[:40])}-{digest(student)[:8]}"
+
+
+def summarise(course: Course, results: list[Result]) -> dict[str, Any]:
+    """Return the figures of the class report."""
+    questions = []
+    # For each mistake and its section: who made it, and in which questions.
+    mistakes: dict[tuple[str, str | None], tuple[set[Result], dict[str, None]]] = {}
+    for item in course.items:
+        marks = {r: r.marks[item.label] for r in results if r.points(item.label) is not None}
+        points = [mark.points or 0 for mark in marks.values()]
+        full, none = points.count(item.points), points.count(0) if item.points else 0
+        questions.append(
+            {
+                "item": item,
+                "mean": round(sum(points) / len(points), 2) if points else None,
+                "counts": {"full": full, "part": len(points) - full - none, "none": none},
+            }
+        )
+        for result, mark in marks.items():
+            if mark.verdict.mistake:
+                who, where = mistakes.setdefault(
+                    (mark.verdict.mistake, mark.verdict.see), (set(), {})
+                )
+                who.add(result)
+                where[item.title] = None
+    counted = [(len(who), *mistake, list(where)) for mistake, (who, where) in mistakes.items()]
+    autos = [r.auto(course) or 0 for r in results if r.status == "graded" and r.override is None]
+    tenths = Counter(min(int(10 * auto / (course.auto_points or 1)), 9) for auto in autos)
+    return {
+        "statuses": Counter(result.status for result in results),
+        "unmarked": sum(r.status == "graded" and r.total is None for r in results),
+        "questions": questions,
+        "mistakes": sorted(counted, key=lambda row: -row[0])[:10],
+        "tenths": [tenths[k] for k in range(10)],
+    }

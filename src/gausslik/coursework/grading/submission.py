@@ -1,0 +1,128 @@
+"""Read the answers out of a saved notebook. Nothing in it is run or trusted."""
+
+import json
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+from gausslik.coursework.student import records
+from gausslik.coursework.student.records import Record
+from gausslik.coursework.student.written import LONGEST
+
+ANSWER_TAG, GIVEN_TAG = "answer:", "given"
+
+# The backslashes let it find the id in the raw text of a damaged notebook too.
+_TYPED_ID = re.compile(r"""STUDENT_ID {0,9}= {0,9}(?:\\?["']([^"'\\\n]{0,200})\\?["']|(\d+))""")
+
+
+@dataclass
+class Answer:
+    """What a notebook holds for one question."""
+
+    source: str = ""
+    record: Record | None = None
+    edited: bool = False  # since the run that made the record
+    error: str = ""  # the name of the exception, if the cell raised one and left no record
+    undefined: str = ""  # the name that it missed, if that was a NameError
+    notes: str = ""  # text cells that the student added just above or below it
+
+    @property
+    def rank(self) -> tuple[bool, float, bool]:
+        """Of the copies of a cell that hold an answer, the one run last counts."""
+        if not self.record:
+            return False, -1, not self.error
+        blank = self.record.problem == records.UNANSWERED and not self.edited
+        return not blank, self.record.time, not self.edited
+
+
+@dataclass
+class Submission:
+    """The answers in one file, or the reason why it has none that we can read."""
+
+    typed: str = ""  # the id in the first code cell
+    answers: dict[str, Answer] = field(default_factory=dict)
+    problem: str = ""
+    checksum: str = ""  # of the whole file
+
+    @property
+    def latest(self) -> Record | None:
+        found = (answer.record for answer in self.answers.values() if answer.record)
+        return max(found, key=lambda record: record.time, default=None)
+
+    @property
+    def student(self) -> str:
+        """The id that the notebook claims."""
+        return self.typed or (clean(self.latest.student, 200) if self.latest else "")
+
+
+def clean(text: str, longest: int = LONGEST) -> str:
+    """Return a stranger's text, cut to length, with only characters that a file can hold."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\ud800-\udfff]", "", text[:longest]).strip()
+
+
+def read_submission(content: bytes) -> Submission:
+    """Read a file that was handed in, whatever it is."""
+    try:
+        notebook = json.loads(content)
+    except (ValueError, RecursionError, MemoryError):
+        start = content[:100_000].decode("utf-8", "replace")
+        if start.lstrip().startswith("{"):
+            return Submission(_typed_id(start), problem="The notebook is cut short or damaged.")
+        what = "is not a notebook (.ipynb)" if content else "is empty"
+        return Submission(_typed_id(start), problem=f"The file {what}.")
+    try:
+        return read_notebook(notebook)
+    except (AttributeError, LookupError, TypeError, RecursionError, json.JSONDecodeError):
+        return Submission(problem="The file is not a notebook of format 4, or it is damaged.")
+    except ValueError as error:
+        return Submission(problem=str(error))
+
+
+def read_notebook(notebook: Any) -> Submission:
+    submission = Submission()
+    above: list[Answer] = []
+    loose = ""  # the student's own text since the last cell that we gave them
+    for cell in notebook["cells"]:
+        source, tags = "".join(cell["source"]), cell.get("metadata", {}).get("tags", [])
+        # One key press turns an answer cell into a text cell, so look in those too.
+        found = _answers(source, tags, cell.get("outputs", []))
+        for label, answer in found.items():
+            answer.notes = loose
+            if answer.rank >= submission.answers.get(label, answer).rank:
+                submission.answers[label] = answer
+        if cell["cell_type"] == "code":
+            submission.typed = submission.typed or _typed_id(source)
+        if cell["cell_type"] == "code" or found:
+            above, loose = list(found.values()), ""
+        elif GIVEN_TAG in tags:
+            above, loose = [], ""
+        elif above:
+            above[0].notes = f"{above[0].notes}\n{source}"[:LONGEST]
+        else:
+            loose = f"{loose}\n{source}"[:LONGEST]
+    return submission
+
+
+def _answers(source: str, tags: list[str], outputs: list[Any]) -> dict[str, Answer]:
+    labels = [tag.removeprefix(ANSWER_TAG) for tag in tags if tag.startswith(ANSWER_TAG)]
+    failure: dict[str, Any] = next((out for out in outputs if out["output_type"] == "error"), {})
+    error = clean(str(failure.get("ename", "")), 60)
+    name = re.match(r"name '(\w{1,100})' is not defined", str(failure.get("evalue")))
+    labels += records.CALL.findall(source)
+    cell, source = records.source_digest(source), source[: 2 * LONGEST]
+    found = {
+        label: Answer(source, error=error, undefined=name[1] if name else "") for label in labels
+    }
+    for output in outputs:
+        if records.MIME in output.get("data", ()):
+            record = Record.loads("".join(output["data"][records.MIME]))
+            found[record.question] = Answer(source, record, edited=record.source != cell)
+    return found
+
+
+def _typed_id(source: str) -> str:
+    for match in _TYPED_ID.finditer(source):
+        before = source[max(0, match.start() - 200) : match.start()].rpartition("\n")[2]
+        if "#" not in before:
+            return clean(match[1] or match[2] or "")
+    return ""

@@ -1,0 +1,1 @@
+"""From an assignment to a course folder and its handout."""

@@ -1,0 +1,157 @@
+"""Make a course folder from an assignment, once it is shown to be fit to hand out."""
+
+import copy
+import json
+import re
+import secrets
+from collections import Counter
+from importlib.metadata import distributions
+from pathlib import Path
+from typing import Any
+
+import nbformat
+
+from gausslik.coursework import kernel
+from gausslik.coursework.assignment import NAMES, Assignment, Paper, locate, role
+from gausslik.coursework.course import SETTINGS, SOURCE
+from gausslik.coursework.grading.marking import judge
+from gausslik.coursework.grading.results import COLUMNS
+from gausslik.coursework.grading.submission import read_notebook
+from gausslik.coursework.setting import handout
+from gausslik.coursework.student import records
+from gausslik.coursework.student.written import Written
+
+_TRIALS = [f"trial-{number}" for number in range(20)]
+
+
+def assign(
+    name: str | Path,
+    out: str | Path,
+    *,
+    seed: str | None = None,
+    book_url: str = "",
+    install: str = "",
+) -> Path:
+    """Write a new course folder, with `student.ipynb` to hand out, and return it."""
+    out, seed = Path(out), seed or secrets.token_hex(8)
+    if out.exists() and (not out.is_dir() or any(out.iterdir())):
+        raise ValueError(
+            f"{out} already exists, and a course is never replaced. Choose a new name."
+        )
+    if book_url and not re.match(r"https?://", book_url):
+        raise ValueError(f"The book's address must start with https:// or http://, not {book_url}.")
+    assignment = Assignment(locate(name))
+    _check_cells(assignment)
+    papers = [assignment.paper(seed, student) for student in _TRIALS]
+    carried = handout.describe(assignment, papers[0], seed)
+    _check_papers(assignment, papers)
+    student, solution = (
+        handout.notebook(assignment, papers[0], carried, _how_to_install(install), solved=solved)
+        for solved in (False, True)
+    )
+    if name not in NAMES:  # the package's tests do this for its own
+        _check_solution(solution, papers[0])
+
+    settings = {
+        "format": records.FORMAT,
+        "name": assignment.path.stem,
+        "title": student.cells[0].source.splitlines()[0].lstrip("# "),
+        "book": book_url,
+        "handout": carried,
+        "code": assignment.code,
+    }
+    out.mkdir(parents=True, exist_ok=True)
+    (out / SOURCE).write_bytes(assignment.path.read_bytes())
+    nbformat.write(student, out / "student.ipynb")
+    nbformat.write(solution, out / "solution.ipynb")
+    (out / SETTINGS).write_text(json.dumps(settings), encoding="utf-8")
+    return out
+
+
+def _how_to_install(requirement: str) -> str:
+    if not requirement:  # students can install it from where the instructor did, if that is public
+        origins = (found.read_text("direct_url.json") for found in distributions(name="gausslik"))
+        origin = json.loads(next(origins, None) or '{"url": ""}')
+        if re.fullmatch(r"https://[^@?]+", origin["url"]):  # an @ or ? may bring a password
+            requirement = "git+" * ("vcs_info" in origin) + origin["url"]
+    if requirement:
+        return f'If it is missing, run `%pip install "{requirement}"` in a cell, once.'
+    return "If it is missing, run `python -m pip install .` in a copy of the book's repository."
+
+
+def _check_cells(assignment: Assignment) -> None:
+    """Refuse what would put a solution in the students' notebook, or leave a question without."""
+    cells, roles = assignment.cells, [role(cell) for cell in assignment.cells]
+
+    def refuse(cell: Any, problem: str) -> None:
+        raise ValueError(f"In {assignment.path}, {problem}:\n{cell.source[:300]}")
+
+    if cells[0].cell_type != "markdown" or not cells[0].source.startswith("# "):
+        refuse(cells[0], "the file must start with a title, as in '# My assignment'")
+    for cell, this, before, after in zip(
+        cells, roles, ["", *roles], [*roles[1:], ""], strict=False
+    ):
+        if this == "question" and after != "solution":
+            refuse(cell, "a cell tagged solution must come straight after this question")
+        if this == "solution" and before != "question":
+            refuse(cell, "this solution must come straight after its question")
+        if cell.metadata.get("tags", []) not in ([], [this]):
+            refuse(cell, "a cell may have one tag, which is data, question or solution")
+        private = r"\b(Number|Choice|Function|Expression|Written|Mistake)\(|^(def )?answer\b"
+        if (
+            cell.cell_type == "code"
+            and this in ("", "data")
+            and re.search(private, cell.source, re.M)
+        ):
+            refuse(cell, "students would see this cell. Tag it question or solution")
+        if cell.cell_type == "markdown" and re.search(r"^\s*(`{3,}|:{3,})\s*\{", cell.source, re.M):
+            refuse(cell, "students would see this directive as raw text. Use plain Markdown")
+
+
+def _check_papers(assignment: Assignment, papers: list[Paper]) -> None:
+    """Refuse questions that only some students' data suit."""
+    where, first = f"In {assignment.path},", papers[0]
+    clashes = Counter(clash for paper in papers for clash in paper.clashes)
+    for clash, count in clashes.items():
+        if count > 2:
+            raise ValueError(f"{clash} This happened for {count} of {len(papers)} trial students.")
+    for label, question in first.questions.items():
+        if label in COLUMNS:
+            raise ValueError(
+                f"{where} the label {label} is a column of grades.csv. Choose another."
+            )
+        try:
+            forms = {json.dumps(records.dump_form(p.questions[label].form)) for p in papers}
+        except AttributeError:
+            raise ValueError(f"{where} the probes of {label} must be numbers or arrays.") from None
+        if len(forms) > 1:
+            raise ValueError(
+                f"{where} the probes, options or shape of {label} depend on the student's data, "
+                "but one notebook serves the whole class."
+            )
+        if shared := first.data.keys() & getattr(question.form, "symbols", ()):
+            raise ValueError(
+                f"{where} the symbols of {label} would overwrite the student's data "
+                f"({', '.join(sorted(shared))}). Rename one or the other."
+            )
+
+
+def _check_solution(solution: Any, paper: Paper) -> None:
+    """Run the solution notebook as a student would, and require every automatic point."""
+    trial = copy.deepcopy(solution)
+    next(c for c in trial.cells if c.cell_type == "code").source = f'STUDENT_ID = "{_TRIALS[0]}"'
+    trial = kernel.execute(trial)
+    for cell in trial["cells"]:
+        for output in cell.outputs:
+            if output.output_type == "error":
+                failure = f"{output.ename}: {output.evalue}"
+                raise ValueError(f"The solution notebook fails with {failure}, in:\n{cell.source}")
+    answers = read_notebook(trial).answers
+    for label, question in paper.questions.items():
+        record = answers[label].record
+        if record is None or record.data != records.fingerprint(*paper.data.values()):
+            raise ValueError("The data differ from run to run. Draw random numbers only from rng.")
+        if not isinstance(question, Written):
+            verdict = judge(question, record)
+            if verdict.message != "Correct.":
+                raise ValueError(f"The solution to {label} does not earn its points: {verdict}")

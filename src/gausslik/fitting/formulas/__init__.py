@@ -1,0 +1,1 @@
+"""A formula and a table, turned into X and y."""

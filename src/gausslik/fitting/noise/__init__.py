@@ -1,0 +1,1 @@
+"""One file for each law of the noise; `laws` chooses among them."""

@@ -1,0 +1,1 @@
+"""The Fit, its intervals and how it prints."""

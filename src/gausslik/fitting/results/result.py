@@ -1,0 +1,304 @@
+"""The result of every fit."""
+
+import math
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gausslik import arrays
+from gausslik.arrays import Array
+from gausslik.fitting.model import Model
+from gausslik.fitting.noise.estimate import Estimate
+from gausslik.fitting.results import summary, uncertainty
+from gausslik.fitting.results.display import Displayed, Summary
+from gausslik.fitting.solver import least_squares
+from gausslik.likelihood import norm
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Fit(Displayed):
+    """A fitted model, which displays as a table. The conventions are those of R.
+
+    Attributes
+    ----------
+    coef : ndarray
+        The coefficients, in the order of `names`. That of a redundant column is NaN.
+    se : ndarray
+        Their standard errors. For Gaussian noise they use RSS / (n − rank): see
+        :ref:`ch-uncertainty`. For ridge they are posterior standard deviations.
+    names : list of str
+        The name of each coefficient.
+    residuals : ndarray
+        y minus the fitted means, not weighted. Rows of weight zero have theirs too.
+    n : int
+        The number of observations, without rows that were dropped or have weight zero.
+    rank : int
+        The number of columns that are not redundant.
+    df_residual : int or float
+        n − rank. For ridge, n minus the effective number of coefficients.
+    n_parameters : int or float
+        What AIC and BIC count: the coefficients, the variance, and any estimated ρ or ν.
+    loglik : float
+        The log-likelihood at the fit (restricted, under REML). It is +∞ for a perfect fit.
+    scale : float
+        The fitted scale of the noise at a weight of 1: σ, or Laplace's b, or Student's scale.
+    rho : float or None
+        The correlation of neighbouring errors, for AR(1) noise.
+    df : float or None
+        The degrees of freedom ν, for Student's t noise.
+    dropped : tuple of int
+        The positions of the rows that :func:`gausslik.fit` dropped for missing values.
+
+    Examples
+    --------
+    >>> import gausslik as gl
+    >>> line = gl.fit("dist ~ speed", gl.datasets.load("cars"))
+    >>> round(line.loglik, 4), round(line.aic, 2)
+    (-206.5784, 419.16)
+    """
+
+    def __init__(self, model: Model, estimate: Estimate) -> None:
+        self._model, self._estimate = model, estimate
+        self.names, self.dropped = model.names, model.dropped
+        self.n, self.rank = len(estimate.residuals), estimate.inverse_root.shape[1]
+        self.df_residual = self.n - estimate.used
+        self.n_parameters = estimate.used + model.noise.n_parameters
+        self.loglik, self.scale = estimate.loglik, estimate.scale
+        self.rho, self.df = estimate.rho, estimate.df
+        self.coef, self.se = estimate.coef.copy(), estimate.se_factor * estimate.unit_se
+        if self.rank < len(self.coef):
+            self.coef[estimate.unit_se == 0] = self.se[estimate.unit_se == 0] = np.nan
+        self.residuals = estimate.residuals
+        if self.n < len(model.y):
+            self.residuals = model.y - model.mean(estimate)
+            self.residuals[model.rows] = estimate.residuals
+        self.residuals.flags.writeable = False  # the means and much else are worked out from them
+
+    @property
+    def y(self) -> Array:
+        """The responses, after any transformation in the formula and without dropped rows."""
+        return self._model.y.copy()
+
+    @property
+    def fitted(self) -> Array:
+        """The fitted mean of each response."""
+        return self._model.y - self.residuals
+
+    @property
+    def rss(self) -> float:
+        """The residual sum of squares, weighted if there are weights."""
+        if self.rho is None:
+            return self.rss_generalized
+        size = norm(self._model.weighted(self.residuals))
+        return size * size
+
+    @property
+    def rss_generalized(self) -> float:
+        """eᵀC⁻¹e, where C is the errors' correlation matrix. It is `rss` for independent noise."""
+        return self._estimate.norm * self._estimate.norm
+
+    @property
+    def variance(self) -> float:
+        """The fitted variance of the noise at a weight of 1. See :ref:`ch-variance`.
+
+        For Gaussian noise it is RSS / n, or RSS / (n − rank) under REML. For AR(1) noise it is
+        the variance of one error, not of the step from one to the next.
+        """
+        if self._model.noise.law == "laplace":
+            return 2 * self.scale * self.scale
+        if self.df is not None and self.scale > 0:
+            return self.scale * self.scale * self.df / (self.df - 2) if self.df > 2 else math.inf
+        return self.rss_generalized / self._n_in_likelihood if self.scale else 0.0
+
+    @property
+    def sigma(self) -> float:
+        """The residual standard error s = √(RSS / (n − rank)), with the generalised RSS."""
+        return self._estimate.norm / math.sqrt(self.df_residual) if self.df_residual else math.nan
+
+    @property
+    def _n_in_likelihood(self) -> int:
+        return self.n - self.rank if self._model.noise.method == "reml" else self.n
+
+    @property
+    def aic(self) -> float:
+        """−2ℓ + 2k, where k is `n_parameters`. Lower is better. See :ref:`ch-comparing`."""
+        return 2 * self.n_parameters - 2 * self.loglik
+
+    @property
+    def bic(self) -> float:
+        """−2ℓ + k log n, with n − rank for n under REML."""
+        return math.log(max(self._n_in_likelihood, 1)) * self.n_parameters - 2 * self.loglik
+
+    @property
+    def r_squared(self) -> float:
+        """1 − RSS / (the RSS about the mean of y), or about zero if there is no intercept."""
+        model = self._model
+        y, ones = model.y[model.rows], np.ones(self.n)
+        if model.has_intercept(self._estimate):
+            baseline = least_squares(ones[:, None], y, model.w).norm
+        else:
+            baseline = norm(model.weighted(model.y))
+        return 1 - (norm(model.weighted(self.residuals)) / baseline) ** 2 if baseline else math.nan
+
+    @property
+    def adjusted_r_squared(self) -> float:
+        """`r_squared` with each sum of squares divided by its degrees of freedom."""
+        df_total = self.n - self._model.has_intercept(self._estimate)
+        return 1 - (1 - self.r_squared) * df_total / (self.df_residual or math.nan)
+
+    @property
+    def covariance(self) -> Array:
+        """The covariance matrix of the coefficients, s² (XᵀX)⁻¹ for least squares."""
+        root = self._estimate.se_factor * self._estimate.inverse_root
+        root[np.isnan(self.coef)] = np.nan
+        return root @ root.T
+
+    @property
+    def p_values(self) -> Array:
+        """For each coefficient, the two-sided p-value of the t test that it is zero."""
+        return uncertainty.p_values(self)
+
+    @property
+    def redundant(self) -> list[str]:
+        """The names of the columns that are combinations of earlier ones."""
+        return [self.names[j] for j in np.flatnonzero(np.isnan(self.coef))]
+
+    @property
+    def leverage(self) -> Array:
+        """For each observation, the weight of its own response in its least-squares mean."""
+        return uncertainty.leverage(self)
+
+    @property
+    def notes(self) -> list[str]:
+        """What the summary says under its table, such as that rows were dropped."""
+        return summary.notes(self)
+
+    def sandwich_se(self, kind: str = "HC3") -> Array:
+        """Return standard errors that allow unequal variances: see :ref:`ch-weights`.
+
+        Parameters
+        ----------
+        kind : {"HC0", "HC1", "HC2", "HC3"}
+            HC0 takes êᵢ² for the variance of error i. HC1 multiplies that by n / (n − rank),
+            HC2 divides it by 1 − leverage, and HC3 by the square of that.
+
+        Examples
+        --------
+        >>> import gausslik as gl
+        >>> gl.fit("foodexp ~ income", gl.datasets.load("engel")).sandwich_se("HC0").round(3)
+        array([46.449,  0.052])
+        """
+        return uncertainty.sandwich_se(self, kind)
+
+    def confint(self, level: float = 0.95, *, method: str = "t") -> Array:
+        """Return a row (lower, upper) for each coefficient: see :ref:`ch-uncertainty`.
+
+        Parameters
+        ----------
+        level : float
+            The confidence level, between 0 and 1.
+        method : {"t", "profile", "sandwich"}
+            ``"t"`` is the estimate ± t × `se`, and ``"sandwich"`` uses :meth:`sandwich_se`.
+            ``"profile"`` keeps the values at which the likelihood, maximised over everything
+            else, stays high enough: see :ref:`ch-curves`. For a linear model with independent
+            Gaussian noise that is the t interval. An end that the data do not bound is infinite.
+
+        Examples
+        --------
+        >>> import gausslik as gl
+        >>> gl.fit("dist ~ speed", gl.datasets.load("cars")).confint().round(2)
+        array([[-31.17,  -3.99],
+               [  3.1 ,   4.77]])
+        """
+        return uncertainty.confint(self, level, method)
+
+    def profile(self, name: str | int, values: ArrayLike) -> Array:
+        """Return the highest log-likelihood with one coefficient held at each of `values`.
+
+        Parameters
+        ----------
+        name : str or int
+            The coefficient, by name or position.
+        values : array_like
+            Where to hold it. The other coefficients and the noise are fitted anew each time.
+
+        Examples
+        --------
+        >>> import gausslik as gl
+        >>> gl.fit("dist ~ speed", gl.datasets.load("cars")).profile("speed", [3, 4]).round(2)
+        array([-209.07, -206.59])
+        """
+        return uncertainty.profile(self, name, arrays.as_vector(values, "values"))
+
+    def predict(self, new: Any) -> Array:
+        """Return the fitted mean for new data.
+
+        Parameters
+        ----------
+        new : array_like, DataFrame or dict
+            In the form that the fit was given: rows of X, a table with the formula's
+            predictors, or values of x for a curve.
+
+        Examples
+        --------
+        >>> import gausslik as gl
+        >>> gl.fit("dist ~ speed", gl.datasets.load("cars")).predict({"speed": [10, 20]}).round(1)
+        array([21.7, 61.1])
+        """
+        return self._model.mean_at(new, self._estimate)
+
+    def predict_interval(
+        self,
+        new: Any,
+        level: float = 0.95,
+        *,
+        kind: str = "observation",
+        weights: ArrayLike | None = None,
+    ) -> Array:
+        """Return a row (lower, upper) for each new row: see :ref:`ch-uncertainty`.
+
+        It is exact for a linear model with independent Gaussian noise, and otherwise approximate.
+        With AR(1) noise it is for a time far from those observed.
+
+        Parameters
+        ----------
+        new : array_like, DataFrame or dict
+            As in :meth:`predict`.
+        level : float
+            The confidence level, between 0 and 1.
+        kind : {"observation", "mean"}
+            A prediction interval for a new response, or a confidence interval for its mean.
+        weights : array_like or float, optional
+            The precisions of the new responses. A weighted fit needs them.
+
+        Examples
+        --------
+        >>> import gausslik as gl
+        >>> line = gl.fit("dist ~ speed", gl.datasets.load("cars"))
+        >>> line.predict_interval({"speed": [20]}).round(1)
+        array([[29.6, 92.5]])
+        """
+        return uncertainty.predict_interval(self, new, level, kind, weights)
+
+    def table(self) -> "pd.DataFrame":
+        """Return coef, se, the 95% interval and the p-value, as a DataFrame indexed by name.
+
+        Examples
+        --------
+        >>> import gausslik as gl
+        >>> gl.fit("dist ~ speed", gl.datasets.load("cars")).table().round(2)
+                    coef    se  lower  upper  p_value
+        Intercept -17.58  6.76 -31.17  -3.99     0.01
+        speed       3.93  0.42   3.10   4.77     0.00
+        """
+        import pandas as pd
+
+        values = np.column_stack([self.coef, self.se, self.confint(), self.p_values])
+        return pd.DataFrame(values, self.names, ["coef", "se", "lower", "upper", "p_value"])
+
+    def summary(self) -> Summary:
+        """Return the table that the fit displays, in a notebook or a terminal."""
+        return summary.summarise(self)

@@ -1,0 +1,76 @@
+"""What a Fit says about itself."""
+
+from typing import TYPE_CHECKING
+
+from gausslik.fitting.model import LinearModel
+from gausslik.fitting.results.display import Summary, decimals, number, p_value
+
+if TYPE_CHECKING:
+    from gausslik.fitting.results.result import Fit
+
+
+def summarise(fit: "Fit") -> Summary:
+    """Lay out the coefficients, the measures of fit and the notes."""
+    header = ["term", "estimate", "std. error", "95% from", "95% to", "p-value"]
+    columns = fit.names, fit.coef, fit.se, fit.confint(), fit.p_values
+    rows = [
+        [name, *map(number, (coef, se, *ends)), p_value(p)]
+        for name, coef, se, ends, p in zip(*columns, strict=True)
+    ]
+    noise = fit._model.noise
+    if noise.penalty is not None:
+        header, rows = header[:-1], [row[:-1] for row in rows]
+
+    sizes = [f"n = {fit.n}", f"residual df = {fit.df_residual:.10g}", f"RSS = {number(fit.rss)}"]
+    if noise.penalty is not None:
+        sizes[1] = f"residual df = {decimals(fit.df_residual, 2)}"
+    if noise.is_plain and isinstance(fit._model, LinearModel):
+        sizes.append(f"R² = {decimals(fit.r_squared, 4)}")
+    if noise.law == "gaussian":
+        spread = [f"variance ({noise.method.upper()}) = {number(fit.variance)}"]
+        spread.append(f"residual standard error = {number(fit.sigma)}")
+    else:
+        spread = [f"scale = {number(fit.scale)}"]
+    if fit.rho is not None:
+        spread.append(f"ρ = {decimals(fit.rho, 4)}")
+    if fit.df is not None:
+        spread.append(f"ν = {fit.df:.3g} ({'estimated' if noise.df is None else 'fixed'})")
+    name = "restricted log-likelihood" if noise.method == "reml" else "log-likelihood"
+    scores = [f"{name} = {decimals(fit.loglik, 4)}"]
+    scores += [f"AIC = {decimals(fit.aic, 2)}", f"BIC = {decimals(fit.bic, 2)}"]
+    lines = [", ".join(line) for line in (sizes, spread, scores)]
+    return Summary(describe(fit), header, rows, lines + notes(fit))
+
+
+def describe(fit: "Fit") -> str:
+    """Name the model and its assumptions in one line."""
+    model, noise = fit._model, fit._model.noise
+    law = {"gaussian": "Gaussian", "laplace": "Laplace", "student": "Student-t"}[noise.law]
+    parts = [f"{law}{' AR(1)' if noise.correlation else ''} noise"]
+    parts += ["weighted"] * (model.weights is not None) + ["REML"] * (noise.method == "reml")
+    parts += ["ridge"] * (noise.penalty is not None)
+    return f"{model.title} ({', '.join(parts)})"
+
+
+def notes(fit: "Fit") -> list[str]:
+    """Return whatever a reader of the numbers must also know."""
+    noise, found = fit._model.noise, []
+    if fit.dropped:
+        found.append(f"Rows dropped for missing values: {len(fit.dropped)}.")
+    if fit.n < len(fit.residuals):
+        found.append(f"Rows of weight zero, not counted: {len(fit.residuals) - fit.n}.")
+    if fit.redundant:
+        found.append(f"Redundant, so not estimated or counted: {', '.join(fit.redundant)}.")
+    if fit.scale == 0:
+        found.append("A perfect fit: the likelihood is unbounded as the variance shrinks to zero.")
+    elif noise.penalty is not None:
+        found.append("The standard errors and intervals describe the posterior.")
+    elif not (noise.is_plain and isinstance(fit._model, LinearModel)):
+        found.append("The standard errors and intervals are approximate.")
+    if not fit._estimate.unique:
+        found.append("Other coefficients fit exactly as well as these.")
+    if fit.df is not None and fit.df < 1 and fit.scale:
+        found.append("This is a local maximum: with ν below 1 the likelihood may be unbounded.")
+    if noise.law == "student" and noise.df is None and (fit.df or 0) >= 1e6:
+        found.append("ν is at the top of its range: Gaussian noise fits at least as well.")
+    return found
