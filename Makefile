@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: book test lab outputs lint
+.PHONY: book test test-built lab outputs lint
 
 book: .venv/ready
 	$(BIN)/gausslik build
 
 test: .venv/ready
-	$(BIN)/pytest -n auto --dist loadfile
+	$(BIN)/pytest -n auto --dist loadfile -m "not built"
+
+test-built: .venv/ready
+	$(BIN)/pytest -n auto --dist loadfile -m built
 
 lab: .venv/ready
 	$(BIN)/gausslik notebooks notebooks
@@ -20,6 +23,7 @@ lint: .venv/ready
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
 
 .venv/ready: requirements.txt pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv

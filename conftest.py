@@ -29,6 +29,12 @@ def pytest_collect_file(file_path, parent):
     return Page.from_parent(parent, path=file_path) if is_page else None
 
 
+def pytest_itemcollected(item):
+    """Whatever needs the whole book built, or a browser, is left to `make test-built`."""
+    if {"gausslik_in_checkout", "browser"} & set(getattr(item, "fixturenames", ())):
+        item.add_marker("built")
+
+
 def sources(page):
     """Give the code of each cell, and of each result that the prose or a caption quotes."""
     for cell in book.cells(page):

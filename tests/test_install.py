@@ -1,15 +1,30 @@
 """The wheel holds the book and every file that the package reads."""
 
+import shutil
 import subprocess
 import sys
 import zipfile
 
 import minibook
+import pytest
 from hatchling.builders.wheel import WheelBuilder
 
 from gausslik import book
 
 ROOT = minibook.ROOT
+pytestmark = pytest.mark.built
+
+
+def test_an_editable_install_finds_a_folder_with_an_accent_in_any_code_page(tmp_path):
+    clone = tmp_path / "Zoë Łukasz"
+    clone.mkdir()
+    for name in ("pyproject.toml", "hatch_build.py", "README.md"):
+        shutil.copy(ROOT / name, clone)
+    (wheel,) = WheelBuilder(str(clone)).build(directory=str(tmp_path), versions=["editable"])
+    with zipfile.ZipFile(wheel) as archive:
+        (line,) = [archive.read(n).decode("ascii") for n in archive.namelist() if ".pth" in n]
+    shown = subprocess.check_output([sys.executable, "-c", line + "print(ascii(sys.path[-1]))"])
+    assert shown.decode().strip() == ascii(str(clone / "src"))
 
 
 def test_the_wheel_is_the_package_and_the_book(tmp_path):

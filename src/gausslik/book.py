@@ -14,6 +14,8 @@ MIME = "application/vnd.gausslik+json"
 ROOT_VARIABLE = "GAUSSLIK_BOOK"
 
 _HEADING = re.compile(r"^\((?P<label>[\w-]+)\)=\n+#+ (?P<title>.+)$", re.MULTILINE)
+_FRONT_MATTER = re.compile(r"\A---\n.*?\n---\n", re.DOTALL)
+_OPTIONS = re.compile(r"\A(?:---\n(.*?)^---\n|((?:\s*:[^\n]*\n)+))?", re.DOTALL | re.MULTILINE)
 
 
 def root() -> Path:
@@ -29,11 +31,35 @@ def pages() -> list[Path]:
     return sorted((root() / "book").glob("*.md"))
 
 
-def cells(page: Path) -> list[Any]:
-    """Return a MyST file's notebook cells."""
-    from jupytext.myst import myst_to_notebook
+@dataclass(frozen=True)
+class Cell:
+    """A stretch of prose, or a block of code with its options."""
 
-    return myst_to_notebook(page.read_text(encoding="utf-8")).cells
+    cell_type: str
+    source: str
+    metadata: dict[str, Any]
+
+
+def cells(page: Path) -> list[Cell]:
+    """Return a MyST file's notebook cells, as jupytext would after two seconds of loading."""
+    import yaml
+    from markdown_it import MarkdownIt
+
+    text = _FRONT_MATTER.sub("", page.read_text(encoding="utf-8-sig"))
+    lines, found, done = text.split("\n"), [], 0
+    for block in MarkdownIt().disable("inline").parse(text):
+        if block.map and not block.level and (kind := re.match(r"{(code|raw)-cell}", block.info)):
+            found += _prose(lines[done : block.map[0]])
+            _, fenced, marked, code = _OPTIONS.split(block.content, maxsplit=1)
+            options = yaml.safe_load(fenced or re.sub(r"(?m)^\s*:", "", marked or "")) or {}
+            found.append(Cell(kind[1], code.strip("\n"), options))
+            done = block.map[1]
+    return found + _prose(lines[done:])
+
+
+def _prose(lines: list[str]) -> list[Cell]:
+    parts = re.split(r"(?m)^\+\+\+.*$", "\n".join(lines))
+    return [Cell("markdown", part.strip("\n"), {}) for part in parts if part.strip()]
 
 
 def notebook_link(page: str, heading: str) -> str:

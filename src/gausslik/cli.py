@@ -54,13 +54,13 @@ def _progress(done: int, count: int) -> None:
 
 
 def _export(args: argparse.Namespace) -> None:
-    from gausslik.coursework.platforms.gradebook import export
+    from gausslik.coursework.grading.gradebook import export
 
     print("\n".join(export(args.course, args.gradebook, column=args.column, out=args.out)))
 
 
 def _gradescope(args: argparse.Namespace) -> None:
-    from gausslik.coursework.platforms.gradescope import make_autograder
+    from gausslik.coursework.grading.autograder import make_autograder
 
     print(f"Upload {make_autograder(args.course, args.out)} as the assignment's autograder.")
 

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from gausslik.algebra import DerivationError, Notation, NotationError
-from gausslik.algebra.proving.matrices.steps import _at_fixed_sizes
+from gausslik.algebra.matrix_steps import _at_fixed_sizes
 from gausslik.algebra.steps import Step
 
 

@@ -13,9 +13,8 @@ from gausslik.algebra.evaluating.points import Point, interval
 from gausslik.algebra.limit import within
 from gausslik.algebra.plain import _prepared
 from gausslik.algebra.proving.calculus import integrate
-from gausslik.algebra.proving.normal_form.forms import Stuck
 from gausslik.algebra.proving.normal_form.normal import Normaliser
-from gausslik.algebra.terms import Claim
+from gausslik.algebra.terms import Claim, Stuck
 
 SEEDS = range(int(os.environ.get("GAUSSLIK_SEEDS", 150)))
 

@@ -173,6 +173,7 @@ def test_a_line_is_set_as_written(text, latex):
     assert s.latex(text) == latex
 
 
+@pytest.mark.built
 @pytest.mark.skipif(not shutil.which("xelatex"), reason="XeLaTeX is not installed")
 def test_xelatex_accepts_every_construct(tmp_path):
     awkward = s.derive("a", ("a", r"50% of a_b & {c} #1 ~ ^ \ and $\frac{1}{2}$")).latex

@@ -7,7 +7,7 @@ import pytest
 import sympy as sp
 from sympy import Abs, Derivative, Integral, Max, Piecewise, Product, Sum, exp, log, oo, pi, sqrt
 
-from gausslik.algebra import verdicts, verify
+from gausslik.algebra import decisions, verify
 from gausslik.algebra.limit import within
 
 n, m = sp.symbols("n m", integer=True, positive=True)
@@ -188,8 +188,8 @@ def test_what_is_no_expression_is_refused(value):
 
 
 def test_a_huge_claim_is_given_up_in_any_thread(monkeypatch):
-    monkeypatch.setattr(verdicts, "SECONDS_TO_PROVE", 0.2)
-    monkeypatch.setattr(verdicts, "SECONDS_TO_REFUTE", 0.2)
+    monkeypatch.setattr(decisions, "SECONDS_TO_PROVE", 0.2)
+    monkeypatch.setattr(decisions, "SECONDS_TO_REFUTE", 0.2)
     many = sum(sp.symbols("a:8", real=True))
     with ThreadPoolExecutor() as pool:
         verdict = pool.submit(verify, (many**2 - 1) ** 40, (many - 1) ** 40 * (many + 1) ** 40)

@@ -9,9 +9,9 @@ import zipfile
 import pytest
 from coursework.classroom import read_csv
 
+from gausslik.coursework.grading.autograder import make_autograder, results_for
+from gausslik.coursework.grading.gradebook import export
 from gausslik.coursework.grading.roster import read_roster
-from gausslik.coursework.platforms.gradebook import export
-from gausslik.coursework.platforms.gradescope import make_autograder, results_for
 
 CANVAS = """\
 Student,ID,SIS User ID,SIS Login ID,Section,Quiz (7),Tiny homework (8),Current Score
@@ -151,7 +151,7 @@ def test_the_autograder_runs_from_its_zip(room, tmp_path):
         archive.extractall(root / "source")
     room.hand_in("hw.ipynb", room.answered("ann", exponent=0))
     room.inbox.rename(root / "submission")
-    command = [sys.executable, "-m", "gausslik.coursework.platforms.gradescope"]
+    command = [sys.executable, "-m", "gausslik.coursework.grading.autograder"]
     subprocess.run(command, cwd=root, env=os.environ | {"PYTHONPATH": "source"}, check=True)
     results = json.loads((root / "results/results.json").read_text())
     assert results["score"] == sum(test.get("score", 0) for test in results["tests"]) == 5
@@ -161,9 +161,11 @@ def test_the_autograder_runs_from_its_zip(room, tmp_path):
     ]
 
 
-@pytest.mark.parametrize(("name", "told"), [("hw.ipynb", "not yours"), ("hw.pdf", "no notebook")])
+@pytest.mark.parametrize(
+    ("name", "told"), [("hw.ipynb", "not on the roster"), ("hw.pdf", "not a notebook")]
+)
 def test_gradescope_tells_a_student_at_once_what_needs_review(room, name, told):
-    room.hand_in(name, room.answered("ann"))
+    room.hand_in(name, b"%PDF" if name == "hw.pdf" else room.answered("ann"))
     tests = results_for(room.course, room.inbox, [{"sid": "bob", "email": "b@example.org"}])[
         "tests"
     ]

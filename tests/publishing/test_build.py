@@ -5,6 +5,8 @@ import nbformat
 import pytest
 from bs4 import BeautifulSoup
 
+pytestmark = pytest.mark.built
+
 
 def build(folder, *options):
     done = minibook.run(folder, "gausslik", "build", *options)

@@ -2,7 +2,6 @@ import pytest
 
 from gausslik import book
 from gausslik.questions import check
-from gausslik.questions.exercises import question_cells
 
 PAGE = """\
 ---
@@ -67,11 +66,3 @@ def test_an_edited_page_is_read_again(page):
 def test_an_unknown_label_is_an_error():
     with pytest.raises(ValueError, match="ex-third"):
         check("ex-third", 1)
-
-
-@pytest.mark.parametrize("path", book.pages(), ids=lambda path: path.stem)
-def test_the_quick_reading_finds_the_cells_that_jupytext_finds(path):
-    tagged = [
-        c.source.strip() for c in book.cells(path) if "question" in c.metadata.get("tags", ())
-    ]
-    assert question_cells(path.read_text(encoding="utf-8")) == tagged

@@ -6,19 +6,18 @@ from contextlib import suppress
 
 import sympy as sp
 
-from gausslik.algebra.decisions import Decision
-from gausslik.algebra.display import Row, Working
-from gausslik.algebra.language.names import latex_name
-from gausslik.algebra.language.syntax import RELATIONS, NotationError, parse, tidy
-from gausslik.algebra.language.typeset import RELATION_LATEX, typeset
-from gausslik.algebra.language.vocabulary import Vocabulary
-from gausslik.algebra.proving.matrices.anysize import AnySize
-from gausslik.algebra.proving.matrices.reading import is_matrix
-from gausslik.algebra.proving.matrices.steps import check_matrix_step
-from gausslik.algebra.proving.meaning import Reader
-from gausslik.algebra.proving.normal_form.forms import Stuck
-from gausslik.algebra.steps import Step, assumptions, check_step, refuse_contradiction
-from gausslik.algebra.terms import declared
+from .decisions import Decision
+from .display import Row, Working
+from .language.names import latex_name
+from .language.syntax import RELATIONS, NotationError, parse, tidy
+from .language.typeset import RELATION_LATEX, typeset
+from .language.vocabulary import Vocabulary
+from .matrix_steps import check_matrix_step
+from .proving.matrices.anysize import AnySize
+from .proving.matrices.reading import is_matrix
+from .proving.meaning import Reader
+from .steps import Step, assumptions, check_step, refuse_contradiction
+from .terms import Stuck, declared
 
 Written = str | tuple[str, ...]  # a step as its author types it
 

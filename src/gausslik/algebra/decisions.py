@@ -9,11 +9,10 @@ from typing import Any, Literal
 import mpmath
 import sympy as sp
 
-from gausslik.algebra.evaluating.points import Point, Value, interval
-from gausslik.algebra.language.names import latex_name
-from gausslik.algebra.limit import within
-from gausslik.algebra.proving.normal_form.forms import Stuck
-from gausslik.algebra.terms import Entry
+from .evaluating.points import Point, Value, interval
+from .language.names import latex_name
+from .limit import within
+from .terms import Entry, Stuck
 
 SECONDS_TO_PROVE = 3.0
 SECONDS_TO_REFUTE = 1.5

@@ -9,10 +9,12 @@ from typing import Any
 
 import sympy as sp
 
-from gausslik.algebra.chains import Chain, DerivationError, Written, expect, reader_for
-from gausslik.algebra.decisions import Decision
-from gausslik.algebra.display import Row, Working
-from gausslik.algebra.language.syntax import (
+from gausslik.prose import Formula
+
+from .chains import Chain, DerivationError, Written, expect, reader_for
+from .decisions import Decision
+from .display import Row, Working
+from .language.syntax import (
     CALLS,
     RELATIONS,
     NotationError,
@@ -22,11 +24,10 @@ from gausslik.algebra.language.syntax import (
     rename_lambda,
     tidy,
 )
-from gausslik.algebra.language.typeset import typeset
-from gausslik.algebra.language.vocabulary import Definition, Vocabulary
-from gausslik.algebra.proving.meaning import CONSTANTS
-from gausslik.algebra.proving.normal_form.forms import Stuck
-from gausslik.prose import Formula
+from .language.typeset import typeset
+from .language.vocabulary import Definition, Vocabulary
+from .proving.meaning import CONSTANTS
+from .terms import Stuck
 
 
 class Notation:

@@ -8,12 +8,11 @@ import sympy as sp
 from mpmath.libmp import prec_to_dps, to_str
 from sympy.core.function import AppliedUndef
 
-from gausslik.algebra.decisions import SECONDS_TO_REFUTE, Decision, stopped
-from gausslik.algebra.limit import within
-from gausslik.algebra.proving.calculus import differentiate
-from gausslik.algebra.proving.normal_form.forms import Stuck
-from gausslik.algebra.proving.relations import Setting, check_claim
-from gausslik.algebra.terms import Claim, Multiplied, Summed
+from .decisions import SECONDS_TO_REFUTE, Decision, stopped
+from .limit import within
+from .proving.calculus import differentiate
+from .proving.relations import Setting, check_claim
+from .terms import Claim, Multiplied, Stuck, Summed
 
 
 def verify(left: Any, right: Any, *, given: Iterable[sp.Rel] = ()) -> Decision:

@@ -7,16 +7,15 @@ from typing import Any
 
 import sympy as sp
 
-from gausslik.algebra.decisions import SECONDS_TO_REFUTE, Decision, stopped
-from gausslik.algebra.evaluating.search import satisfiable
-from gausslik.algebra.language.syntax import NotationError, free_indices, parse
-from gausslik.algebra.language.vocabulary import Vocabulary
-from gausslik.algebra.limit import within
-from gausslik.algebra.proving.meaning import Reader
-from gausslik.algebra.proving.normal_form.forms import Stuck
-from gausslik.algebra.proving.optima import Optimum, check_objective, check_optimum
-from gausslik.algebra.proving.relations import Setting, check_claim, check_equivalence
-from gausslik.algebra.terms import Claim
+from .decisions import SECONDS_TO_REFUTE, Decision, stopped
+from .evaluating.search import satisfiable
+from .language.syntax import NotationError, free_indices, parse
+from .language.vocabulary import Vocabulary
+from .limit import within
+from .proving.meaning import Reader
+from .proving.optima import Optimum, check_objective, check_optimum
+from .proving.relations import Setting, check_claim, check_equivalence
+from .terms import Claim, Stuck
 
 
 @dataclass(frozen=True)

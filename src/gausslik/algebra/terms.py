@@ -1,21 +1,24 @@
-"""The few kinds of term that the checker adds to sympy's own."""
+"""What the whole checker shares: claims, and the terms that it adds to sympy's own."""
 
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any
 
 import sympy as sp
 from sympy.core.assumptions import StdFactKB
 from sympy.core.function import AppliedUndef
 
-# The signs of left - right that each relation allows.
-SIGNS = {
-    "==": frozenset({0}),
-    "!=": frozenset({-1, 1}),
-    "<": frozenset({-1}),
-    "<=": frozenset({-1, 0}),
-    ">": frozenset({1}),
-    ">=": frozenset({0, 1}),
-}
+MAX_BITS = 200_000
+
+
+class Stuck(Exception):
+    """No rule applies, so the claim stays undecided."""
+
+
+def exact_power(base: Fraction, exponent: int) -> Fraction:
+    if (max(abs(base.numerator), base.denominator).bit_length() - 1) * abs(exponent) > MAX_BITS:
+        raise Stuck("a number is too large")
+    return base**exponent
 
 
 class Over(sp.Function):

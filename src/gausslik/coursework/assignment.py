@@ -1,11 +1,8 @@
 """An assignment's MyST file: its cells, and the questions that it sets each student."""
 
 import re
-import symtable
 from dataclasses import dataclass, field
-from functools import cache, cached_property
 from pathlib import Path
-from types import CodeType
 from typing import Any
 
 import numpy as np
@@ -77,22 +74,13 @@ class Paper:
 class Assignment:
     """The cells of an assignment, which the instructor wrote or chose, and which we may run."""
 
-    def __init__(self, path: Path, code: dict[str, Any] | None = None) -> None:
-        """`code`, kept from an earlier reading, spares the seconds that jupytext takes to load."""
-        self.path = path
-        version = records.digest(path.read_text(encoding="utf-8"))
-        if code is None or code["version"] != version:
-            code = {name: [c.source for c in self.cells if role(c) == name] for name in ROLES[:2]}
-        if len(code["data"]) != 1 or not code["question"]:
+    def __init__(self, path: Path) -> None:
+        self.path, self.cells = path, book.cells(path)
+        self.code = {name: [c.source for c in self.cells if role(c) == name] for name in ROLES}
+        if len(self.code["data"]) != 1 or not self.code["question"]:
             raise ValueError(
                 f"{path} needs one code cell tagged data, and at least one tagged question."
             )
-        self.code = code | {"version": version}
-        self._common: dict[str, tuple[Any, dict[str, Any]]] = {}
-
-    @cached_property
-    def cells(self) -> list[Any]:
-        return book.cells(self.path)
 
     def paper(self, seed: str, student: str) -> Paper:
         """Make a student's data, and from them each question."""
@@ -107,25 +95,14 @@ class Assignment:
             return paper.answer(label)
 
         namespace["earlier"] = earlier
-        personal = {name for name, value in namespace.items() if not isinstance(value, type(np))}
         for source in self.code["question"]:
             before = dict(namespace)
             asked.clear()
-            if source in self._common:
-                question, bound = self._common[source]
-                namespace.update(bound)
-            else:
-                try:
-                    question = self._run(source, namespace)
-                except Indistinct as clash:
-                    question = clash.question
-                    paper.clashes.append(str(clash))
-                names = _names(source)
-                bound = {k: v for k, v in namespace.items() if k not in before or k in names}
-                if names & personal or paper.clashes or any(map(_may_change, bound.values())):
-                    personal |= _assigned(source)
-                else:  # the same for everyone, and sympy is too slow to build it for each
-                    self._common[source] = question, bound
+            try:
+                question = self._run(source, namespace)
+            except Indistinct as clash:
+                question = clash.question
+                paper.clashes.append(str(clash))
             self._add(paper, question, source)
             if asked:
                 paper.builds_on[question.label] = list(asked), source, before
@@ -155,28 +132,3 @@ class Assignment:
 def _is_data(value: Any) -> bool:
     plain = isinstance(value, int | float | str | list | tuple)
     return plain or (hasattr(value, "__array__") and not isinstance(value, type))
-
-
-def _may_change(value: Any) -> bool:
-    """Say whether a later cell can fill a value with one student's results, or it can read them."""
-    code = getattr(value, "__code__", None)
-    container = hasattr(type(value), "__setitem__") or isinstance(value, set)
-    return container or bool(code and code.co_filename == "<cell>")
-
-
-@cache
-def _names(source: str) -> frozenset[str]:
-    """Return the global names and attributes that a cell mentions."""
-
-    def walk(code: CodeType) -> frozenset[str]:
-        inner = (walk(part) for part in code.co_consts if isinstance(part, CodeType))
-        return frozenset(code.co_names).union(*inner)
-
-    return walk(compile(source, "<cell>", "exec"))
-
-
-@cache
-def _assigned(source: str) -> frozenset[str]:
-    """Return the names to which a cell gives values, other than by import."""
-    symbols = symtable.symtable(source, "<cell>", "exec").get_symbols()
-    return frozenset(symbol.get_name() for symbol in symbols if symbol.is_assigned())

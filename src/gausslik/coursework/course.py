@@ -37,7 +37,7 @@ class Course:
         self.name, self.title = settings["name"], settings["title"]
         self.book_url, self.handout = settings["book"], settings["handout"]
         self.seed = self.handout["seed"]
-        self.assignment = Assignment(self.folder / SOURCE, settings["code"])
+        self.assignment = Assignment(self.folder / SOURCE)
         questions = self.paper("").questions
         forms = {label: records.dump_form(question.form) for label, question in questions.items()}
         handed_out = self.handout["forms"]

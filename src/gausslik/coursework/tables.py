@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from gausslik.datasets import read_records
+from gausslik.datasets.reading import from_header, read_records
 
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d{1,2})?")
 
@@ -33,12 +33,11 @@ class Spreadsheet:
 def read_table(path: Path, is_header: Callable[[list[str]], bool], advice: str) -> Spreadsheet:
     """Read a file from its header down, past any title above it."""
     records, separator = read_records(path)
-    starts = [i for i, (_, cells) in enumerate(records[:50]) if is_header(cells)]
-    if not starts:
+    if not (records := from_header(records, is_header)):
         raise ValueError(f"{path} has {advice}")
-    header = records[starts[0]][1]
+    header = records[0][1]
     table = Spreadsheet(path, header, [], separator)
-    for line, cells in records[starts[0] + 1 :]:
+    for line, cells in records[1:]:
         if any(cells[len(header) :]):
             raise table.error(
                 line,

@@ -3,16 +3,14 @@
 import csv
 import io
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 MAX_BYTES = 200_000_000
 _SEPARATORS = ("\t", ";", ",", "|")
+Records = list[tuple[int, list[str]]]  # each row, with the line on which it starts
 
 
 @dataclass
@@ -62,8 +60,7 @@ def read_rows(
     """
     path = Path(path)
     records, separator = read_records(path, separator=separator, encoding=encoding)
-    start = _header_position([cells for _, cells in records[:200]])
-    (header_line, header), body = records[start], records[start + 1 :]
+    (header_line, header), *body = from_header(records, _is_as_full_as(records[:200])) or records
     width, needed = len(header), _filled_width(header)
     for line, cells in body:
         if len(cells) == width:
@@ -93,7 +90,7 @@ def read_rows(
 
 def read_records(
     path: str | PathLike[str], *, separator: str | None = None, encoding: str = "utf-8-sig"
-) -> tuple[list[tuple[int, list[str]]], str]:
+) -> tuple[Records, str]:
     """Return (line, cells) for every row that is not empty, title and all, and the separator.
 
     This is :func:`read_rows` for a caller that finds the header itself.
@@ -134,7 +131,7 @@ def _text(path: Path, encoding: str) -> str:
     return text
 
 
-def _records(text: str, separator: str, name: str) -> list[tuple[int, list[str]]]:
+def _records(text: str, separator: str, name: str) -> Records:
     """Return each row that is not empty, with the line on which it starts."""
     # A quote that is left open would swallow the rest of the file, and this last line with it.
     reader = csv.reader(io.StringIO(text + "\n\0"), delimiter=separator, skipinitialspace=True)
@@ -171,54 +168,13 @@ def _filled_width(cells: list[str]) -> int:
     return max(j for j, cell in enumerate(cells) if cell) + 1
 
 
-def _header_position(rows: list[list[str]]) -> int:
-    """Find the first row that fills about as many cells as the table does, as a title will not."""
-    filled = [sum(map(bool, cells)) for cells in rows]
-    usual = sorted(filled)[len(filled) // 2]
-    for i, cells in enumerate(rows):
-        if filled[i] >= usual or (filled[i] == usual - 1 and not cells[0] and filled[i] > 0):
-            return i
-    return 0
+def from_header(records: Records, is_header: Callable[[list[str]], bool]) -> Records:
+    """Pass over any title: return the rows from the first header on, or none if there is none."""
+    starts = (i for i, (_, cells) in enumerate(records[:200]) if is_header(cells))
+    return records[next(starts, len(records)) :]
 
 
-def read_csv(
-    path: str | PathLike[str],
-    *,
-    decimal: str | None = None,
-    separator: str | None = None,
-    encoding: str = "utf-8-sig",
-) -> "pd.DataFrame":
-    """Read your own CSV file into a DataFrame for :func:`gausslik.fit`: see :ref:`ch-analysis`.
-
-    It finds the separator (comma, semicolon, tab or bar), and passes over empty rows and a title
-    above the header. Numbers may have a decimal point or a decimal comma.
-    Empty cells and marks such as NA are missing values.
-    Where the file could mean two things, you get a ValueError that names the line.
-
-    Parameters
-    ----------
-    path : str or path
-        The file.
-    decimal : {".", ","}, optional
-        The decimal mark, if the file leaves it in doubt, as 1,234 does.
-    separator : str, optional
-        The character between cells, if the one found is wrong.
-    encoding : str
-        That of the file's text, if it is not UTF-8.
-
-    Examples
-    --------
-    >>> import pathlib, tempfile
-    >>> with tempfile.TemporaryDirectory() as folder:
-    ...     path = pathlib.Path(folder, "plants.csv")
-    ...     _ = path.write_text("day;height\\n1;2,5\\n2;3,25")
-    ...     read_csv(path)
-       day  height
-    0    1    2.50
-    1    2    3.25
-    """
-    from gausslik.datasets.columns import to_frame
-
-    return to_frame(
-        read_rows(path, separator=separator, encoding=encoding), decimal, Path(path).name
-    )
+def _is_as_full_as(records: Records) -> Callable[[list[str]], bool]:
+    """A header fills about as many cells as the table does, as a title will not."""
+    usual = sorted(sum(map(bool, cells)) for _, cells in records)[len(records) // 2]
+    return lambda cells: sum(map(bool, cells)) + (not cells[0]) >= usual

@@ -4,7 +4,7 @@ import hashlib
 from pathlib import Path
 
 from docutils import nodes
-from sphinx.application import ENV_PICKLE_FILENAME, Sphinx
+from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 
 PACKAGE = Path(__file__).parents[1]
@@ -45,24 +45,12 @@ def outdated_pages(app: Sphinx, env: BuildEnvironment) -> list[str]:
     ]
 
 
-def watch_outcome(app: Sphinx) -> None:
-    """Stamp a good build. After a bad one, put back what the last good one knew.
-
-    Sphinx would delete it, and so one slip would cost a run of every chapter.
-    """
-    saved = Path(app.doctreedir, ENV_PICKLE_FILENAME)
-    before = saved.read_bytes() if saved.exists() else None
-
-    def finish(app: Sphinx, error: Exception | None) -> None:
-        if error is None:
-            _stamp(app).write_text(_shared_state(app.env))
-        elif before:
-            saved.write_bytes(before)
-
-    app.connect("build-finished", finish)
+def stamp_good_build(app: Sphinx, error: Exception | None) -> None:
+    if error is None:
+        _stamp(app).write_text(_shared_state(app.env))
 
 
 def setup(app: Sphinx) -> None:
     app.connect("doctree-read", depend_on_package)
     app.connect("env-get-updated", outdated_pages, priority=900)  # after the numbering
-    app.connect("builder-inited", watch_outcome)
+    app.connect("build-finished", stamp_good_build)

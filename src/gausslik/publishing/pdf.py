@@ -5,8 +5,8 @@ import shutil
 import subprocess
 from pathlib import Path
 
+from gausslik.edits import deliver
 from gausslik.publishing import site
-from gausslik.publishing.delivery import deliver
 
 INSTALL = (
     "On Debian or Ubuntu: apt install texlive-xetex texlive-latex-extra "

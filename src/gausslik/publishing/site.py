@@ -10,7 +10,7 @@ from pathlib import Path
 import platformdirs
 
 from gausslik import book
-from gausslik.publishing.delivery import Delivery, deliver
+from gausslik.edits import Delivery, deliver
 
 
 class BuildError(ValueError):

@@ -11,9 +11,6 @@ from gausslik import book
 from gausslik.questions.question import Question
 from gausslik.questions.verdict import Verdict
 
-_CELL = re.compile(r"(?P<options>---\n.*?\n---\n|(:[^\n]*\n)+)(?P<code>.*)", re.DOTALL)
-_TAGGED = re.compile(r"\btags:[^:]*\bquestion\b")
-
 
 def check(label: str, answer: Any) -> Verdict:
     """Say whether an answer to one of the book's exercises is right, and if not, what went wrong.
@@ -48,17 +45,8 @@ def find(label: str) -> Question:
 @lru_cache(maxsize=32)
 def _progress(page: Path, text: str) -> tuple[list[str], dict[str, Any], dict[str, Question]]:
     """Return a page's unrun question cells, their namespace and their questions so far."""
-    return question_cells(text), {}, {}
-
-
-def question_cells(text: str) -> list[str]:
-    """Return a page's question cells. `book.cells` would too, but takes two seconds to load."""
-    from markdown_it import MarkdownIt
-
-    blocks = MarkdownIt().disable("inline").parse(text)
-    fences = (b for b in blocks if b.type == "fence" and b.info.startswith("{code-cell}"))
-    cells = (_CELL.fullmatch(fence.content) for fence in fences)
-    return [cell["code"].strip() for cell in cells if cell and _TAGGED.search(cell["options"])]
+    tagged = (cell for cell in book.cells(page) if "question" in cell.metadata.get("tags", ()))
+    return [cell.source for cell in tagged], {}, {}
 
 
 def run_cell(source: str, namespace: dict[str, Any]) -> Any:

@@ -193,9 +193,10 @@ def kind_of(domain: Any) -> str:
     return domain
 
 
-def probes_for(domains: Mapping[str, Any]) -> list[dict[str, Any]]:
+@lru_cache(maxsize=256)  # grading builds each question again for each student
+def probes_for(*symbols: tuple[str, Any]) -> list[dict[str, Any]]:
     """Return points of both signs and many sizes, at which different formulas differ."""
-    uniform = random.Random(0).random  # the one method whose stream Python guarantees
+    domains, uniform = dict(symbols), random.Random(0).random  # Python guarantees this stream
     counts = [name for name, domain in domains.items() if kind_of(domain) == "count"]
     length = "n" if "n" in counts else next(iter(counts), None)
 

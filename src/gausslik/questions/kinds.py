@@ -162,7 +162,7 @@ class Expression(Question):
         banned |= formulas.operations_named([forbid] if isinstance(forbid, str) else forbid)
         constant = any(not known.free_symbols for known in [formula, *wrong])
         form = formulas.ExpressionForm(
-            kinds, formulas.probes_for(domains), sorted(banned), constant
+            kinds, formulas.probes_for(*domains.items()), sorted(banned), constant
         )
         super().__init__(label, form, formula, mistakes, points)
 

@@ -10,8 +10,8 @@ import sympy as sp
 from mpmath.ctx_iv import MPIntervalContext
 from sympy.core.function import AppliedUndef
 
-from gausslik.algebra.proving.normal_form.forms import Stuck, exact_power
-from gausslik.algebra.terms import SIGNS, Claim, Corner, Multiplied, Over
+from ..orders import SIGNS
+from ..terms import Claim, Corner, Multiplied, Over, Stuck, exact_power
 
 iv = MPIntervalContext()
 iv.prec = 700

@@ -8,8 +8,8 @@ from typing import TypeVar
 
 import sympy as sp
 
-from gausslik.algebra.evaluating.points import Point, Undefined
-from gausslik.algebra.terms import Claim, Over, declared
+from ..terms import Claim, Over, declared
+from .points import Point, Undefined
 
 T = TypeVar("T")
 

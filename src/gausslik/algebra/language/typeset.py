@@ -4,8 +4,8 @@ import ast
 import re
 from dataclasses import dataclass
 
-from gausslik.algebra.language.names import latex_name
-from gausslik.algebra.language.syntax import RELATIONS, called, items
+from .names import latex_name
+from .syntax import RELATIONS, called, items
 
 RELATION_LATEX = {"==": "=", "!=": r"\ne", "<": "<", "<=": r"\le", ">": ">", ">=": r"\ge"}
 

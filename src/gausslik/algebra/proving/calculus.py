@@ -6,9 +6,9 @@ from itertools import count
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
-from gausslik.algebra.proving.normal_form.forms import NEGATIVE, POSITIVE, REAL, ZERO, Sign, Stuck
-from gausslik.algebra.proving.normal_form.normal import Normaliser
-from gausslik.algebra.terms import Claim, Corner, Multiplied, Over, Summed, declared
+from ..orders import NEGATIVE, POSITIVE, REAL, ZERO, Sign
+from ..terms import Claim, Corner, Multiplied, Over, Stuck, Summed, declared
+from .normal_form.normal import Normaliser
 
 _SMOOTH = (sp.exp, sp.log, sp.sin, sp.cos, sp.tan, sp.atan, sp.sinh, sp.cosh, sp.tanh, sp.erf)
 _SMOOTH += (sp.gamma, sp.loggamma)  # type: ignore[assignment]

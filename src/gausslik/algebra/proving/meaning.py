@@ -12,11 +12,11 @@ from typing import Any
 
 import sympy as sp
 
-from gausslik.algebra.language.syntax import CALLS, RELATIONS, NotationError, called, items
-from gausslik.algebra.language.vocabulary import Vocabulary
-from gausslik.algebra.proving.calculus import differentiate
-from gausslik.algebra.proving.optima import Optimum
-from gausslik.algebra.terms import Claim, Multiplied, Summed
+from ..language.syntax import CALLS, RELATIONS, NotationError, called, items
+from ..language.vocabulary import Vocabulary
+from ..terms import Claim, Multiplied, Summed
+from .calculus import differentiate
+from .optima import Optimum
 
 MAX_DIGITS = 50_000
 

@@ -7,29 +7,16 @@ from itertools import product
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
-from gausslik.algebra.decisions import Decision, describe, show, show_pair
-from gausslik.algebra.evaluating.points import Point, Value, order
-from gausslik.algebra.evaluating.search import first_found
-from gausslik.algebra.language.names import latex_name
-from gausslik.algebra.proving.calculus import differentiate
-from gausslik.algebra.proving.normal_form.forms import (
-    NEGATIVE,
-    NONNEGATIVE,
-    NONZERO,
-    POSITIVE,
-    REAL,
-    UNIT,
-    Atom,
-    Form,
-    Stuck,
-    add,
-    is_zero,
-    single,
-    term,
-)
-from gausslik.algebra.proving.normal_form.normal import Normaliser
-from gausslik.algebra.proving.relations import Setting, proves, ratio_sign
-from gausslik.algebra.terms import Claim, Corner, Over
+from ..decisions import Decision, describe, show, show_pair
+from ..evaluating.points import Point, Value, order
+from ..evaluating.search import first_found
+from ..language.names import latex_name
+from ..orders import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE, REAL
+from ..terms import Claim, Corner, Over, Stuck
+from .calculus import differentiate
+from .normal_form.forms import UNIT, Atom, Form, add, is_zero, single, term
+from .normal_form.normal import Normaliser
+from .relations import Setting, proves, ratio_sign
 
 
 @dataclass(frozen=True)

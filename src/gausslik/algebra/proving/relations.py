@@ -7,25 +7,15 @@ from typing import NoReturn
 
 import sympy as sp
 
-from gausslik.algebra.decisions import Decision, decide, describe, show, show_pair
-from gausslik.algebra.evaluating.points import Point, Undefined, order, sign_of
-from gausslik.algebra.evaluating.search import first_found
-from gausslik.algebra.proving.calculus import integrate
-from gausslik.algebra.proving.normal_form.forms import (
-    NEGATIVE,
-    NONNEGATIVE,
-    NONZERO,
-    ONE,
-    POSITIVE,
-    REAL,
-    ZERO,
-    Form,
-    Sign,
-    is_zero,
-)
-from gausslik.algebra.proving.normal_form.normal import Normaliser
-from gausslik.algebra.proving.normal_form.signs import flipped, sign_of_sum
-from gausslik.algebra.terms import SIGNS, Claim, Summed
+from ..decisions import Decision, decide, describe, show, show_pair
+from ..evaluating.points import Point, Undefined, order, sign_of
+from ..evaluating.search import first_found
+from ..orders import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE, REAL, SIGNS, ZERO, Sign
+from ..terms import Claim, Summed
+from .calculus import integrate
+from .normal_form.forms import ONE, Form, is_zero
+from .normal_form.normal import Normaliser
+from .normal_form.signs import flipped, sign_of_sum
 
 
 @dataclass(frozen=True)

@@ -19,10 +19,6 @@ MOST_FILES = 50_000
 _CLUTTER = re.compile(
     r"(^|/)(\.(?!\.(/|$))[^/]+|__MACOSX|__pycache__|Thumbs\.db|desktop\.ini)(/|$)"
 )
-_CANVAS = re.compile(
-    r"(?P<name>\w*?)(?:_LATE|_late)?_(?P<number>\d+)_(?:\d+_|text\.|link\.)(?P<rest>.*)"
-)
-_MOODLE = re.compile(r"(?P<name>[^/]*)_(?P<number>\d+)_assignsubmission_[a-z]+_?/?(?P<rest>.*)")
 
 
 @dataclass(frozen=True)
@@ -112,27 +108,3 @@ def _in_zip(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> File:
 def _unzip(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
     with archive.open(entry) as stream:
         return stream.read(entry.file_size + 1)  # with no size, a lying header could fill memory
-
-
-@dataclass(frozen=True)
-class Sender:
-    """Whom a course platform says that a file came from."""
-
-    platform: str = ""  # "canvas 1234" or "moodle 56"
-    name: str = ""
-    rest: str = ""  # the part of the file's name that the student chose
-
-
-def sender(file: str) -> Sender:
-    """Read a Canvas or Moodle file name.
-
-    >>> sender("doejo_LATE_1234_99_hw.ipynb")
-    Sender(platform='canvas 1234', name='doejo', rest='hw.ipynb')
-    >>> sender("Jo Doe_56_assignsubmission_file/hw.ipynb")
-    Sender(platform='moodle 56', name='Jo Doe', rest='hw.ipynb')
-    """
-    if "_assignsubmission_" in file and (found := _MOODLE.search(file)):
-        return Sender(f"moodle {found['number']}", found["name"], found["rest"])
-    if found := _CANVAS.fullmatch(file.rpartition("/")[2]):
-        return Sender(f"canvas {found['number']}", found["name"], found["rest"])
-    return Sender(rest=file)

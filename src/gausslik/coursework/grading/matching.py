@@ -6,10 +6,10 @@ import re
 from collections import defaultdict
 from dataclasses import replace
 
-from gausslik.coursework.grading.inbox import Sender, sender
 from gausslik.coursework.grading.results import Result
 from gausslik.coursework.grading.roster import Roster, Student, with_zeros
 from gausslik.coursework.grading.submission import Submission
+from gausslik.coursework.platforms import Sender, sender
 from gausslik.coursework.student.records import normal
 
 _SUGGESTIONS = 50  # each one compares an id with the whole roster

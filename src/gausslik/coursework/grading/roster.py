@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from gausslik.coursework.grading.inbox import Sender
+from gausslik.coursework.platforms import Platform, Sender, platform_of
 from gausslik.coursework.student.records import normal
-from gausslik.coursework.tables import Spreadsheet, is_rounded, plain, read_number, read_table
+from gausslik.coursework.tables import Spreadsheet, is_rounded, plain, read_table
 
 # The columns that may hold what students type, likeliest first.
 _IDS = [
@@ -17,7 +17,6 @@ _IDS = [
     *("netid", "identifier", "email", "email address"),
 ]
 _PLAIN_IDS = {plain(name) for name in _IDS}
-_PARTICIPANT = re.compile(r"\D{4,}(\d+)")  # "Participant 12", in any language
 
 
 @dataclass(eq=False)
@@ -89,44 +88,12 @@ def read_class_list(path: Path) -> Spreadsheet:
     return read_table(path, is_header, "no id column. Head the students' ids with the word id.")
 
 
-def platform_column(table: Spreadsheet) -> tuple[str, int | None]:
-    """Return which platform exported a table, if one did, and the column of its own numbers."""
-    first = plain(table.header[0])
-    if first in ("student", "lastname") and None not in (
-        table.column("id"),
-        table.column("section"),
-    ):
-        return "canvas", table.column("id")
-    participants = table.rows and all(_PARTICIPANT.fullmatch(cells[0]) for _, cells in table.rows)
-    if participants and (first == "identifier" or maximum_column(table) is not None):
-        return "moodle", 0
-    return "", None
-
-
-def maximum_column(table: Spreadsheet) -> int | None:
-    """Find Moodle's "Maximum grade" in any language: one number, repeated with two decimals."""
-    for j in reversed(range(3, len(table.header))):
-        cells = {cells[j] for _, cells in table.rows}
-        named = plain(table.header[j]) == "maximumgrade"
-        if (
-            len(cells) == 1
-            and read_number(cell := cells.pop())
-            and (named or cell[-3:-2] in (".", ","))
-        ):
-            return j
-    return None
-
-
 def students_of(table: Spreadsheet, typed: Collection[str] = ()) -> tuple[dict[int, Student], bool]:
     """Return the student on each line, and whether the table holds the ids that they typed."""
-    platform, own = platform_column(table)
+    platform = platform_of(table)
+    own = platform.own_column(table)
     rows = [(line, [*cells]) for line, cells in table.rows if own is None or cells[own]]
-    columns = [j for name in _IDS if (j := table.column(name)) is not None]
-    if platform == "moodle":  # its headers may be in any language
-        columns = [
-            j for j, cell in enumerate(rows[0][1]) if "@" in cell and j not in columns
-        ] + columns
-        columns = sorted({*columns, 0}, key=lambda j: (j == 0, "@" in rows[0][1][j]))
+    columns = platform.id_columns(table, [j for j in map(table.column, _IDS) if j is not None])
     if not columns or not rows:
         raise ValueError(f"{table.path} needs a column headed id, with a student on each row.")
     wanted = {normal(text) for text in typed} - {""}
@@ -150,10 +117,10 @@ def students_of(table: Spreadsheet, typed: Collection[str] = ()) -> tuple[dict[i
         if not ids:
             raise table.error(line, "this row has no id. Give it one, or delete the row.")
         aliases = ids + [text.partition("@")[0] for text in ids if "@" in text]
-        number = "" if own is None else f"{platform} {re.sub(r'^[^0-9]+', '', cells[own])}"
+        number = "" if own is None else f"{platform.name} {re.sub(r'^[^0-9]+', '', cells[own])}"
         name = " ".join(_name(table, cells, platform).split())
         students[line] = Student(ids[0], name, number, aliases)
-    return students, not platform or 2 * hits(main)[0] >= len(wanted)
+    return students, own is None or 2 * hits(main)[0] >= len(wanted)
 
 
 def with_zeros(ids: Iterable[str]) -> dict[str, str]:
@@ -187,10 +154,9 @@ def _check_ids(table: Spreadsheet, rows: list[tuple[int, list[str]]], column: in
             )
 
 
-def _name(table: Spreadsheet, cells: list[str], platform: str) -> str:
+def _name(table: Spreadsheet, cells: list[str], platform: Platform) -> str:
     first = table.column("first name", "given name", "forename", "first")
     last = table.column("last name", "surname", "family name", "last")
     if first is not None and last is not None:
         return f"{cells[first]} {cells[last]}".strip()
-    whole = table.column("name", "full name", "student name", "student")
-    return cells[whole] if whole is not None else cells[1] if platform == "moodle" else ""
+    return "" if (whole := platform.name_column(table)) is None else cells[whole]

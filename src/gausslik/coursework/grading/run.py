@@ -20,6 +20,7 @@ from gausslik.coursework.grading.roster import Roster, read_roster
 from gausslik.coursework.grading.submission import Submission, read_submission
 from gausslik.coursework.student.records import normal
 from gausslik.coursework.tables import as_csv
+from gausslik.edits import checksum
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ def grade(
     if roster:
         read_roster(Path(roster))  # a fault in it should not wait for a long rerun
     box = sandbox.Sandbox([course.folder, *sources]) if rerun else None
-    files = _assess_all(course, sources, box, last["reruns"], progress)
+    files = assess_all(course, sources, box, last["reruns"], progress)
 
     typed = [file.submission.student for file in files]
     students = read_roster(Path(roster), typed) if roster else Roster()
@@ -98,7 +99,7 @@ def grade(
     return Grading(course, results, notices)
 
 
-def _assess_all(
+def assess_all(
     course: Course,
     sources: Sequence[Path],
     box: sandbox.Sandbox | None,
@@ -111,7 +112,7 @@ def _assess_all(
         except ValueError as error:
             return Submission(problem=str(error))
         submission = read_submission(content)
-        submission.checksum = store.checksum(content)
+        submission.checksum = checksum(content)
         if box and submission.answers:  # its findings stand for as long as the file is unchanged
             reruns[submission.checksum] = box.run(content)
         return submission

@@ -1,6 +1,5 @@
 """Replace a course's results all at once, keeping any that the instructor has edited."""
 
-import hashlib
 import json
 import os
 import shutil
@@ -12,13 +11,10 @@ from typing import Any
 from gausslik.coursework.course import SOURCE, read_json
 from gausslik.coursework.grading.sheet import NAME, Sheet
 from gausslik.coursework.student import records
+from gausslik.edits import checksum, is_edited
 
 RESULTS = "results.json"
 _PARTS = (NAME, "grades.csv", "report.html", "feedback", RESULTS)  # in the order that they move
-
-
-def checksum(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
 
 
 def last_results(folder: Path) -> dict[str, Any]:
@@ -31,9 +27,7 @@ def last_results(folder: Path) -> dict[str, Any]:
 def up_to_date(folder: Path) -> bool:
     """Say whether the last grading saw the marking sheet and the assignment as they now are."""
     sums, paths = last_results(folder)["files"], [folder / NAME, folder / SOURCE]
-    return all(
-        path.exists() and checksum(path.read_bytes()) == sums.get(path.name) for path in paths
-    )
+    return all(path.exists() and not is_edited(path, sums.get(path.name)) for path in paths)
 
 
 def save(sheet: Sheet, files: Iterable[tuple[str, bytes]], results: dict[str, Any]) -> Path | None:
@@ -84,7 +78,7 @@ def _keep_edited(folder: Path) -> Path | None:
     paths = [folder / "grades.csv", folder / "report.html", *(folder / "feedback").rglob("*")]
     for path in filter(Path.is_file, paths):
         name = path.relative_to(folder).as_posix()
-        if checksum(path.read_bytes()) != sums.get(name) and path.name != ".DS_Store":
+        if is_edited(path, sums.get(name)) and path.name != ".DS_Store":
             (kept / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy2(path, kept / name)
     return kept if kept.exists() else None

@@ -1,29 +1,10 @@
-"""Make a Gradescope autograder, and be that autograder. It too runs none of a student's code."""
+"""Gradescope: the scripts that start an autograder, and whose a submission is."""
 
-import io
-import json
-import sys
-import zipfile
-from contextlib import ExitStack
-from importlib.metadata import version
-from pathlib import Path
 from typing import Any
 
-import gausslik
-from gausslik import book
-from gausslik.coursework.course import SETTINGS, SOURCE, Course
-from gausslik.coursework.grading import inbox
-from gausslik.coursework.grading.results import Result
-from gausslik.coursework.grading.run import assess
-from gausslik.coursework.grading.submission import Submission, read_submission
-from gausslik.coursework.platforms.gradebook import write_new
-from gausslik.coursework.student.records import normal
-from gausslik.questions.verdict import find_section
+from gausslik.coursework.platforms.platform import Platform, Sender
 
-# What grading imports, and what an assignment's own code may.
-_NEEDS = ("formulaic", "jinja2", "jupytext", "numpy", "pandas", "scipy", "sympy")
-
-_SETUP = """\
+SETUP = """\
 #!/usr/bin/env bash
 set -euo pipefail
 cd "$(dirname "$0")"
@@ -33,95 +14,24 @@ tools/bin/pip install --quiet uv
 tools/bin/uv venv --python {python} venv
 tools/bin/uv pip install --python venv --requirements requirements.txt
 """
-_RUN = """\
+RUN = """\
 #!/usr/bin/env bash
 set -euo pipefail
 cd "$(dirname "$0")"
-PYTHONPATH=source source/venv/bin/python -m gausslik.coursework.platforms.gradescope
+PYTHONPATH=source source/venv/bin/python -m gausslik.coursework.grading.autograder
 """
 
 
-def make_autograder(folder: str | Path, out: str | Path | None = None) -> Path:
-    """Write the zip to upload, which holds the course and this very release of the package."""
-    course, package = Course(folder), Path(gausslik.__file__).parent
-    files = {
-        "setup.sh": _SETUP.format(python=f"3.{sys.version_info.minor}").encode(),
-        "run_autograder": _RUN.encode(),
-        "requirements.txt": "".join(f"{name}=={version(name)}\n" for name in _NEEDS).encode(),
-    }
-    files |= {f"course/{name}": (course.folder / name).read_bytes() for name in (SETTINGS, SOURCE)}
-    for path in sorted([*package.rglob("*.py"), *package.glob("datasets/*.csv")]):
-        files[f"gausslik/{path.relative_to(package).as_posix()}"] = path.read_bytes()
-    files |= {f"gausslik/_book/book/{page.name}": page.read_bytes() for page in book.pages()}
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w") as archive:
-        for name, data in files.items():
-            entry = zipfile.ZipInfo(name)
-            entry.create_system = 3  # Unix, or the permissions would be ignored
-            entry.external_attr = (0o100755 if data.startswith(b"#!") else 0o100644) << 16
-            archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
-    return write_new(Path(out or course.folder / "autograder.zip"), content.getvalue(), bool(out))
+class Gradescope(Platform):
+    name = "gradescope"
+    folder = "/autograder/submission/"  # it holds one student's files
 
+    def sender(self, file: str) -> Sender | None:
+        rest = file.removeprefix(self.folder)
+        return Sender(self.name, "", rest) if rest != file else None
 
-def results_for(course: Course, submission: Path, users: list[dict[str, Any]]) -> dict[str, Any]:
-    """Return Gradescope's results.json for the files of one submission."""
-    result = _latest(course, submission)
-    typed = normal(result.submission.student)
-    given = [str(user.get(key) or "") for user in users for key in ("sid", "email")]
-    known = {normal(text) for whole in given for text in (whole, whole.partition("@")[0])}
-    if not result.doubts and not typed:
-        result.doubts.append("The notebook has no id.")
-    elif not result.doubts and any(user.get("sid") for user in users) and typed not in known:
-        result.doubts.append(f"The id in the notebook, {typed}, is not yours on Gradescope.")
-    state = (
-        f"Your answers, for the id {typed}, were received. Marks appear when they are published."
-    )
-    if result.reasons:
-        state = f"NEEDS REVIEW. {' '.join(result.reasons)} Submit again, or tell your instructor."
-    # Only this is shown at once: otherwise each resubmission would tell what is right.
-    tests: list[dict[str, Any]] = [
-        {"name": "Your notebook", "output": state, "visibility": "visible"}
-    ]
-    tests[0]["status"] = "failed" if result.reasons else "passed"
-    for item in course.items:
-        mark, points = result.marks[item.label], result.points(item.label)
-        section = find_section(mark.verdict.see)
-        test: dict[str, Any] = {"name": item.title, "visibility": "after_published"}
-        if item.by_hand:
-            test["output"] = f"To be marked by hand. {mark.facts}\n\n{mark.answer}"
-        elif points is None:
-            test["output"] = "Not marked: the submission needs review."
-        else:
-            output = mark.verdict.message + f" See {section}." * bool(section)
-            test |= {"score": points, "max_score": item.points, "output": output}
-        tests.append(test)
-    return {"score": result.auto(course) or 0, "tests": tests}
-
-
-def _latest(course: Course, folder: Path) -> Result:
-    results = []
-    with ExitStack() as stack:
-        try:
-            for file in inbox.list_files([folder], course.folder, stack):
-                if file.name.lower().endswith(".ipynb"):
-                    results.append(assess(course, file.name, read_submission(file.read())))
-            problem = "There is no notebook (.ipynb) among the files."
-        except ValueError as error:
-            results, problem = [], str(error)
-    return max(
-        results or [assess(course, folder.name, Submission(problem=problem))],
-        key=lambda result: result.submission.latest.time if result.submission.latest else 0,
-    )
-
-
-def main() -> None:
-    """Grade the one submission under the working folder, which on Gradescope is /autograder."""
-    metadata = Path("submission_metadata.json")
-    users = json.loads(metadata.read_bytes())["users"] if metadata.exists() else []
-    results = results_for(Course("source/course"), Path("submission"), users)
-    Path("results").mkdir(exist_ok=True)
-    Path("results/results.json").write_text(json.dumps(results), encoding="utf-8")
-
-
-if __name__ == "__main__":
-    main()
+    def ids(self, users: list[dict[str, Any]]) -> list[str]:
+        """Return what the senders may have typed, or nothing if the course records no ids."""
+        given = [str(user[key]) for user in users for key in ("sid", "email") if user.get(key)]
+        known = any(user.get("sid") for user in users)
+        return [text for whole in given for text in (whole, whole.partition("@")[0]) if known]

@@ -58,7 +58,6 @@ def assign(
         "title": student.cells[0].source.splitlines()[0].lstrip("# "),
         "book": book_url,
         "handout": carried,
-        "code": assignment.code,
     }
     out.mkdir(parents=True, exist_ok=True)
     (out / SOURCE).write_bytes(assignment.path.read_bytes())

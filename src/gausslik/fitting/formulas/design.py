@@ -13,14 +13,10 @@ from formulaic.transforms import TRANSFORMS
 
 from gausslik import arrays
 from gausslik.arrays import Array
-from gausslik.fitting.formulas.parsing import (
-    columns_in,
-    is_categorised,
-    names_in,
-    operations_in,
-    parse,
-)
-from gausslik.fitting.formulas.tables import as_table, column, numbers_or_labels
+
+from .parsing import columns_in, is_categorised, names_in, operations_in, parse
+from .patches import categorical_factors
+from .tables import as_table, column, numbers_or_labels
 
 
 def _apply(function: Any, x: Any) -> Any:
@@ -171,9 +167,7 @@ class Design:
                 "Correct or drop that row, or change the formula."
             )
         # A category that is computed, as by pd.cut, may be missing, and would pass as the baseline.
-        kinds = {code: kind.value for code, (kind, _) in side.encoder_state.items()}
-        plain = {*columns, *(f"C({name})" for name in columns)}
-        if any(kind == "categorical" and code not in plain for code, kind in kinds.items()):
+        if categorical_factors(side) - {*columns, *(f"C({name})" for name in columns)}:
             self._matrix(side, frame, "raise")
         return matrix, names, side
 

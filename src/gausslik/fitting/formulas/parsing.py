@@ -5,8 +5,10 @@ import re
 from functools import lru_cache
 from typing import Any
 
-from formulaic import Formula, SimpleFormula
+from formulaic import SimpleFormula
 from formulaic.errors import FormulaicError
+
+from gausslik.fitting.formulas.patches import parse_with_columns
 
 _QUOTED = r"`[^`]*`|'[^']*'|\"[^\"]*\""
 
@@ -16,7 +18,7 @@ def parse(formula: str, labels: tuple[str, ...]) -> tuple[Any, Any]:
     """Return the two sides of a formula. As in R, ^ is a power: Python would read it as XOR."""
     text = re.sub(rf"({_QUOTED})|\^", lambda found: found[1] or "**", formula)
     try:
-        parsed = Formula(text, _context={"__formulaic_variables_available__": labels})
+        parsed = parse_with_columns(text, labels)
     except (FormulaicError, SyntaxError) as error:
         reason = str(error).splitlines()[0]
         raise ValueError(f"Cannot read the formula {formula!r}: {reason}") from None

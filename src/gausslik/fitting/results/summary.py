@@ -1,18 +1,15 @@
 """What a Fit says about itself."""
 
-from typing import TYPE_CHECKING
-
 from gausslik.fitting.model import LinearModel
 from gausslik.fitting.results.display import Summary, decimals, number, p_value
+from gausslik.fitting.results.measures import Measures
+from gausslik.fitting.results.uncertainty import confint, p_values
 
-if TYPE_CHECKING:
-    from gausslik.fitting.results.result import Fit
 
-
-def summarise(fit: "Fit") -> Summary:
+def summarise(fit: Measures) -> Summary:
     """Lay out the coefficients, the measures of fit and the notes."""
     header = ["term", "estimate", "std. error", "95% from", "95% to", "p-value"]
-    columns = fit.names, fit.coef, fit.se, fit.confint(), fit.p_values
+    columns = fit.names, fit.coef, fit.se, confint(fit, 0.95, "t"), p_values(fit)
     rows = [
         [name, *map(number, (coef, se, *ends)), p_value(p)]
         for name, coef, se, ends, p in zip(*columns, strict=True)
@@ -42,7 +39,7 @@ def summarise(fit: "Fit") -> Summary:
     return Summary(describe(fit), header, rows, lines + notes(fit))
 
 
-def describe(fit: "Fit") -> str:
+def describe(fit: Measures) -> str:
     """Name the model and its assumptions in one line."""
     model, noise = fit._model, fit._model.noise
     law = {"gaussian": "Gaussian", "laplace": "Laplace", "student": "Student-t"}[noise.law]
@@ -52,7 +49,7 @@ def describe(fit: "Fit") -> str:
     return f"{model.title} ({', '.join(parts)})"
 
 
-def notes(fit: "Fit") -> list[str]:
+def notes(fit: Measures) -> list[str]:
     """Return whatever a reader of the numbers must also know."""
     noise, found = fit._model.noise, []
     if fit.dropped:

@@ -2,17 +2,15 @@
 
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from gausslik import arrays
 from gausslik.arrays import Array
 from gausslik.fitting.model import LinearModel
+from gausslik.fitting.results.measures import Measures
 from gausslik.fitting.solver import accurate_product, inverse_root, orthonormal, row_norms
-
-if TYPE_CHECKING:
-    from gausslik.fitting.results.result import Fit
 
 
 def t_quantile(level: float, df: float) -> float:
@@ -34,7 +32,7 @@ def around(centre: Array, half_width: Array) -> Array:
     return np.stack([centre - half_width, centre + half_width], axis=-1)
 
 
-def p_values(fit: "Fit") -> Array:
+def p_values(fit: Measures) -> Array:
     """See Fit.p_values. A perfect fit and a penalised one have none."""
     from scipy.special import stdtr
 
@@ -43,14 +41,14 @@ def p_values(fit: "Fit") -> Array:
     return 2 * stdtr(fit.df_residual, -np.abs(fit.coef / fit.se))
 
 
-def _orthonormal(fit: "Fit") -> tuple[Array, Array]:
+def _orthonormal(fit: Measures) -> tuple[Array, Array]:
     model = fit._model
     X = model.gradient(fit._estimate)
     weighted = X if model.w is None else X * np.sqrt(model.w)[:, None]
     return orthonormal(X, model.w, inverse_root(weighted))
 
 
-def leverage(fit: "Fit") -> Array:
+def leverage(fit: Measures) -> Array:
     """See Fit.leverage."""
     values = np.zeros(len(fit.residuals))
     Q, _ = _orthonormal(fit)
@@ -58,7 +56,7 @@ def leverage(fit: "Fit") -> Array:
     return values
 
 
-def sandwich_se(fit: "Fit", kind: str) -> Array:
+def sandwich_se(fit: Measures, kind: str) -> Array:
     """See Fit.sandwich_se."""
     kind = arrays.one_of(kind, "kind", ("hc0", "hc1", "hc2", "hc3"))
     if not fit._model.noise.is_plain:
@@ -75,7 +73,7 @@ def sandwich_se(fit: "Fit", kind: str) -> Array:
     return np.where(np.isnan(fit.coef), np.nan, row_norms(influence))
 
 
-def confint(fit: "Fit", level: float, method: str) -> Array:
+def confint(fit: Measures, level: float, method: str) -> Array:
     """See Fit.confint."""
     method = arrays.one_of(method, "method", ("t", "profile", "sandwich"))
     t, model = t_quantile(level, fit.df_residual), fit._model
@@ -115,14 +113,14 @@ def _crossing(
     return math.copysign(math.inf, reach)
 
 
-def _profile(fit: "Fit", j: int) -> Callable[[float], float]:
+def _profile(fit: Measures, j: int) -> Callable[[float], float]:
     noise = fit._model.noise
     if noise.penalty is not None or noise.method == "reml":
         raise ValueError("A profile needs a maximum-likelihood fit, without REML or a penalty.")
     return fit._model.profile(fit._estimate, j)
 
 
-def profile(fit: "Fit", name: str | int, values: Array) -> Array:
+def profile(fit: Measures, name: str | int, values: Array) -> Array:
     """See Fit.profile."""
     j = fit.names.index(name) if name in fit.names else name
     if isinstance(j, bool | str) or j not in np.flatnonzero(~np.isnan(fit.coef)).tolist():
@@ -134,7 +132,7 @@ def profile(fit: "Fit", name: str | int, values: Array) -> Array:
     return logliks
 
 
-def predict_interval(fit: "Fit", new: Any, level: float, kind: str, weights: Any) -> Array:
+def predict_interval(fit: Measures, new: Any, level: float, kind: str, weights: Any) -> Array:
     """See Fit.predict_interval."""
     kind = arrays.one_of(kind, "kind", ("observation", "mean"))
     arrays.require_same_index(new=new, weights=weights)

@@ -1,14 +1,10 @@
 """Write folds, proofs, boxes, tables and pictures."""
 
-from html import escape
-from pathlib import Path
 from typing import Any
-from urllib.parse import quote
 
 from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.transforms.post_transforms import SphinxPostTransform
-from sphinx.util.images import get_image_size
 from sphinx.writers.html5 import HTML5Translator
 from sphinx_exercise.nodes import is_exercise_node, solution_node
 
@@ -71,18 +67,6 @@ class ArrangeWeb(SphinxPostTransform):
             frame += table
 
 
-def _visit_image(writer: HTML5Translator, node: nodes.image) -> None:
-    """Load a picture only when it is near, and keep its place until then."""
-    builder = writer.builder
-    width, height = get_image_size(str(Path(builder.srcdir, node["uri"]))) or (0, 0)
-    shown = int(node["width"]) if str(node.get("width")).isdigit() else width
-    size = f' width="{shown}" height="{round(height * shown / width)}"' if width else ""
-    source = f"{builder.imgpath}/{quote(builder.images[node['uri']])}"
-    alt = escape(node.get("alt", ""))
-    writer.body.append(f'<img src="{source}" alt="{alt}"{size} loading="lazy">')
-    raise nodes.SkipNode
-
-
 def _tag(name: str, css_class: str = "") -> tuple[Any, Any]:
     def visit(writer: HTML5Translator, node: nodes.Element) -> None:
         writer.body.append(writer.starttag(node, name, "", CLASS=css_class))
@@ -97,5 +81,4 @@ def setup(app: Sphinx) -> None:
     app.add_node(proof, html=_tag("div", "gated-proof"))
     app.add_node(fold, html=_tag("details", "fold"))
     app.add_node(summary, html=_tag("summary"))
-    app.add_node(nodes.image, override=True, html=(_visit_image, None))
     app.add_post_transform(ArrangeWeb)

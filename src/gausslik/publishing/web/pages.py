@@ -49,8 +49,6 @@ def describe_page(
     app: Sphinx, page: str, template: str, context: dict[str, Any], doctree: nodes.document | None
 ) -> None:
     context["contents"] = _contents(context)
-    # Docutils still writes a role that ARIA has withdrawn.
-    context["body"] = context.get("body", "").replace('role="doc-biblioentry"', 'role="listitem"')
     context["pages"] = sorted(app.env.found_docs)
     if doctree is not None and doctree.next_node(is_cell) is not None:
         context["notebook"] = notebook_link(app.builder, page)

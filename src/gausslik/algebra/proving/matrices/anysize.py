@@ -7,19 +7,11 @@ from typing import Any
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
-from gausslik.algebra.language.vocabulary import Vocabulary
-from gausslik.algebra.proving.calculus import differentiate
-from gausslik.algebra.proving.matrices.reading import MatrixReader
-from gausslik.algebra.proving.matrices.words import (
-    Letter,
-    Sum,
-    Word,
-    Words,
-    size_symbol,
-    transposed,
-)
-from gausslik.algebra.proving.normal_form.forms import Stuck
-from gausslik.algebra.terms import Multiplied, Summed
+from ...language.vocabulary import Vocabulary
+from ...terms import Multiplied, Stuck, Summed
+from ..calculus import differentiate
+from .reading import MatrixReader
+from .words import Letter, Sum, Word, Words, size_symbol, transposed
 
 
 class AnySize(MatrixReader):

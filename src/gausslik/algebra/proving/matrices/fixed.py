@@ -6,12 +6,11 @@ from typing import Any
 
 import sympy as sp
 
-from gausslik.algebra.language.vocabulary import Vocabulary
-from gausslik.algebra.proving.calculus import differentiate
-from gausslik.algebra.proving.matrices.reading import MatrixReader, is_matrix
-from gausslik.algebra.proving.meaning import Scope, source
-from gausslik.algebra.proving.normal_form.forms import Stuck
-from gausslik.algebra.terms import Entry
+from ...language.vocabulary import Vocabulary
+from ...terms import Entry, Stuck
+from ..calculus import differentiate
+from ..meaning import Scope, source
+from .reading import MatrixReader, is_matrix
 
 
 class FixedSize(MatrixReader):

@@ -8,11 +8,11 @@ from typing import Any
 
 import sympy as sp
 
-from gausslik.algebra.language.syntax import NotationError
-from gausslik.algebra.language.vocabulary import Vocabulary
-from gausslik.algebra.proving.matrices.words import Sum
-from gausslik.algebra.proving.meaning import Reader, Scope, source
-from gausslik.algebra.terms import Claim
+from ...language.syntax import NotationError
+from ...language.vocabulary import Vocabulary
+from ...terms import Claim
+from ..meaning import Reader, Scope, source
+from .words import Sum
 
 
 def is_matrix(value: Any) -> bool:

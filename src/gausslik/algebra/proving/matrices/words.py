@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import sympy as sp
 
-from gausslik.algebra.proving.normal_form.forms import Stuck
+from ...terms import Stuck
 
 Shape = tuple[str, str]  # the names of the sizes; a vector has "1" columns
 

@@ -9,28 +9,10 @@ from typing import Any
 
 import sympy as sp
 
-from gausslik.algebra.proving.normal_form.forms import (
-    ANY,
-    NONNEGATIVE,
-    NONPOSITIVE,
-    NONZERO,
-    ONE,
-    POSITIVE,
-    REAL,
-    Atom,
-    Exponent,
-    Form,
-    Sign,
-    Stuck,
-    add,
-    multiply,
-    number,
-    ordered,
-    rank,
-    single,
-    term,
-)
-from gausslik.algebra.proving.normal_form.signs import Signs, sign_of_power
+from ...orders import ANY, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, REAL, Sign
+from ...terms import Stuck
+from .forms import ONE, Atom, Exponent, Form, add, multiply, number, ordered, rank, single, term
+from .signs import Signs, sign_of_power
 
 Powers = list[tuple[Atom, Exponent]]
 

@@ -9,16 +9,13 @@ from typing import Any
 import sympy as sp
 from sympy.polys.rings import ring
 
-from gausslik.algebra.proving.normal_form.forms import (
-    ANY,
-    NONPOSITIVE,
+from ...orders import ANY, NONPOSITIVE, Sign
+from ...terms import Stuck, exact_power
+from .forms import (
     Atom,
     Exponent,
     Form,
-    Sign,
-    Stuck,
     add,
-    exact_power,
     fraction,
     has_denominator,
     is_zero,

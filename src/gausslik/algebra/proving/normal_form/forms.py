@@ -8,19 +8,10 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
-# The signs that a quantity may have. 2 stands for "not a real number".
-Sign = frozenset[int]
-POSITIVE, ZERO, NEGATIVE = frozenset({1}), frozenset({0}), frozenset({-1})
-NONNEGATIVE, NONPOSITIVE, NONZERO = POSITIVE | ZERO, NEGATIVE | ZERO, POSITIVE | NEGATIVE
-REAL = NONZERO | ZERO
-ANY = REAL | {2}
+from ...orders import Sign
+from ...terms import Stuck, exact_power
 
 MAX_PRODUCTS = 200_000
-MAX_BITS = 200_000
-
-
-class Stuck(Exception):
-    """No rule applies, so the claim stays undecided."""
 
 
 @dataclass(eq=False)
@@ -170,12 +161,6 @@ def ordered(monomial: Monomial) -> list[tuple[Atom, Exponent]]:
 
 def rank(monomial: Monomial) -> list[tuple[int, Exponent]]:
     return [(atom.serial, exponent) for atom, exponent in reversed(ordered(monomial))]
-
-
-def exact_power(base: Fraction, exponent: int) -> Fraction:
-    if (max(abs(base.numerator), base.denominator).bit_length() - 1) * abs(exponent) > MAX_BITS:
-        raise Stuck("a number is too large")
-    return base**exponent
 
 
 def _reduced(c: Fraction, powers: dict[Atom, Exponent]) -> list[tuple[Monomial, Fraction]]:

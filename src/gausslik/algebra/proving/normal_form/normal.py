@@ -6,18 +6,12 @@ from fractions import Fraction
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
-from gausslik.algebra.proving.normal_form.forms import (
-    ANY,
-    NONNEGATIVE,
-    NONZERO,
+from ...orders import ANY, NONNEGATIVE, NONZERO, POSITIVE, REAL, SIGNS, ZERO, Sign
+from ...terms import Claim, Corner, Multiplied, Over, Stuck, declared
+from .forms import (
     ONE,
-    POSITIVE,
-    REAL,
-    ZERO,
     Atom,
     Form,
-    Sign,
-    Stuck,
     add,
     fraction,
     has_denominator,
@@ -28,14 +22,8 @@ from gausslik.algebra.proving.normal_form.forms import (
     single,
     term,
 )
-from gausslik.algebra.proving.normal_form.signs import (
-    one_sided,
-    sign_of_power,
-    sign_of_product,
-    sign_of_sum,
-)
-from gausslik.algebra.proving.normal_form.sums import Sums
-from gausslik.algebra.terms import SIGNS, Claim, Corner, Multiplied, Over, declared
+from .signs import one_sided, sign_of_power, sign_of_product, sign_of_sum
+from .sums import Sums
 
 Scope = dict[sp.Symbol, Form]
 

@@ -5,23 +5,15 @@ from collections.abc import Iterable
 from fractions import Fraction
 from itertools import product
 
-from gausslik.algebra.proving.normal_form.factors import Factoriser
-from gausslik.algebra.proving.normal_form.forms import (
-    ANY,
-    NEGATIVE,
-    NONNEGATIVE,
-    NONPOSITIVE,
-    NONZERO,
+from ...orders import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, REAL, ZERO, Sign
+from .factors import Factoriser
+from .forms import (
     ONE,
-    POSITIVE,
-    REAL,
     UNIT,
-    ZERO,
     Atom,
     Exponent,
     Form,
     Monomial,
-    Sign,
     fraction,
     merge,
     multiply,

@@ -9,27 +9,11 @@ from itertools import permutations
 
 import sympy as sp
 
-from gausslik.algebra.proving.normal_form.elementary import Elementary
-from gausslik.algebra.proving.normal_form.forms import (
-    ANY,
-    NONNEGATIVE,
-    ONE,
-    POSITIVE,
-    REAL,
-    Atom,
-    Form,
-    Monomial,
-    Sign,
-    Stuck,
-    add,
-    multiply,
-    number,
-    ordered,
-    rank,
-    single,
-    term,
-)
-from gausslik.algebra.proving.normal_form.signs import sign_of_product, sign_of_sum
+from ...orders import ANY, NONNEGATIVE, POSITIVE, REAL, Sign
+from ...terms import Stuck
+from .elementary import Elementary
+from .forms import ONE, Atom, Form, Monomial, add, multiply, number, ordered, rank, single, term
+from .signs import sign_of_product, sign_of_sum
 
 Range = tuple[Atom, Form, Form]  # an index, its first value and its last
 

@@ -1,4 +1,4 @@
-"""Copy built files into a folder of the user's, and never over their work."""
+"""Write files into a folder of the user's, and never over their work."""
 
 import hashlib
 import json
@@ -19,8 +19,25 @@ class Delivery:
     kept: list[str] = field(default_factory=list)
 
 
-def _digest(path: Path) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()
+def checksum(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def is_edited(path: Path, *ours: str | None) -> bool:
+    """Say whether a file exists and has none of the checksums of what we wrote."""
+    return path.exists() and checksum(path.read_bytes()) not in ours
+
+
+def write_new(path: Path, content: bytes, exact: bool) -> Path:
+    """Write a file without replacing another. Unless the name must be `exact`, number it."""
+    stem, number = path.stem, 1
+    while is_edited(path, checksum(content)):
+        if exact:
+            raise ValueError(f"{path} already exists. Choose another name, or delete it.")
+        number += 1
+        path = path.with_stem(f"{stem}-{number}")
+    path.write_bytes(content)
+    return path
 
 
 def _read_manifest(manifest: Path) -> dict[str, str]:
@@ -41,12 +58,12 @@ def deliver(source: Path, target: Path, only: str = "") -> Delivery:
     manifest = target / (f".{only}{MANIFEST}" if only else MANIFEST)
     recorded = _read_manifest(manifest)
     files = [path for path in source.rglob(only or "*") if path.is_file()]
-    fresh = {path.relative_to(source).as_posix(): _digest(path) for path in files}
+    fresh = {path.relative_to(source).as_posix(): checksum(path.read_bytes()) for path in files}
 
     delivery = Delivery()
     for name in sorted(recorded | fresh):
         path = target / name
-        if path.exists() and _digest(path) not in (recorded.get(name), fresh.get(name)):
+        if is_edited(path, recorded.get(name), fresh.get(name)):
             delivery.kept.append(name)
         elif name in fresh:
             path.parent.mkdir(parents=True, exist_ok=True)

@@ -7,20 +7,19 @@ from typing import Any
 
 import sympy as sp
 
-from gausslik.algebra.decisions import SECONDS_TO_PROVE, Decision, decide, describe, stopped
-from gausslik.algebra.evaluating.search import first_found, satisfiable
-from gausslik.algebra.language.syntax import NotationError, called
-from gausslik.algebra.language.vocabulary import Vocabulary
-from gausslik.algebra.limit import within
-from gausslik.algebra.proving.matrices.anysize import AnySize
-from gausslik.algebra.proving.matrices.fixed import FixedSize
-from gausslik.algebra.proving.matrices.reading import alike, is_matrix
-from gausslik.algebra.proving.matrices.words import Letter, Sum
-from gausslik.algebra.proving.normal_form.forms import Stuck
-from gausslik.algebra.proving.optima import Optimum
-from gausslik.algebra.proving.relations import Setting, proves
-from gausslik.algebra.steps import Step, all_of, check_lines, read_step
-from gausslik.algebra.terms import Claim
+from .decisions import SECONDS_TO_PROVE, Decision, decide, describe, stopped
+from .evaluating.search import first_found, satisfiable
+from .language.syntax import NotationError, called
+from .language.vocabulary import Vocabulary
+from .limit import within
+from .proving.matrices.anysize import AnySize
+from .proving.matrices.fixed import FixedSize
+from .proving.matrices.reading import alike, is_matrix
+from .proving.matrices.words import Letter, Sum
+from .proving.optima import Optimum
+from .proving.relations import Setting, proves
+from .steps import Step, all_of, check_lines, read_step
+from .terms import Claim, Stuck
 
 
 def check_matrix_step(vocabulary: Vocabulary, step: Step, used: dict[str, None]) -> Decision:

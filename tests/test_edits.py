@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gausslik.publishing.delivery import MANIFEST, deliver
+from gausslik.edits import MANIFEST, deliver
 
 
 def fill(folder, files):

@@ -1,0 +1,97 @@
+"""Make a Gradescope autograder, and be that autograder. It too runs none of a student's code."""
+
+import io
+import json
+import sys
+import zipfile
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import gausslik
+from gausslik import book
+from gausslik.coursework.course import SETTINGS, SOURCE, Course
+from gausslik.coursework.grading.matching import match
+from gausslik.coursework.grading.results import Result
+from gausslik.coursework.grading.roster import Roster, Student
+from gausslik.coursework.grading.run import assess, assess_all
+from gausslik.coursework.grading.submission import Submission
+from gausslik.coursework.platforms.gradescope import RUN, SETUP, Gradescope
+from gausslik.edits import write_new
+from gausslik.questions.verdict import find_section
+
+# What grading imports, and what an assignment's own code may.
+_NEEDS = ("formulaic", "jinja2", "markdown-it-py", "numpy", "pandas", "pyyaml", "scipy", "sympy")
+
+
+def make_autograder(folder: str | Path, out: str | Path | None = None) -> Path:
+    """Write the zip to upload, which holds the course and this very release of the package."""
+    course, package = Course(folder), Path(gausslik.__file__).parent
+    files = {
+        "setup.sh": SETUP.format(python=f"3.{sys.version_info.minor}").encode(),
+        "run_autograder": RUN.encode(),
+        "requirements.txt": "".join(f"{name}=={version(name)}\n" for name in _NEEDS).encode(),
+    }
+    files |= {f"course/{name}": (course.folder / name).read_bytes() for name in (SETTINGS, SOURCE)}
+    for path in sorted([*package.rglob("*.py"), *package.glob("datasets/*.csv")]):
+        files[f"gausslik/{path.relative_to(package).as_posix()}"] = path.read_bytes()
+    files |= {f"gausslik/_book/book/{page.name}": page.read_bytes() for page in book.pages()}
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        for name, data in files.items():
+            entry = zipfile.ZipInfo(name)
+            entry.create_system = 3  # Unix, or the permissions would be ignored
+            entry.external_attr = (0o100755 if data.startswith(b"#!") else 0o100644) << 16
+            archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
+    return write_new(Path(out or course.folder / "autograder.zip"), content.getvalue(), bool(out))
+
+
+def results_for(course: Course, submission: Path, users: list[dict[str, Any]]) -> dict[str, Any]:
+    """Return Gradescope's results.json for the files of one submission."""
+    result = _counted(course, submission, Gradescope().ids(users))
+    typed = result.submission.student
+    state = f"Your answers, for the id {typed}, are received. Marks appear when they are published."
+    if result.reasons:
+        state = f"NEEDS REVIEW. {' '.join(result.reasons)} Submit again, or tell your instructor."
+    # Only this is shown at once: otherwise each resubmission would tell what is right.
+    tests: list[dict[str, Any]] = [
+        {"name": "Your notebook", "output": state, "visibility": "visible"}
+    ]
+    tests[0]["status"] = "failed" if result.reasons else "passed"
+    for item in course.items:
+        mark, points = result.marks[item.label], result.points(item.label)
+        section = find_section(mark.verdict.see)
+        test: dict[str, Any] = {"name": item.title, "visibility": "after_published"}
+        if item.by_hand:
+            test["output"] = f"To be marked by hand. {mark.facts}\n\n{mark.answer}"
+        elif points is None:
+            test["output"] = "Not marked: the submission needs review."
+        else:
+            output = mark.verdict.message + f" See {section}." * bool(section)
+            test |= {"score": points, "max_score": item.points, "output": output}
+        tests.append(test)
+    return {"score": result.auto(course) or 0, "tests": tests}
+
+
+def _counted(course: Course, folder: Path, ids: list[str]) -> Result:
+    try:
+        files = assess_all(course, [folder], None, {}, lambda done, count: None)
+    except ValueError as error:
+        files = [assess(course, folder.name, Submission(problem=str(error)))]
+    for file in files:
+        file.file = Gradescope.folder + file.file
+    roster = Roster([Student(ids[0], "", Gradescope.name, ids)] if ids else [], holds_ids=bool(ids))
+    return next(result for result in match(files, roster, {}) if result.counts)
+
+
+def main() -> None:
+    """Grade the one submission under the working folder, which on Gradescope is /autograder."""
+    metadata = Path("submission_metadata.json")
+    users = json.loads(metadata.read_bytes())["users"] if metadata.exists() else []
+    results = results_for(Course("source/course"), Path("submission"), users)
+    Path("results").mkdir(exist_ok=True)
+    Path("results/results.json").write_text(json.dumps(results), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()

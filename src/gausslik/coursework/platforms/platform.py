@@ -1,0 +1,42 @@
+"""What grading asks of a course platform."""
+
+from dataclasses import dataclass
+
+from gausslik.coursework.tables import Spreadsheet
+
+
+@dataclass(frozen=True)
+class Sender:
+    """Whom a course platform says that a file came from."""
+
+    platform: str = ""  # "canvas 1234" or "moodle 56"
+    name: str = ""
+    rest: str = ""  # the part of the file's name that the student chose
+
+
+class Platform:
+    """As it stands, no platform at all: a plain folder and a plain roster."""
+
+    name = ""
+
+    def sender(self, file: str) -> Sender | None:
+        """Read a file's name, if this platform gave it."""
+        return None
+
+    def own_column(self, table: Spreadsheet) -> int | None:
+        """Return the column of the platform's own numbers, if it exported this table."""
+        return None
+
+    def id_columns(self, table: Spreadsheet, named: list[int]) -> list[int]:
+        """Return the columns that may hold students' ids, given those whose headers say so."""
+        return named
+
+    def name_column(self, table: Spreadsheet) -> int | None:
+        return table.column("name", "full name", "student name", "student")
+
+    def mark_column(self, table: Spreadsheet, wanted: str, name: str) -> tuple[int, str]:
+        """Return the column for an assignment's marks, and its greatest mark as written."""
+        raise ValueError(
+            f"{table.path} is neither a Canvas gradebook nor a Moodle grading worksheet. "
+            "Give the file just as it was exported, or use the course's grades.csv elsewhere."
+        )
