@@ -32,6 +32,8 @@ parts:
   - caption: Using the book
     chapters:
       - file: book/running
+      - file: book/language
+      - file: book/workbench
       - file: book/checking
       - file: book/instructors
       - file: book/hosting

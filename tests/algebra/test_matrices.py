@@ -136,7 +136,7 @@ def test_the_normal_equations_are_solved():
     )
     assert solved.method == "proved"
     assert solved.note == (
-        r"Proved by sympy for every $n$ and $p$, given $\phi > 0$, wherever each inverse exists."
+        r"Proved symbolically for every $n$ and $p$, given $\phi > 0$, wherever each inverse exists."
     )
 
 

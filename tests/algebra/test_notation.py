@@ -28,7 +28,7 @@ def test_the_display_holds_the_steps_and_what_was_assumed(s):
         "-RSS/(2*phi)", ("<", "c", "as $c$ is positive"), "c + 0", label="eq-a", given="c > 0"
     )._repr_mimebundle_(include=None, exclude=None)
     row = {"left": "", "relation": "=", "reason": "", "status": "proved", "counterexample": ""}
-    note = r"Proved by sympy for every $n$, given $\phi > 0$ and $c > 0$."
+    note = r"Proved symbolically for every $n$, given $\phi > 0$ and $c > 0$."
     first = {"left": r"-\frac{\mathrm{RSS}}{2 \phi}", "relation": "<", "right": "c"}
     assert json.loads(json.dumps(shown[MIME])) == {
         "kind": "derivation",
