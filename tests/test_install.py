@@ -17,7 +17,7 @@ pytestmark = pytest.mark.built
 
 def test_an_editable_install_finds_a_folder_with_an_accent_in_any_code_page(tmp_path):
     clone = tmp_path / "Zoë Łukasz"
-    clone.mkdir()
+    shutil.copytree(ROOT / "src", clone / "src")
     for name in ("pyproject.toml", "hatch_build.py", "README.md"):
         shutil.copy(ROOT / name, clone)
     (wheel,) = WheelBuilder(str(clone)).build(directory=str(tmp_path), versions=["editable"])
