@@ -32,6 +32,7 @@ sphinx:
       - sphinx.ext.autodoc
       - sphinx.ext.napoleon
       - gausslik.publishing.extension
+      - gausslik.publishing.slides
     include_patterns: ["book/*.md"]
     nitpicky: true
     bibtex_bibfiles: [book/references.bib]
@@ -45,6 +46,7 @@ sphinx:
     napoleon_use_ivar: true
     nb_eval_name_regex: ".+"
     nb_execution_raise_on_error: true
+    nb_mime_priority_overrides: [["*", image/svg+xml, null]] # those are for the slides
     nb_render_markdown_format: myst
     numfig_format: { figure: "Figure %s" }
     html_theme: gausslik # in src/gausslik/publishing/web/theme
