@@ -106,7 +106,8 @@ class Chain:
             words = {
                 "refuted": "refuted by a counterexample",
                 "checked": f"checked exactly at {verdict.reason} only",
-                "proved": "proved symbolically" + (f" for every {_listed(counts)}" if counts else ""),
+                "proved": "proved symbolically"
+                + (f" for every {_listed(counts)}" if counts else ""),
             }.get(verdict.status, verdict.status)
             groups.setdefault(words, []).append(str(number))
         clauses = [

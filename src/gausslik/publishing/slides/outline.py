@@ -80,6 +80,7 @@ class Outline:
         self.cells = json.loads(executed.read_bytes())["cells"] if executed.exists() else []
         self.slides: list[Slide] = []
         self.title = ""
+        self.theorem = ""  # the name of the last one stated in this section
         self.waiting: list[str] = []  # the paragraphs since the last thing shown
 
     def write(self, doctree: nodes.document) -> None:
@@ -100,9 +101,10 @@ class Outline:
     def walk(self, children: list[Any]) -> None:
         for node in children:
             if isinstance(node, nodes.section):
+                self.theorem = ""
                 self.part(self.words.spans(node[0]), node.children[1:])
             elif isinstance(node, proof):
-                self.part(f"{self.title.removeprefix('## ')} · proof", node.children)
+                self.part(f"Proof of {self.theorem}" if self.theorem else "Proof", node.children)
             elif is_cell(node):
                 self.cell(node)
             elif is_exercise_node(node):
@@ -110,7 +112,7 @@ class Outline:
             elif isinstance(node, nodes.paragraph):
                 self.waiting += filter(None, [self.words.block(node)])
             elif isinstance(node, nodes.Admonition) and not isinstance(node, solution_node):
-                self.show([self.words.block(node)], lead=False, alone="goals" not in node["classes"])
+                self.box(node)
             elif not isinstance(node, solution_node) and (text := self.words.block(node)):
                 self.show([text], light=isinstance(node, nodes.math_block))
 
@@ -121,10 +123,12 @@ class Outline:
         if title.endswith("?") and children and isinstance(children[0], nodes.paragraph):
             answer, *children = children
             text = self.words.block(answer)
-            self.slides.append(Slide(self.title, [PAUSE, " ".join(_fitting(sentences(text)))], [text]))
+            self.slides.append(
+                Slide(self.title, [PAUSE, " ".join(_fitting(sentences(text)))], [text])
+            )
         self.walk(children)
         self.settle()
-        self.title = outer
+        self.title, self.theorem = outer, ""
 
     def current(self, *, fresh: bool = False) -> Slide:
         """Return the slide to add to. An empty one is always good enough."""
@@ -136,9 +140,10 @@ class Outline:
     def settle(self) -> None:
         """Give the waiting prose to the slide that it follows."""
         for text in self.waiting:
-            slide, parts = self.current(), sentences(text)
+            follows_proof = self.slides[-1].title.startswith("## Proof")
+            slide, parts = self.slides[-1] if follows_proof else self.current(), sentences(text)
             is_moral = slide.blocks and slide.blocks[-1].startswith(("<small>Proved", "|", "~~~"))
-            if chosen := _fitting(parts) if is_moral else list(filter(_TELLING.search, parts)):
+            if chosen := _fitting(parts) if is_moral else _telling(parts):
                 slide.add([" ".join(chosen)])
             slide.notes.append(text)
         self.waiting = []
@@ -155,6 +160,11 @@ class Outline:
             slide.notes.append(before)
         slide.add(blocks)
         slide.has_room = light
+
+    def box(self, node: Any) -> None:
+        self.theorem = numbering.box_name(self.env, self.docname, node)
+        text = re.sub(r" Allow [^.]*minutes[^.]*\.", "", self.words.block(node))  # for a reader
+        self.show([text], lead=False, light=self.theorem.startswith("Definition"))
 
     def cell(self, node: nodes.Element) -> None:
         if figure := node.next_node(nodes.figure):
@@ -192,7 +202,9 @@ class Outline:
         return "\n".join([f"```{kind}", *(row.strip() for row in rows), "```"])
 
     def figure(self, node: nodes.figure, cell: dict[str, Any]) -> None:
-        data = next(out["data"] for out in cell["outputs"] if "image/svg+xml" in out.get("data", ()))
+        data = next(
+            out["data"] for out in cell["outputs"] if "image/svg+xml" in out.get("data", ())
+        )
         name = f"figures/{node['names'][0].removeprefix('fig-')}"
         files = {"svg": "".join(data["image/svg+xml"])}
         if page := re.search("srcdoc='([^']*)'", "".join(data.get("text/html", ""))):
@@ -201,11 +213,11 @@ class Outline:
             (self.folder / f"{name}.{ending}").write_text(text, encoding="utf-8")
         alt = re.sub(r"[][]", "", cell["metadata"]["mystnb"]["image"]["alt"])
         caption = self.words.spans(node.next_node(nodes.caption))
-        blocks = [f"![{alt}]({name}.{ending})"]
-        blocks.append(f"<small>**Figure {self.words.number(node)}.** {caption}</small>")
+        caption = f"**Figure {self.words.number(node)}.** {caption}"
+        blocks = [f"![{alt}]({name}.{ending})"] + ([] if page else [f"<small>{caption}</small>"])
         before = [self.waiting.pop()] if self.waiting and _COMPUTED not in self.waiting[-1] else []
         self.show(blocks, lead=False, alone=True)
-        self.slides[-1].notes += before
+        self.slides[-1].notes += [*before, caption]
 
     def exercise(self, node: nodes.Element) -> None:
         """Make a choice a question for the room."""
@@ -225,6 +237,13 @@ class Outline:
         prose = [p for p in (solution[-1] if solution else []) if isinstance(p, nodes.paragraph)]
         notes = [self.words.block(paragraph) for paragraph in prose]
         self.slides.append(Slide(f"## For the room · {name}", blocks, notes, has_room=False))
+
+
+def _telling(parts: list[str]) -> list[str]:
+    """Return the sentences worth showing, each with the one before if it points back to that."""
+    wanted = {k for k, part in enumerate(parts) if _TELLING.search(part)}
+    wanted |= {k - 1 for k in wanted if k and re.match(r"(This|That|It|So|Such|These)\b", parts[k])}
+    return [parts[k] for k in sorted(wanted)]
 
 
 def _fitting(parts: list[str]) -> list[str]:

@@ -1,0 +1,112 @@
+"""Every deck, as a lecture room sees it."""
+
+import re
+import shutil
+
+import pytest
+
+from gausslik import book
+from gausslik.publishing.slides.deck import write_decks
+
+CHAPTERS = [page for page in book.pages() if page.stem[0].isdigit()]
+FAULTS = r"""() => {
+  document.querySelector(".reveal").classList.add("measuring");
+  const faults = [];
+  for (const [k, slide] of [...document.querySelectorAll("section")].entries()) {
+    const frame = slide.getBoundingClientRect();
+    const note = (fault, e) => faults.push(`slide ${k}: ${fault}: ${e.textContent.slice(0, 50)}`);
+    for (const e of slide.querySelectorAll(":not(aside, aside *, mjx-container *)")) {
+      const { width, right, bottom, left } = e.getBoundingClientRect();
+      if (!width) continue;
+      if (right > frame.right || bottom > frame.bottom || left < frame.left) note("overflows", e);
+      if (parseFloat(getComputedStyle(e).fontSize) < 20) note("too small", e);
+      if (e.matches("img") && !e.naturalWidth) note("no picture", e);
+      if (e.matches("p, .reason") && /\\[a-z(]|\$|\*\*/.test(e.innerText)) note("markup", e);
+    }
+    for (const e of slide.querySelectorAll("mjx-merror, merror")) note("bad mathematics", e);
+    if (slide.children.length < 3) note("empty", slide);
+  }
+  return faults;
+}"""
+
+
+@pytest.fixture(scope="module")
+def show(browser):
+    page = browser.new_page(viewport={"width": 1280, "height": 720})
+    troubles = []
+    page.on("pageerror", lambda error: troubles.append(error))
+    page.on("request", lambda r: r.url.startswith("http") and troubles.append(r.url))
+
+    def open_deck(path, query=""):
+        page.goto(path.as_uri() + query)
+        page.wait_for_selector("html[data-ready]", state="attached", timeout=120_000)
+        assert troubles == []
+        return page
+
+    yield open_deck
+    page.close()
+
+
+@pytest.mark.parametrize("chapter", CHAPTERS, ids=lambda page: page.stem)
+def test_a_deck_fits_and_holds_the_chapters_figures_and_theorems(show, site, chapter):
+    page, text = show(site / "slides" / f"{chapter.stem}.html"), chapter.read_text(encoding="utf-8")
+    assert page.evaluate(FAULTS) == []
+    taught = text.partition("## Exercises")[0]
+    for name in re.findall(r"name: fig-([\w-]+)", taught):
+        assert (site / "slides/figures" / f"{name}.svg").read_text("utf-8").startswith("<?xml")
+        assert page.locator(f"[src^='figures/{name}.']").count() == 1
+    shown = page.locator("blockquote strong").all_text_contents()
+    stated = sum(title.startswith(("Theorem", "Definition")) for title in shown)
+    assert stated == len(re.findall(r"prf:(theorem|definition)\}", taught))
+
+
+def test_each_fault_is_found_when_planted(show, site, tmp_path):
+    shutil.copytree(site / "slides/lib", tmp_path / "lib")
+    slides = ["$\\nosuch$", "word " * 400, "<p style='font-size:9px'>x</p>", "![a](none.svg)"]
+    (tmp_path / "bad.md").write_text("\n---\n".join(f"## T\n{text}" for text in slides))
+    write_decks(tmp_path, tmp_path)
+    found = " ".join(show(tmp_path / "bad.html").evaluate(FAULTS))
+    for fault in ("bad mathematics", "overflows", "too small", "no picture"):
+        assert fault in found
+
+
+def test_steps_and_answers_wait_for_a_click(show, site):
+    page = show(site / "slides/03-loglik-rss.html")
+    for hidden in (".steps .row:nth-child(2)", "blockquote:has-text('The answer is')"):
+        part = page.locator(hidden).first
+        part.evaluate("e => Reveal.slide(Reveal.getSlides().indexOf(e.closest('section')), 0, -1)")
+        assert not part.is_visible()
+        page.keyboard.press("Space")
+        part.wait_for(state="visible")
+    assert page.evaluate("Reveal.getSlideNotes()").strip()
+
+
+def test_an_interactive_figure_works_and_fits_its_frame(show, site):
+    page = show(site / "slides/04-least-squares.html")
+    frame = page.locator("iframe").first
+    frame.evaluate("e => Reveal.slide(Reveal.getSlides().indexOf(e.closest('section')))")
+    figure = frame.content_frame
+    before = figure.locator("output").all_inner_texts()
+    figure.locator("input[type=range]").first.press("ArrowLeft")
+    assert figure.locator("output").all_inner_texts() != before
+    assert figure.locator("body").evaluate("e => e.scrollHeight <= innerHeight")
+
+
+def test_a_handout_has_a_page_for_each_slide(show, site):
+    page = show(site / "slides/03-loglik-rss.html", "?print-pdf")
+    page.wait_for_selector(".pdf-page")
+    pages = len(re.findall(rb"/Type /Page\b", page.pdf(prefer_css_page_size=True)))
+    assert pages == page.locator("section").count() > 10
+
+
+def test_a_lecturers_edits_are_kept_and_rebuilt(gausslik_in_checkout, tmp_path):
+    gausslik_in_checkout("slides", tmp_path)
+    source, deck = tmp_path / "03-loglik-rss.md", tmp_path / "04-least-squares.html"
+    edited = source.read_bytes() + "\r\n---\r\n## Zoë's aside\r\n".encode()
+    source.write_bytes(edited)
+    deck.write_text("mine")
+    (tmp_path / "week 9.md").write_text("# My own\nText")
+    gausslik_in_checkout("slides", tmp_path)
+    assert source.read_bytes() == edited and deck.read_text() == "mine"
+    assert "<h2>Zoë's aside</h2>" in source.with_suffix(".html").read_text(encoding="utf-8")
+    assert 'href="week%209.html"' in (tmp_path / "index.html").read_text(encoding="utf-8")
