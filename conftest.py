@@ -31,7 +31,7 @@ def pytest_collect_file(file_path, parent):
 
 def pytest_itemcollected(item):
     """Whatever needs the whole book built, or a browser, is left to `make test-built`."""
-    if {"gausslik_in_checkout", "browser"} & set(getattr(item, "fixturenames", ())):
+    if {"gausslik_in_checkout", "chromium"} & set(getattr(item, "fixturenames", ())):
         item.add_marker("built")
 
 

@@ -136,7 +136,8 @@ def test_the_normal_equations_are_solved():
     )
     assert solved.method == "proved"
     assert solved.note == (
-        r"Proved symbolically for every $n$ and $p$, given $\phi > 0$, wherever each inverse exists."
+        r"Proved symbolically for every $n$ and $p$, given $\phi > 0$, "
+        "wherever each inverse exists."
     )
 
 

@@ -31,8 +31,8 @@ FAULTS = r"""() => {
 
 
 @pytest.fixture(scope="module")
-def show(browser):
-    page = browser.new_page(viewport={"width": 1280, "height": 720})
+def show(chromium):
+    page = chromium.new_page(viewport={"width": 1280, "height": 720})
     troubles = []
     page.on("pageerror", lambda error: troubles.append(error))
     page.on("request", lambda r: r.url.startswith("http") and troubles.append(r.url))

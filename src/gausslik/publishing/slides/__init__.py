@@ -20,7 +20,7 @@ HERE = Path(__file__).parent
 
 
 def write_slides(folder: Path) -> Delivery:
-    """Bring a lecturer's folder up to date, and make each deck from their own copy of its source."""
+    """Bring a lecturer's folder up to date, making each deck from the source that is there."""
     folder.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory() as name:
         stage = copytree(site.run_sphinx() / FOLDER, Path(name, FOLDER))

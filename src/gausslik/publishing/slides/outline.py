@@ -1,8 +1,8 @@
 """Choose what a chapter's slides show, and write them as Markdown that a lecturer can edit.
 
 Whatever is not running prose goes on a slide, under the sentences that lead to it. Of the rest
-of the prose, a slide shows what opens the paragraph after a proof or a result, and any sentence
-with bold words, an equation or a computed number. All of the prose is the speaker's notes.
+of the prose, a slide shows what opens a section or follows a result, and whatever leads to
+bold words, an equation or a computed number. All of the prose is the speaker's notes.
 """
 
 import json
@@ -21,7 +21,7 @@ from gausslik.publishing.outputs import derivation, mark, question, step
 from gausslik.publishing.structure import is_cell, proof
 
 PAUSE = ". . ."
-LEAD_WORDS = 45  # the most that may lead up to a formula, a table or a piece of code
+LEAD_WORDS = 60  # the most that may lead up to a formula, a table or a piece of code
 CODE_LINES = 14
 
 _COMPUTED = "\0"  # stands beside a computed result while sentences are chosen
@@ -91,9 +91,6 @@ class Outline:
         (self.folder / "figures").mkdir(parents=True, exist_ok=True)
         self.walk(body)
         self.settle()
-        for slide in self.slides:
-            if not slide.blocks:  # a section of prose alone
-                slide.blocks = [" ".join(_fitting(sentences(slide.notes[0])))]
         text = "\n\n---\n\n".join(map(str, self.slides)).replace(_COMPUTED, "") + "\n"
         path = self.folder / f"{PurePosixPath(self.docname).name}.md"
         path.write_text(text, encoding="utf-8")
@@ -143,7 +140,8 @@ class Outline:
             follows_proof = self.slides[-1].title.startswith("## Proof")
             slide, parts = self.slides[-1] if follows_proof else self.current(), sentences(text)
             is_moral = slide.blocks and slide.blocks[-1].startswith(("<small>Proved", "|", "~~~"))
-            if chosen := _fitting(parts) if is_moral else _telling(parts):
+            opening = _fitting(parts) if is_moral or not slide.blocks else []
+            if chosen := max(opening, _telling(parts), key=len):
                 slide.add([" ".join(chosen)])
             slide.notes.append(text)
         self.waiting = []
@@ -215,9 +213,8 @@ class Outline:
         caption = self.words.spans(node.next_node(nodes.caption))
         caption = f"**Figure {self.words.number(node)}.** {caption}"
         blocks = [f"![{alt}]({name}.{ending})"] + ([] if page else [f"<small>{caption}</small>"])
-        before = [self.waiting.pop()] if self.waiting and _COMPUTED not in self.waiting[-1] else []
         self.show(blocks, lead=False, alone=True)
-        self.slides[-1].notes += [*before, caption]
+        self.slides[-1].notes.append(caption)
 
     def exercise(self, node: nodes.Element) -> None:
         """Make a choice a question for the room."""
@@ -240,10 +237,9 @@ class Outline:
 
 
 def _telling(parts: list[str]) -> list[str]:
-    """Return the sentences worth showing, each with the one before if it points back to that."""
-    wanted = {k for k, part in enumerate(parts) if _TELLING.search(part)}
-    wanted |= {k - 1 for k in wanted if k and re.match(r"(This|That|It|So|Such|These)\b", parts[k])}
-    return [parts[k] for k in sorted(wanted)]
+    """Return a paragraph as far as its last sentence worth showing, which may lean on the others."""
+    wanted = [k for k, part in enumerate(parts) if _TELLING.search(part)]
+    return parts[: wanted[-1] + 1] if wanted else []
 
 
 def _fitting(parts: list[str]) -> list[str]:
