@@ -237,7 +237,7 @@ class Outline:
 
 
 def _telling(parts: list[str]) -> list[str]:
-    """Return a paragraph as far as its last sentence worth showing, which may lean on the others."""
+    """Return a paragraph as far as its last sentence worth showing, which may lean on the rest."""
     wanted = [k for k, part in enumerate(parts) if _TELLING.search(part)]
     return parts[: wanted[-1] + 1] if wanted else []
 
