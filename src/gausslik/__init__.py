@@ -17,6 +17,7 @@ _HOMES = {
     "loglik_laplace": "likelihood",
     "loglik_student": "likelihood",
     "Fit": "fitting.results.result",
+    "Quantity": "fitting.results.quantities",
     "fit_linear": "fitting.linear",
     "fit": "fitting.formula",
     "fit_curve": "fitting.curve",

@@ -75,6 +75,14 @@ def is_table(values: Any) -> "TypeGuard[pd.DataFrame]":
     return is_pandas(values) and values.ndim == 2
 
 
+def index_of(*values: Any) -> Any:
+    """Return the row labels of the first of these that has any, or None."""
+    for value in values:
+        if is_pandas(value):
+            return value.index
+    return None
+
+
 def in_order(values: Any, name: str, labels: list[Any]) -> Any:
     """Return a dict's values, or those of a Series with names, in the order of `labels`."""
     if is_pandas(values) and values.ndim == 1 and values.index.inferred_type == "string":
@@ -178,16 +186,50 @@ def as_weights(values: Any, n: int) -> Array:
     return weights.copy()
 
 
-def as_regression(X: Any, y: Any, weights: Any) -> tuple[Array, Array, Array | None]:
+def as_sd(values: Any, name: str, n: int, *, zero: bool = False) -> Array:
+    """Return `n` standard deviations, given one for each row or one for all."""
+    sd = as_floats(values, name)
+    sd = as_vector(sd if sd.ndim else np.full(n, sd), name, n)
+    good = ((sd > 1e-150) & (sd < 1e150)) | (zero & (sd == 0))  # its square must be in range
+    if not good.all():
+        row = int(good.argmin())
+        advice = "Change the units" if sd[row] > 0 else "A standard deviation must be positive"
+        raise ValueError(f"{name} is {sd[row]:g} in row {row} (counting from 0). {advice}.")
+    return sd.copy()
+
+
+def as_precisions(weights: Any, sd: Any, n: int) -> Array | None:
+    """Return the weights, or 1 / sd², or None if neither is given."""
+    if sd is None:
+        return None if weights is None else as_weights(weights, n)
+    if weights is not None:
+        raise ValueError(
+            "Give sd= if the standard deviations are known, or weights= if only the ratios of "
+            "the variances are, but not both."
+        )
+    return 1 / as_sd(sd, "sd", n) ** 2
+
+
+def as_groups(values: Any, name: str, n: int) -> NDArray[np.intp]:
+    """Number the groups to which `n` rows belong, with −1 where the label is missing."""
+    import pandas as pd
+
+    if np.shape(values) != (n,):
+        raise ValueError(f"{name} needs a label for each of the {n} rows.")
+    return np.asarray(pd.factorize(pd.Series(values))[0], dtype=np.intp)
+
+
+def as_regression(
+    X: Any, y: Any, weights: Any, sd: Any = None
+) -> tuple[Array, Array, Array | None]:
     """Return X, y and any weights, row for row. The solver itself looks for NaN and infinity."""
-    require_same_index(X=X, y=y, weights=weights)
+    require_same_index(X=X, y=y, weights=weights, sd=sd)
     X, y = as_matrix(X, "X"), as_vector(y, "y", finite=False)
     require_length(X, "X", len(y))
-    if weights is not None:
-        weights = as_weights(weights, len(y))
-        if not weights.all():  # the solver will not see every row, and would miscount them
-            require_finite(X, "X")
-            require_finite(y, "y")
+    weights = as_precisions(weights, sd, len(y))
+    if weights is not None and not weights.all():  # the solver would miscount the rows it sees
+        require_finite(X, "X")
+        require_finite(y, "y")
     return X, y, weights
 
 

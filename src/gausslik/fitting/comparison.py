@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import chdtrc, fdtrc
 
 from gausslik.arrays import Array
+from gausslik.fitting.errors_in_x import ErrorsInXModel
 from gausslik.fitting.model import LinearModel
 from gausslik.fitting.results.display import Displayed, Summary, decimals, number, p_value
 from gausslik.fitting.results.result import Fit
@@ -144,7 +145,7 @@ def compare(small: Fit, large: Fit, *, jacobian: bool = False) -> Comparison:
             "local optimum. Fit it again, starting from the smaller model's coefficients."
         )
     result.p_value = float(chdtrc(result.df, result.lr))
-    if large._model.noise.is_plain:
+    if large._model.noise.is_plain and not small._model.noise.known:
         result._df_residual = round(large.df_residual)
         with np.errstate(over="ignore"):  # LR = n log(RSS₀ / RSS₁)
             result.f = float(np.expm1(result.lr / large.n)) * large.df_residual / result.df
@@ -198,7 +199,12 @@ def _log_stretch(u: Array, v: Array) -> float:
 def _require_comparable(a: Fit, b: Fit, transformed: bool) -> None:
     if a.scale == 0 and b.scale == 0:
         raise ValueError("Both fits are perfect and both likelihoods unbounded. Keep the simpler.")
-    if not (a.df_residual and b.df_residual):
+    if any(isinstance(fit._model, ErrorsInXModel) for fit in (a, b)):
+        raise ValueError(
+            "With sd_x=, the likelihood is of x as well as y, and has a parameter for each true "
+            "x, so it cannot be compared. Use the fit's chi2_p_value, or its contrast method."
+        )
+    if not (a._df_t and b._df_t):
         raise ValueError(
             "One fit has as many coefficients as rows, so it would be perfect whatever the data, "
             "and its likelihood is no evidence. Use fewer coefficients or more rows."
@@ -220,15 +226,21 @@ def _obstacle(small: Fit, large: Fit) -> str:
     inner, outer = small._model, large._model
     if inner.noise.penalty is not None or outer.noise.penalty is not None:
         return "a penalised fit does not maximise the likelihood"
+    if inner.clusters is not None or outer.clusters is not None:
+        return "the likelihood ignores the clusters, as the larger fit's contrast method does not"
+    if small._estimate.at_bound or large._estimate.at_bound:
+        return "a coefficient is at a bound"
     if inner.noise.law != outer.noise.law or outer.noise.df not in (None, inner.noise.df):
         return "the noise follows different laws"
     ratio = np.divide(1.0 if inner.w is None else inner.w, 1.0 if outer.w is None else outer.w)
     if np.ptp(ratio) > 1e-10 * np.max(ratio):
         return "the weights differ"
+    if outer.noise.known and not (inner.noise.known and np.allclose(ratio, 1, rtol=1e-10, atol=0)):
+        return "the standard deviations differ"
     nested = large.n_parameters > small.n_parameters
     if inner.noise.correlation:
-        steps = np.diff(inner.times()), np.diff(outer.times())
-        nested = nested and outer.noise.correlation is not None and np.array_equal(*steps)
+        same = np.array_equal(*(np.unique(m.links(), axis=1) for m in (inner, outer)))
+        nested = nested and outer.noise.correlation is not None and same
     if nested and outer.can_take(inner.examples(small._estimate), large._estimate):
         return ""
     if isinstance(outer, LinearModel) or not nested:

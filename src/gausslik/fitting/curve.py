@@ -10,10 +10,11 @@ from numpy.typing import ArrayLike
 from gausslik import arrays
 from gausslik.arrays import Array
 from gausslik.fitting.curves import predictors
+from gausslik.fitting.curves.bounded import as_bounds, search_within
 from gausslik.fitting.curves.jacobian import Function, differentiate
 from gausslik.fitting.curves.nonlinear import search
 from gausslik.fitting.model import Model
-from gausslik.fitting.noise.estimate import Estimate, gaussian
+from gausslik.fitting.noise.estimate import Estimate, gaussian, known_variance
 from gausslik.fitting.noise.laws import Noise
 from gausslik.fitting.results.result import Fit
 from gausslik.fitting.solver import Solution, is_perfect, orthonormal, row_norms
@@ -27,6 +28,8 @@ def fit_curve(
     start: ArrayLike | Mapping[str, float],
     *,
     weights: ArrayLike | None = None,
+    sd: ArrayLike | None = None,
+    bounds: tuple[Any, Any] | None = None,
 ) -> Fit:
     """Fit y = f(x, θ) + ε with Gaussian noise, by nonlinear least squares: see :ref:`ch-curves`.
 
@@ -45,7 +48,13 @@ def fit_curve(
     start : array_like or dict
         A first guess at each parameter, in order or by name.
     weights : array_like, optional
-        Precisions, 1 / variance. For ``curve_fit``'s ``sigma``, pass ``1 / sigma**2``.
+        Precisions, 1 / variance, if only their ratios are known.
+    sd : array_like or float, optional
+        Known standard deviations, as in :func:`gausslik.fit_linear`. This is ``curve_fit``'s
+        ``sigma`` with ``absolute_sigma=True``.
+    bounds : (low, high), optional
+        Each is one number for all the parameters, a number for each, or a dict of some of them.
+        Intervals end at the bounds, and the summary names any parameter that a bound stopped.
 
     Returns
     -------
@@ -57,18 +66,21 @@ def fit_curve(
     >>> def rate(conc, top, half):
     ...     return top * conc / (half + conc)
     >>> data = gl.datasets.load("puromycin").query("state == 'treated'")
-    >>> fit_curve(rate, data["conc"], data["rate"], [200, 0.05]).coef.round(4).tolist()
+    >>> gl.fit_curve(rate, data["conc"], data["rate"], [200, 0.05]).coef.round(4).tolist()
     [212.6837, 0.0641]
     """
     if not callable(f):
         raise ValueError("fit_curve takes the function first: fit_curve(f, x, y, start).")
     parts = x.values() if isinstance(x, Mapping) else x if isinstance(x, list | tuple) else [x]
     labelled = {f"x[{i}]": part for i, part in enumerate(parts) if arrays.is_pandas(part)}
-    arrays.require_same_index(y=y, weights=weights, **labelled)
+    arrays.require_same_index(y=y, weights=weights, sd=sd, **labelled)
     response = arrays.as_vector(y, "y").copy()
-    w = None if weights is None else arrays.as_weights(weights, len(response))
+    w = arrays.as_precisions(weights, sd, len(response))
     model = CurveModel(f, predictors.as_predictors(x, "x"), response, w)
     model.names, theta = _parameters(f, start)
+    model.noise.known, model.index = sd is not None, arrays.index_of(y)
+    if bounds is not None:
+        model.bounds = as_bounds(bounds, model.names, theta)
     return Fit(model, model.estimate(theta))
 
 
@@ -98,7 +110,9 @@ class CurveModel(Model):
             raise ValueError(f"There are {p} parameters, but only {n} observations.")
         self._checked(self.x, start, len(self.y), "f(x, *start)")
         means, y = self._weighted_means(), self.weighted(self.y)
-        stop = search(means, y, start)
+        stop = (
+            search_within(means, y, start, *self.bounds) if self.bounds else search(means, y, start)
+        )
         self._require_no_flat(stop.flat, stop.theta)
         if not stop.converged:
             raise ValueError(
@@ -111,7 +125,8 @@ class CurveModel(Model):
             W = orthonormal(stop.jacobian, None, W)[1]
         fit = Solution(stop.theta, stop.residuals, norm(stop.residuals), W, row_norms(W), lengths)
         rounded = fit.norm <= stop.rounding and is_perfect(stop.jacobian, y, fit, roundings=4)
-        if rounded or n == p or norm(y) == 0 == fit.norm**2:
+        at_bound = np.flatnonzero((stop.theta == self.bounds).any(axis=0)) if self.bounds else ()
+        if rounded or (n == p and not len(at_bound)) or norm(y) == 0 == fit.norm**2:
             fit.norm, fit.residuals = 0.0, np.zeros(n)
             # If a in a × exp(−bx) is zero but for rounding, any b would have done.
             negligible = 10 * stop.rounding if y.any() else 1e-150
@@ -120,7 +135,9 @@ class CurveModel(Model):
             self._require_no_flat(np.flatnonzero(idle).tolist(), theta)
         elif self.w is not None:
             fit.residuals = fit.residuals / np.sqrt(self.w)
-        return gaussian(fit, half_log_sum(self.w))
+        estimate = (known_variance if self.noise.known else gaussian)(fit, half_log_sum(self.w))
+        estimate.at_bound = tuple(map(int, at_bound))
+        return estimate
 
     def _require_no_flat(self, flat: list[int], theta: Array) -> None:
         if flat:
@@ -208,15 +225,20 @@ class CurveModel(Model):
             def held(others: Any) -> Any:
                 return means([*others[:j], np.float64(value), *others[j:]])
 
+            if self.bounds and not self.bounds[0][j] <= value <= self.bounds[1][j]:
+                return -np.inf
             others = visited[min(visited, key=lambda at: abs(at - value))]
             with np.errstate(all="ignore"):
                 size = norm(y - held(others))
                 if not np.isfinite(size):
                     return -np.inf  # outside the values for which f is defined
                 if len(others):
-                    stop = search(held, y, others)
+                    limits = [np.delete(side, j) for side in self.bounds or ()]
+                    stop = (search_within if limits else search)(held, y, others, *limits)
                     visited[value], size = stop.theta, norm(stop.residuals)
                 log_sd = np.log(size / len(y) ** 0.5)
+            if self.noise.known:
+                return half_log_sum(self.w) - (len(y) * LOG_2PI + size * size) / 2
             return float(half_log_sum(self.w) - len(y) * ((LOG_2PI + 1) / 2 + log_sd))
 
         return loglik
@@ -231,11 +253,17 @@ class CurveModel(Model):
         def curve(theta: Any) -> Any:
             return self._means(theta)[self.rows]
 
-        return all(
-            norm(search(curve, mean, estimate.coef).residuals)
-            <= 1e-13 * norm(mean) + 1e-9 * norm(mean - mean.mean())
-            for mean in means.T
-        )
+        def reaches(mean: Array) -> bool:
+            stop = search(curve, mean, estimate.coef)
+            if self.bounds:  # on a bound, the likelihood ratio would not follow χ²
+                margin = 1e-6 * estimate.se_factor * estimate.unit_se
+                if (stop.theta - margin < self.bounds[0]).any():
+                    return False
+                if (stop.theta + margin > self.bounds[1]).any():
+                    return False
+            return norm(stop.residuals) <= 1e-13 * norm(mean) + 1e-9 * norm(mean - mean.mean())
+
+        return all(map(reaches, means.T))
 
 
 def _jacobian(mean: Function, theta: Array) -> Array:

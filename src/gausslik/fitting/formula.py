@@ -8,21 +8,13 @@ import numpy as np
 import pandas as pd
 
 from gausslik import arrays
-from gausslik.arrays import Array
+from gausslik.fitting.errors_in_x import ErrorsInXModel
 from gausslik.fitting.formulas.design import Design
 from gausslik.fitting.formulas.tables import as_table, column
+from gausslik.fitting.grouping import set_groups
 from gausslik.fitting.model import LinearModel
 from gausslik.fitting.noise.laws import Noise
 from gausslik.fitting.results.result import Fit
-
-
-class FormulaModel(LinearModel):
-    """A linear model that builds the rows of X for new data from its formula."""
-
-    recipe: Design
-
-    def design(self, new: Any) -> Array:
-        return self.recipe.rows_for(new)
 
 
 def fit(
@@ -30,8 +22,12 @@ def fit(
     data: Any,
     *,
     weights: Any = None,
+    sd: Any = None,
+    sd_x: Any = None,
     noise: str = "gaussian",
     correlation: str | None = None,
+    groups: Any = None,
+    cluster: Any = None,
     method: str = "ml",
     df: float | str | None = None,
     penalty: Any = None,
@@ -51,8 +47,8 @@ def fit(
         Put backquotes round a name with spaces. A formula runs as Python code.
     data : DataFrame or dict
         The columns.
-    weights : str or array_like, optional
-        Precisions: the name of a column, or a value for each row of `data`.
+    weights, sd, sd_x, groups, cluster : str or array_like, optional
+        As in :func:`gausslik.fit_linear`: the name of a column, or a value for each row of `data`.
     noise, correlation, method, df : optional
         As in :func:`gausslik.fit_linear`. With AR(1) noise a dropped row leaves a gap in time.
     penalty : float or array_like, optional
@@ -65,7 +61,7 @@ def fit(
     Examples
     --------
     >>> import gausslik as gl
-    >>> fit("dist ~ speed", gl.datasets.load("cars"))
+    >>> gl.fit("dist ~ speed", gl.datasets.load("cars"))
     dist ~ speed (Gaussian noise)
     <BLANKLINE>
     term       estimate  std. error  95% from   95% to   p-value
@@ -78,25 +74,39 @@ def fit(
     """
     table, caller = as_table(data, "data"), sys._getframe(1)
     recipe = Design(formula, table, ChainMap(caller.f_locals, caller.f_globals))
-    w, absent = _weights(weights, table)
+    options = {"weights": weights, "sd": sd, "sd_x": sd_x, "groups": groups, "cluster": cluster}
+    absent = np.zeros(len(table), dtype=bool)
+    for name, values in options.items():
+        if isinstance(values, str):
+            options[name] = column(table, values)
+            absent |= pd.isna(options[name]).to_numpy()
+    arrays.require_same_index(data=table, **options)
     X, y, complete = recipe.learn(table, absent)
-    if w is not None:
-        w = arrays.as_weights(np.where(complete, w, 0), len(table))[complete]
-    assumed = Noise.checked(noise, correlation, method, df, penalty, recipe.names)
+
+    # Dropped rows keep their places until the checks are done, so that a message counts rightly.
+    weights = _fill(options["weights"], "weights", complete, 0)
+    w = arrays.as_precisions(weights, _fill(options["sd"], "sd", complete, 1), len(table))
+    w = None if w is None else w[complete]
+    assumed = Noise.checked(noise, correlation, method, df, penalty, recipe.names, sd is not None)
     if assumed.penalty is not None and recipe.has_intercept and not np.iterable(penalty):
         assumed.penalty[0] = 0
-    model = FormulaModel(X, y, w, assumed, recipe.names)
-    model.recipe, model.title = recipe, " ".join(formula.split())
+    if sd_x is None:
+        model = LinearModel(X, y, w, assumed, recipe.names)
+    else:
+        sd_x = _fill(options["sd_x"], "sd_x", complete, 0)
+        spreads = arrays.as_sd(sd_x, "sd_x", len(table), zero=True)[complete]
+        model = ErrorsInXModel(X, y, w, assumed, recipe.names, spreads)
+    model.recipe, model.title, model.index = recipe, " ".join(formula.split()), table.index
     model.dropped = tuple(np.flatnonzero(~complete).tolist())
+    set_groups(model, options["groups"], options["cluster"])
     return Fit(model, model.estimate())
 
 
-def _weights(weights: Any, table: pd.DataFrame) -> tuple[Array | None, Any]:
-    """Return the weights, and the rows to drop because a column of weights is missing there."""
-    if weights is None:
-        return None, False
-    if isinstance(weights, str):
-        values = arrays.as_vector(column(table, weights), "weights", finite=False)
-        return values, np.isnan(values)
-    arrays.require_same_index(data=table, weights=weights)
-    return arrays.as_vector(weights, "weights", len(table), finite=False), False
+def _fill(values: Any, name: str, complete: Any, filler: float) -> Any:
+    """Return a number for each row of the table, with `filler` in the rows that are dropped."""
+    if values is None:
+        return None
+    values = arrays.as_floats(values, name)
+    if values.ndim or name == "weights":
+        values = arrays.as_vector(values, name, len(complete), finite=False)
+    return np.where(complete, values, filler)

@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gausslik import arrays
+from gausslik.fitting.errors_in_x import ErrorsInXModel
+from gausslik.fitting.grouping import set_groups
 from gausslik.fitting.model import LinearModel
 from gausslik.fitting.noise.laws import Noise
 from gausslik.fitting.results.result import Fit
@@ -17,8 +19,12 @@ def fit_linear(
     y: ArrayLike,
     *,
     weights: ArrayLike | None = None,
+    sd: ArrayLike | None = None,
+    sd_x: ArrayLike | None = None,
     noise: str = "gaussian",
     correlation: str | None = None,
+    groups: ArrayLike | None = None,
+    cluster: ArrayLike | None = None,
     method: str = "ml",
     df: float | str | None = None,
     penalty: ArrayLike | None = None,
@@ -38,11 +44,23 @@ def fit_linear(
     weights : array_like, optional
         Precisions: response i has variance φ / wᵢ. A row of weight zero is no observation.
         See :ref:`ch-weights`.
+    sd : array_like or float, optional
+        The standard deviation of each response, if it is known. No variance is then estimated
+        or counted in AIC, intervals are normal, and the result has `chi2` and `chi2_p_value`.
+    sd_x : array_like or float, optional
+        For a straight line with `sd`, the known standard deviation of each x. The errors in x
+        and in y are taken to be independent.
     noise : {"gaussian", "laplace", "student"}
         The law of the errors. See :ref:`ch-other-noise`.
     correlation : {None, "ar1"}
         With ``"ar1"``, the rows are equally spaced in time, and Gaussian errors d rows apart
         have correlation ρᵈ. See :ref:`ch-weights`.
+    groups : array_like, optional
+        With ``"ar1"``, a label for each row. Each group is a series of its own, in the order
+        of its rows, and all share one ρ.
+    cluster : array_like, optional
+        A label for each row. Standard errors, intervals and tests then allow any correlation
+        within a cluster. They need many clusters, say 30 or more.
     method : {"ml", "reml"}
         Maximise the likelihood, or the restricted likelihood. See :ref:`ch-variance`.
     df : float or "estimate", optional
@@ -59,15 +77,25 @@ def fit_linear(
 
     Examples
     --------
-    >>> line = fit_linear([[1, 0], [1, 1], [1, 2]], [1, 2, 2])
+    >>> import gausslik as gl
+    >>> line = gl.fit_linear([[1, 0], [1, 1], [1, 2]], [1, 2, 2])
     >>> line.coef.round(4), round(line.rss, 4)
     (array([1.1667, 0.5   ]), 0.1667)
     """
-    matrix, response, w = arrays.as_regression(X, y, weights)
+    matrix, response, w = arrays.as_regression(X, y, weights, sd)
     columns = list(X.columns) if arrays.is_table(X) else None
     names = _names(names, columns, matrix.shape[1])
-    assumed = Noise.checked(noise, correlation, method, df, penalty, names)
-    model = LinearModel(matrix, response, w, assumed, names)
+    assumed = Noise.checked(noise, correlation, method, df, penalty, names, sd is not None)
+    if sd_x is None:
+        model = LinearModel(matrix, response, w, assumed, names)
+    else:
+        arrays.require_same_index(X=X, y=y, sd_x=sd_x)
+        spreads = arrays.as_sd(sd_x, "sd_x", len(response), zero=True)
+        model = ErrorsInXModel(matrix, response, w, assumed, names, spreads)
+    if groups is not None or cluster is not None:
+        arrays.require_same_index(X=X, y=y, groups=groups, cluster=cluster)
+        set_groups(model, groups, cluster)
+    model.index = arrays.index_of(y, X)
     model.columns, estimate = columns, model.estimate()
     # The Fit must not change when the caller reuses an array. Only a large X is not worth copying.
     model.y = response.copy()

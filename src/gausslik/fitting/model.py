@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from gausslik import arrays
 from gausslik.arrays import Array
-from gausslik.fitting.noise.estimate import Estimate
+from gausslik.fitting.noise.estimate import Estimate, Links
 from gausslik.fitting.noise.laws import Noise
 from gausslik.fitting.solver import EPS, inverse_root, least_squares, orthonormal, row_norms
 
@@ -20,6 +20,11 @@ class Model(ABC):
 
     title = "Linear model"
     dropped: tuple[int, ...] = ()  # positions in the user's table of rows with missing values
+    index: Any = None  # the labels of that table's rows, if it had any
+    # For each row of that table, the number of its AR(1) series, and of its cluster.
+    groups: NDArray[np.intp] | None = None
+    clusters: NDArray[np.intp] | None = None
+    bounds: tuple[Array, Array] | None = None  # on the coefficients
     names: list[str]
 
     def __init__(self, y: Array, weights: Array | None, noise: Noise) -> None:
@@ -36,6 +41,22 @@ class Model(ABC):
         """Return the position in the user's data of each row that counts."""
         everything = np.arange(len(self.y) + len(self.dropped))
         return (np.delete(everything, self.dropped) if self.dropped else everything)[self.rows]
+
+    def links(self) -> Links:
+        """Pair each row that counts with the one before it in its group."""
+        times = self.times()
+        if self.groups is None:
+            return Links(np.arange(1, len(times)), np.arange(len(times) - 1), np.diff(times))
+        # With the table sorted by group, a row's position is its time within the group.
+        sorted_times = np.argsort(np.argsort(self.groups, kind="stable"))[times]
+        order = np.argsort(sorted_times)
+        same = np.diff(self.groups[times][order]) == 0
+        return Links(order[1:][same], order[:-1][same], np.diff(sorted_times[order])[same])
+
+    @property
+    def is_least_squares(self) -> bool:
+        """Is the mean linear and the noise plain, so that the textbook's intervals are exact?"""
+        return False
 
     def has_intercept(self, estimate: Estimate) -> bool:
         """Should R² measure from the mean of y, and not from zero?"""
@@ -74,6 +95,7 @@ class LinearModel(Model):
     """A model whose mean is Xβ."""
 
     columns: list[Any] | None = None  # the labels, if X came as a DataFrame
+    recipe: Any = None  # the Design that makes rows of X, if a formula was given
 
     def __init__(
         self, X: Array, y: Array, weights: Array | None, noise: Noise, names: list[str]
@@ -83,11 +105,17 @@ class LinearModel(Model):
 
     def estimate(self) -> Estimate:
         """Fit the model."""
-        times = self.times() if self.noise.correlation else None
-        return self.noise.estimate(self.X[self.rows], self.y[self.rows], self.w, times)
+        links = self.links() if self.noise.correlation else None
+        return self.noise.estimate(self.X[self.rows], self.y[self.rows], self.w, links)
+
+    @property
+    def is_least_squares(self) -> bool:
+        return self.noise.is_plain and self.clusters is None
 
     def design(self, new: Any) -> Array:
         """Return the rows of X for new data."""
+        if self.recipe is not None:
+            return np.asarray(self.recipe.rows_for(new))
         p = len(self.names)
         if isinstance(new, list | tuple) and new and arrays.is_pandas(new[0]) and p > 1:
             new = [self._by_label(row) for row in new]
@@ -148,13 +176,13 @@ class LinearModel(Model):
         return self.mean_and_gradient_at(new, estimate)[0]
 
     def profile(self, estimate: Estimate, j: int) -> Callable[[float], float]:
-        X, times = self.gradient(estimate), self.times()
+        X, links = self.gradient(estimate), self.links()
         others = X * ((estimate.unit_se > 0) & (np.arange(X.shape[1]) != j))
         noise = replace(self.noise, method="ml")
 
         def loglik(value: float) -> float:
             target = estimate.residuals - (value - estimate.coef[j]) * X[:, j]
-            return noise.estimate(others, target, self.w, times).loglik
+            return noise.estimate(others, target, self.w, links).loglik
 
         return loglik
 

@@ -38,7 +38,7 @@ def search(mean: Function, y: Array, start: Array) -> Stop:
     attempts: list[Stop] = []
     with np.errstate(all="ignore"):  # trial steps may overflow, and are then turned down
         for theta in _candidates(mean, y, start):
-            stop = _polish(mean, y, theta)
+            stop = polish(mean, y, theta)
             attempts.append(stop)
             as_low = _size(stop) <= 1.001 * min(map(_size, attempts)) + stop.rounding
             if stop.converged and not stop.flat and as_low:
@@ -58,7 +58,7 @@ def _candidates(mean: Function, y: Array, start: Array) -> Iterator[Array]:
         values *= 1 / unit
         return values if values.dot(values) < 1e100 else np.full(len(y), 1e50)
 
-    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # _polish is the judge
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # polish is the judge
         best = leastsq(misfit, start, ftol=1e-13, xtol=1e-10, maxfev=400 * len(start))[0]
     yield best
     jacobian = differentiate(mean, start)[1]
@@ -86,7 +86,17 @@ def _candidates(mean: Function, y: Array, start: Array) -> Iterator[Array]:
     yield best
 
 
-def _polish(mean: Function, y: Array, theta: Array) -> Stop:
+def examine(mean: Function, y: Array, theta: Array) -> Stop:
+    """Return the residuals and derivatives at θ, with no claim that it is a minimum."""
+    (J, jacobian), r = differentiate(mean, theta), y - mean(theta)
+    lengths = row_norms(J.T)
+    if not np.isfinite(lengths.sum() + norm(r)):
+        return Stop(theta, r, J, np.eye(len(theta)), False, 0.0)
+    rounding = 2 * EPS * (norm(y) + float(lengths @ np.abs(theta)))
+    return Stop(theta, r, J, inverse_root(J, FLAT[jacobian]), False, rounding)
+
+
+def polish(mean: Function, y: Array, theta: Array) -> Stop:
     """Drive the gradient to zero. RSS is flat at its minimum, so it can show only 8 digits."""
     (J, jacobian), r = differentiate(mean, theta), y - mean(theta)
     lengths, size = row_norms(J.T), norm(r)

@@ -3,18 +3,15 @@
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.optimize import brentq
 
 from gausslik.arrays import Array
-from gausslik.fitting.noise.estimate import Estimate, gaussian
+from gausslik.fitting.noise.estimate import Estimate, Links, gaussian
 from gausslik.fitting.solver import Solution, least_squares, orthonormal, row_norms
 from gausslik.likelihood import half_log_sum
 
 
-def ar1(
-    X: Array, weights: Array | None, start: Solution, times: NDArray[np.intp], reml: bool
-) -> Estimate:
+def ar1(X: Array, weights: Array | None, start: Solution, links: Links, reml: bool) -> Estimate:
     """Maximise the likelihood over β, the variance and ρ, from the least-squares `start`."""
     Q, T = orthonormal(X, weights, start.inverse_root)
     n, rank = Q.shape
@@ -22,13 +19,15 @@ def ar1(
         raise ValueError(f"AR(1) noise needs at least {rank + 2} rows here, but there are {n}.")
     roots = 1.0 if weights is None else np.sqrt(weights)
     table = np.column_stack([Q, start.residuals * roots / start.norm])
-    gaps = np.diff(times)
-    rho = _Profile(table, gaps, reml).maximiser()
+    later, earlier, gaps = links
+    if not len(gaps):
+        raise ValueError("AR(1) noise needs a group with more than one row.")
+    rho = _Profile(table, links, reml).maximiser()
 
     # What each row adds to the one before it is independent noise, so least squares applies.
     carried = rho ** np.arange(gaps.max() + 1)[:, None]
     fresh = np.sqrt((1 - carried) * (1 + carried))[gaps]
-    table[1:] = (table[1:] - carried[gaps] * table[:-1]) / fresh
+    table[later] = (table.take(later, 0) - carried[gaps] * table.take(earlier, 0)) / fresh
     step = least_squares(table[:, :-1], table[:, -1] * start.norm)
     W = T @ step.inverse_root
     residuals = start.residuals - Q @ step.coef / roots
@@ -47,16 +46,18 @@ class _Profile:
     these is a combination of a few fixed matrices for each length of gap.
     """
 
-    def __init__(self, table: Array, gaps: NDArray[np.intp], reml: bool) -> None:
+    def __init__(self, table: Array, links: Links, reml: bool) -> None:
+        later, earlier, gaps = links
         counts = np.bincount(gaps)
         self.gaps = np.flatnonzero(counts)
         self.counts = counts[self.gaps]
         self.reml, self.n = reml, len(table) - reml * (table.shape[1] - 1)
-        self.first = np.outer(table[0], table[0])
+        starts = np.delete(table, later, axis=0)
+        self.first = starts.T @ starts
         parts = []
         for gap in self.gaps:
             rows = np.flatnonzero(gaps == gap) if len(self.gaps) > 1 else slice(None)
-            now, before = table[1:][rows], table[:-1][rows]
+            now, before = table.take(later[rows], 0), table.take(earlier[rows], 0)
             # Sums and differences, so that nothing cancels as ρ nears 1 or −1.
             change, total = now - before, now + before
             cross = change.T @ total

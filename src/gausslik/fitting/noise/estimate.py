@@ -2,8 +2,10 @@
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gausslik.arrays import Array
 from gausslik.fitting.solver import Solution, accurate_product, least_squares, row_norms
@@ -26,6 +28,15 @@ class Estimate:
     rho: float | None = None
     df: float | None = None
     unique: bool = True
+    at_bound: tuple[int, ...] = ()  # the coefficients that a bound stopped
+
+
+class Links(NamedTuple):
+    """Each row that follows another in its series: that row, the one before, and the gap."""
+
+    later: NDArray[np.intp]
+    earlier: NDArray[np.intp]
+    gaps: NDArray[np.intp]
 
 
 def gaussian(solution: Solution, offset: float, reml: bool = False) -> Estimate:
@@ -48,6 +59,15 @@ def gaussian(solution: Solution, offset: float, reml: bool = False) -> Estimate:
         s,
         solution.norm,
         rank,
+    )
+
+
+def known_variance(solution: Solution, offset: float) -> Estimate:
+    """Add the log-likelihood to least squares whose weights are exactly 1 / sd²."""
+    size, W = solution.norm, solution.inverse_root
+    loglik = offset - (len(solution.residuals) * LOG_2PI + size * size) / 2
+    return Estimate(
+        solution.coef, solution.residuals, loglik, 1.0, W, solution.unit_se, 1.0, size, W.shape[1]
     )
 
 

@@ -4,11 +4,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from gausslik import arrays
 from gausslik.arrays import Array
-from gausslik.fitting.noise.estimate import Estimate, gaussian, ridge
+from gausslik.fitting.noise.estimate import Estimate, Links, gaussian, known_variance, ridge
 from gausslik.fitting.solver import least_squares
 from gausslik.likelihood import half_log_sum
 
@@ -22,10 +21,18 @@ class Noise:
     method: str = "ml"
     df: float | None = None  # for Student's t, None means estimated
     penalty: Array | None = None
+    known: bool = False  # were the standard deviations given?
 
     @classmethod
     def checked(
-        cls, law: Any, correlation: Any, method: Any, df: Any, penalty: Any, names: list[str]
+        cls,
+        law: Any,
+        correlation: Any,
+        method: Any,
+        df: Any,
+        penalty: Any,
+        names: list[str],
+        known: bool,
     ) -> "Noise":
         """Read a user's options for a model whose coefficients have these names."""
         law = arrays.one_of(law, "noise", ("gaussian", "laplace", "student"))
@@ -49,7 +56,12 @@ class Noise:
             if penalty.shape not in ((), (p,)) or not ((penalty >= 0) & (penalty < np.inf)).all():
                 raise ValueError(f"penalty must be one finite number ≥ 0, or {p}: one a column.")
             penalty = np.full(p, penalty) if penalty.any() else None
-        return cls(law, correlation, method, df, penalty)
+        if known and (law != "gaussian" or correlation or method == "reml" or penalty is not None):
+            raise ValueError(
+                "sd= is for independent Gaussian noise, without REML or a penalty. With those, "
+                "pass weights=1/sd**2, and the scale of the noise is estimated."
+            )
+        return cls(law, correlation, method, df, penalty, known)
 
     @property
     def is_plain(self) -> bool:
@@ -59,15 +71,17 @@ class Noise:
     @property
     def n_parameters(self) -> int:
         """The number of estimated parameters that describe the noise."""
+        if self.known:
+            return 0
         return 1 + (self.correlation is not None) + (self.law == "student" and self.df is None)
 
-    def estimate(
-        self, X: Array, y: Array, weights: Array | None, times: NDArray[np.intp] | None
-    ) -> Estimate:
-        """Fit rows of positive weight. `times` numbers them, if some were left out between."""
+    def estimate(self, X: Array, y: Array, weights: Array | None, links: Links | None) -> Estimate:
+        """Fit rows of positive weight. `links` joins them into series, if they are correlated."""
         if self.penalty is not None:
             return ridge(X, y, weights, self.penalty)
         start = least_squares(X, y, weights)
+        if self.known:
+            return known_variance(start, half_log_sum(weights))
         if self.is_plain or start.perfect:
             estimate = gaussian(start, half_log_sum(weights), self.method == "reml")
             estimate.df, estimate.rho = self.df, np.nan if self.correlation else None
@@ -83,5 +97,5 @@ class Noise:
             return student(X, y, weights, start, self.df)
         from gausslik.fitting.noise.ar1 import ar1
 
-        times = np.arange(len(y)) if times is None else times
-        return ar1(X, weights, start, times, self.method == "reml")
+        assert links is not None
+        return ar1(X, weights, start, links, self.method == "reml")

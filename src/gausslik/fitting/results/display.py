@@ -2,6 +2,8 @@
 
 import math
 import re
+import sys
+import unicodedata
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from html import escape
@@ -27,6 +29,21 @@ def p_value(value: float) -> str:
     return "< 0.0001" if value < 0.0001 else decimals(value, 4)
 
 
+def printable(text: str) -> str:
+    """Spell out what standard output cannot take, as on Windows when it goes to a file."""
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+
+    def spelt(letter: str) -> str:
+        if letter.encode(encoding, "ignore"):
+            return letter
+        words = unicodedata.name(letter, "").split()
+        if words[:1] == ["GREEK"]:
+            return words[-1].lower() if letter.islower() else f"{words[-1].title()} "
+        return "^2" if letter == "²" else letter.encode("ascii", "backslashreplace").decode()
+
+    return text if text.isascii() else "".join(map(spelt, text))
+
+
 @dataclass(repr=False)
 class Summary:
     """A title, a table whose first column names its rows, and lines of text below it."""
@@ -37,13 +54,13 @@ class Summary:
     lines: list[str]
 
     def __repr__(self) -> str:
-        table = [self.header, *self.rows]
+        table = [list(map(printable, row)) for row in [self.header, *self.rows]]
         widths = [max(map(len, column)) for column in zip(*table, strict=True)]
         body = [
             "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])])
             for row in table
         ]
-        return "\n".join([self.title, "", *body, "", *self.lines])
+        return printable("\n".join([self.title, "", *body, "", *self.lines]).rstrip("\n"))
 
     def _repr_html_(self) -> str:
         def cells(tag: str, attributes: str, texts: list[str], side: str) -> str:

@@ -7,7 +7,9 @@ import numpy as np
 from gausslik.arrays import Array
 from gausslik.fitting.model import Model
 from gausslik.fitting.noise.estimate import Estimate
-from gausslik.fitting.solver import least_squares
+from gausslik.fitting.results.influence import clustered_root
+from gausslik.fitting.results.named import named
+from gausslik.fitting.solver import least_squares, row_norms
 from gausslik.likelihood import norm
 
 
@@ -20,9 +22,16 @@ class Measures:
         self.n_parameters = estimate.used + model.noise.n_parameters
         self.loglik, self.scale = estimate.loglik, estimate.scale
         self.rho, self.df = estimate.rho, estimate.df
-        self.coef, self.se = estimate.coef.copy(), estimate.se_factor * estimate.unit_se
-        if self.rank < len(self.coef):
-            self.coef[estimate.unit_se == 0] = self.se[estimate.unit_se == 0] = np.nan
+        # The t distribution of the intervals and tests has these degrees of freedom.
+        self._df_t = math.inf if model.noise.known else self.df_residual
+        self._clustered: Array | None = None
+        coef, se = estimate.coef.copy(), estimate.se_factor * estimate.unit_se
+        if model.clusters is not None:
+            self._clustered = clustered_root(model, estimate, model.clusters[model.times()])
+            se, self._df_t = row_norms(self._clustered), self._clustered.shape[1] - 1
+        if self.rank < len(coef):
+            coef[estimate.unit_se == 0] = se[estimate.unit_se == 0] = np.nan
+        self.coef, self.se = named(coef, self.names), named(se, self.names)
         self.residuals = estimate.residuals
         if self.n < len(model.y):
             self.residuals = model.y - model.mean(estimate)
@@ -53,12 +62,31 @@ class Measures:
         return self._estimate.norm * self._estimate.norm
 
     @property
+    def chi2(self) -> float | None:
+        """χ² = Σ (residual / sd)², if `sd` was given, and otherwise None."""
+        return self.rss if self._model.noise.known else None
+
+    @property
+    def chi2_p_value(self) -> float | None:
+        """The chance of a larger `chi2`, on `df_residual` degrees of freedom.
+
+        If it is small, either the model is wrong or the standard deviations are too small.
+        """
+        from scipy.special import chdtrc
+
+        if self.chi2 is None:
+            return None
+        return float(chdtrc(self.df_residual, self.chi2)) if self.df_residual else math.nan
+
+    @property
     def variance(self) -> float:
         """The fitted variance of the noise at a weight of 1. See :ref:`ch-variance`.
 
         For Gaussian noise it is RSS / n, or RSS / (n − rank) under REML. For AR(1) noise it is
-        the variance of one error, not of the step from one to the next.
+        the variance of one error, not of the step from one to the next. If `sd` was given, it is 1.
         """
+        if self._model.noise.known:
+            return 1.0
         if self._model.noise.law == "laplace":
             return 2 * self.scale * self.scale
         if self.df is not None and self.scale > 0:
@@ -102,9 +130,16 @@ class Measures:
         return 1 - (1 - self.r_squared) * df_total / (self.df_residual or math.nan)
 
     @property
+    def _root(self) -> Array:
+        """R, with R Rᵀ the covariance of the coefficients. A redundant one has a row of zeros."""
+        if self._clustered is not None:
+            return self._clustered.copy()
+        return self._estimate.se_factor * self._estimate.inverse_root
+
+    @property
     def covariance(self) -> Array:
         """The covariance matrix of the coefficients, s² (XᵀX)⁻¹ for least squares."""
-        root = self._estimate.se_factor * self._estimate.inverse_root
+        root = self._root
         root[np.isnan(self.coef)] = np.nan
         return root @ root.T
 

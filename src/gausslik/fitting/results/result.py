@@ -1,5 +1,6 @@
 """The result of every fit."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -7,9 +8,10 @@ from numpy.typing import ArrayLike
 
 from gausslik import arrays
 from gausslik.arrays import Array
-from gausslik.fitting.results import summary, uncertainty
+from gausslik.fitting.results import influence, quantities, summary, uncertainty
 from gausslik.fitting.results.display import Displayed, Summary
 from gausslik.fitting.results.measures import Measures
+from gausslik.fitting.results.named import named
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -21,7 +23,8 @@ class Fit(Measures, Displayed):
     Attributes
     ----------
     coef : ndarray
-        The coefficients, in the order of `names`. That of a redundant column is NaN.
+        The coefficients, in the order of `names`. That of a redundant column is NaN. A name
+        picks one out, as in ``fit.coef["speed"]``; so too for `se`, `p_values` and `confint`.
     se : ndarray
         Their standard errors. For Gaussian noise they use RSS / (n − rank): see
         :ref:`ch-uncertainty`. For ridge they are posterior standard deviations.
@@ -36,7 +39,7 @@ class Fit(Measures, Displayed):
     df_residual : int or float
         n − rank. For ridge, n minus the effective number of coefficients.
     n_parameters : int or float
-        What AIC and BIC count: the coefficients, the variance, and any estimated ρ or ν.
+        What AIC and BIC count: the coefficients, and any estimated variance, ρ or ν.
     loglik : float
         The log-likelihood at the fit (restricted, under REML). It is +∞ for a perfect fit.
     scale : float
@@ -59,12 +62,25 @@ class Fit(Measures, Displayed):
     @property
     def p_values(self) -> Array:
         """For each coefficient, the two-sided p-value of the t test that it is zero."""
-        return uncertainty.p_values(self)
+        return named(uncertainty.p_values(self), self.names)
 
     @property
     def leverage(self) -> Array:
         """For each observation, the weight of its own response in its least-squares mean."""
-        return uncertainty.leverage(self)
+        return influence.leverage(self)
+
+    @property
+    def studentized(self) -> Array:
+        """Each residual over its standard deviation as the other rows estimate it: R's rstudent.
+
+        If `sd` was given, that is used. A row of leverage 1 or weight zero has NaN.
+        """
+        return influence.studentized(self)
+
+    @property
+    def cooks_distance(self) -> Array:
+        """For each observation, how far the fit would move without it: R's cooks.distance."""
+        return influence.cooks_distance(self)
 
     @property
     def notes(self) -> list[str]:
@@ -86,7 +102,7 @@ class Fit(Measures, Displayed):
         >>> gl.fit("foodexp ~ income", gl.datasets.load("engel")).sandwich_se("HC0").round(3)
         array([46.449,  0.052])
         """
-        return uncertainty.sandwich_se(self, kind)
+        return named(influence.sandwich_se(self, kind), self.names)
 
     def confint(self, level: float = 0.95, *, method: str = "t") -> Array:
         """Return a row (lower, upper) for each coefficient: see :ref:`ch-uncertainty`.
@@ -108,7 +124,51 @@ class Fit(Measures, Displayed):
         array([[-31.17,  -3.99],
                [  3.1 ,   4.77]])
         """
-        return uncertainty.confint(self, level, method)
+        return named(uncertainty.confint(self, level, method), self.names)
+
+    def derived(self, function: Callable[[Array], Any]) -> quantities.Quantity:
+        """Return a function of the coefficients, with its standard error by the delta method.
+
+        That treats the function as linear over a few standard errors, which a ratio is not if
+        its denominator may be near zero.
+
+        Parameters
+        ----------
+        function : callable
+            It takes the coefficients as one array, to be indexed by name or by position, and
+            returns a number or a list of them.
+
+        Examples
+        --------
+        >>> import gausslik as gl
+        >>> line = gl.fit("dist ~ speed", gl.datasets.load("cars"))
+        >>> crossing = line.derived(lambda b: -b["Intercept"] / b["speed"])
+        >>> round(crossing.value, 3), round(crossing.se, 3)
+        (4.47, 1.28)
+        """
+        return quantities.derived(self, function)
+
+    def contrast(self, multipliers: Any, equals: ArrayLike = 0) -> quantities.Quantity:
+        """Estimate a linear combination of the coefficients, and test that it has a given value.
+
+        Parameters
+        ----------
+        multipliers : dict, str, array_like, or a list of these
+            ``{"a": 1, "b": -1}`` is a − b, and a name alone is that coefficient. An array has
+            a multiplier for every coefficient. A list of contrasts is tested jointly.
+        equals : float or array_like
+            The value under test, or one for each contrast.
+
+        Examples
+        --------
+        >>> import gausslik as gl
+        >>> fit = gl.fit("log(volume) ~ log(girth) + log(height)", gl.datasets.load("trees"))
+        >>> round(fit.contrast({"log(girth)": 1, "log(height)": 1}, equals=3).p_value, 3)
+        0.576
+        >>> round(fit.contrast(["log(girth)", "log(height)"], equals=[2, 1]).p_value, 3)
+        0.843
+        """
+        return quantities.contrast(self, multipliers, equals)
 
     def profile(self, name: str | int, values: ArrayLike) -> Array:
         """Return the highest log-likelihood with one coefficient held at each of `values`.
@@ -152,6 +212,7 @@ class Fit(Measures, Displayed):
         *,
         kind: str = "observation",
         weights: ArrayLike | None = None,
+        sd: ArrayLike | None = None,
     ) -> Array:
         """Return a row (lower, upper) for each new row: see :ref:`ch-uncertainty`.
 
@@ -168,6 +229,8 @@ class Fit(Measures, Displayed):
             A prediction interval for a new response, or a confidence interval for its mean.
         weights : array_like or float, optional
             The precisions of the new responses. A weighted fit needs them.
+        sd : array_like or float, optional
+            Their standard deviations, for a fit that was given `sd`.
 
         Examples
         --------
@@ -176,7 +239,7 @@ class Fit(Measures, Displayed):
         >>> line.predict_interval({"speed": [20]}).round(1)
         array([[29.6, 92.5]])
         """
-        return uncertainty.predict_interval(self, new, level, kind, weights)
+        return uncertainty.predict_interval(self, new, level, kind, weights, sd)
 
     def table(self) -> "pd.DataFrame":
         """Return coef, se, the 95% interval and the p-value, as a DataFrame indexed by name.
@@ -193,6 +256,29 @@ class Fit(Measures, Displayed):
 
         values = np.column_stack([self.coef, self.se, self.confint(), self.p_values])
         return pd.DataFrame(values, self.names, ["coef", "se", "lower", "upper", "p_value"])
+
+    def by_row(self) -> "pd.DataFrame":
+        """Return a DataFrame with a row for each row of your data, under the same labels.
+
+        Its columns are fitted, residual and leverage and, for least squares, studentized and
+        cooks_distance. A row that was dropped has NaN.
+
+        Examples
+        --------
+        >>> import gausslik as gl
+        >>> birds = gl.datasets.load("penguins")
+        >>> birds["residual"] = gl.fit("body_mass_g ~ species", birds).by_row()["residual"]
+        >>> birds["residual"].head(4).round().tolist()
+        [49.0, 99.0, -451.0, nan]
+        """
+        import pandas as pd
+
+        columns = {"fitted": self.fitted, "residual": self.residuals, "leverage": self.leverage}
+        if self._model.noise.is_plain:
+            columns |= {"studentized": self.studentized, "cooks_distance": self.cooks_distance}
+        table = np.full((len(self.residuals) + len(self.dropped), len(columns)), np.nan)
+        table[np.delete(np.arange(len(table)), self.dropped)] = np.transpose([*columns.values()])
+        return pd.DataFrame(table, self._model.index, list(columns))
 
     def summary(self) -> Summary:
         """Return the table that the fit displays, in a notebook or a terminal."""

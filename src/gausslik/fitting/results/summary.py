@@ -1,5 +1,6 @@
 """What a Fit says about itself."""
 
+from gausslik.fitting.errors_in_x import ErrorsInXModel
 from gausslik.fitting.model import LinearModel
 from gausslik.fitting.results.display import Summary, decimals, number, p_value
 from gausslik.fitting.results.measures import Measures
@@ -23,7 +24,10 @@ def summarise(fit: Measures) -> Summary:
         sizes[1] = f"residual df = {decimals(fit.df_residual, 2)}"
     if noise.is_plain and isinstance(fit._model, LinearModel):
         sizes.append(f"R² = {decimals(fit.r_squared, 4)}")
-    if noise.law == "gaussian":
+    if fit.chi2 is not None and fit.chi2_p_value is not None:
+        sizes = sizes[:2]
+        spread = [f"χ² = {number(fit.chi2)}", f"p-value of χ²: {p_value(fit.chi2_p_value)}"]
+    elif noise.law == "gaussian":
         spread = [f"variance ({noise.method.upper()}) = {number(fit.variance)}"]
         spread.append(f"residual standard error = {number(fit.sigma)}")
     else:
@@ -44,8 +48,17 @@ def describe(fit: Measures) -> str:
     model, noise = fit._model, fit._model.noise
     law = {"gaussian": "Gaussian", "laplace": "Laplace", "student": "Student-t"}[noise.law]
     parts = [f"{law}{' AR(1)' if noise.correlation else ''} noise"]
-    parts += ["weighted"] * (model.weights is not None) + ["REML"] * (noise.method == "reml")
-    parts += ["ridge"] * (noise.penalty is not None)
+    if noise.known:
+        parts.append("known sd in x and y" if isinstance(model, ErrorsInXModel) else "known sd")
+    elif model.weights is not None:
+        parts.append("weighted")
+    options = {
+        "within groups": model.groups is not None,
+        "clustered": model.clusters is not None,
+        "REML": noise.method == "reml",
+        "ridge": noise.penalty is not None,
+    }
+    parts += [name for name, used in options.items() if used]
     return f"{model.title} ({', '.join(parts)})"
 
 
@@ -62,12 +75,18 @@ def notes(fit: Measures) -> list[str]:
         found.append("A perfect fit: the likelihood is unbounded as the variance shrinks to zero.")
     elif noise.penalty is not None:
         found.append("The standard errors and intervals describe the posterior.")
-    elif not (noise.is_plain and isinstance(fit._model, LinearModel)):
+    elif fit._model.clusters is not None:
+        found.append(
+            f"The standard errors allow for {fit._df_t + 1} clusters, and are approximate."
+        )
+    elif not fit._model.is_least_squares:
         found.append("The standard errors and intervals are approximate.")
+    if stopped := ", ".join(fit.names[j] for j in fit._estimate.at_bound):
+        found.append(f"At a bound, where standard errors and p-values do not hold: {stopped}.")
     if not fit._estimate.unique:
         found.append("Other coefficients fit exactly as well as these.")
     if fit.df is not None and fit.df < 1 and fit.scale:
-        found.append("This is a local maximum: with ν below 1 the likelihood may be unbounded.")
+        found.append("This is a local maximum: with df below 1 the likelihood may be unbounded.")
     if noise.law == "student" and noise.df is None and (fit.df or 0) >= 1e6:
-        found.append("ν is at the top of its range: Gaussian noise fits at least as well.")
+        found.append("df is at the top of its range: Gaussian noise fits at least as well.")
     return found

@@ -1,4 +1,4 @@
-"""Intervals, tests and robust standard errors for a Fit."""
+"""Intervals and p-values for a Fit."""
 
 import math
 from collections.abc import Callable
@@ -8,16 +8,29 @@ import numpy as np
 
 from gausslik import arrays
 from gausslik.arrays import Array
-from gausslik.fitting.model import LinearModel
+from gausslik.fitting.results.influence import sandwich_se
 from gausslik.fitting.results.measures import Measures
-from gausslik.fitting.solver import accurate_product, inverse_root, orthonormal, row_norms
+from gausslik.fitting.solver import accurate_product, row_norms
 
 
 def t_quantile(level: float, df: float) -> float:
     """Return the t for which −t to t holds `level` of Student's distribution."""
-    from scipy.special import stdtrit
+    from scipy.special import ndtri, stdtrit
 
-    return -float(stdtrit(df, (1 - _as_level(level)) / 2))
+    tail = (1 - _as_level(level)) / 2
+    return -float(ndtri(tail) if df == math.inf else stdtrit(df, tail))
+
+
+def two_sided(t: Array, df: float) -> Array:
+    """Return the chance that Student's t lies further from zero than each of these."""
+    from scipy.special import ndtr, stdtr
+
+    return 2 * (ndtr(-np.abs(t)) if df == math.inf else stdtr(df, -np.abs(t)))
+
+
+def has_tests(fit: Measures) -> bool:
+    """A perfect fit and a penalised one have no p-values."""
+    return fit.scale != 0 and fit._model.noise.penalty is None
 
 
 def _as_level(level: Any) -> float:
@@ -33,61 +46,25 @@ def around(centre: Array, half_width: Array) -> Array:
 
 
 def p_values(fit: Measures) -> Array:
-    """See Fit.p_values. A perfect fit and a penalised one have none."""
-    from scipy.special import stdtr
-
-    if fit.scale == 0 or fit._model.noise.penalty is not None:
+    """See Fit.p_values."""
+    if not has_tests(fit):
         return np.full(len(fit.coef), np.nan)
-    return 2 * stdtr(fit.df_residual, -np.abs(fit.coef / fit.se))
-
-
-def _orthonormal(fit: Measures) -> tuple[Array, Array]:
-    model = fit._model
-    X = model.gradient(fit._estimate)
-    weighted = X if model.w is None else X * np.sqrt(model.w)[:, None]
-    return orthonormal(X, model.w, inverse_root(weighted))
-
-
-def leverage(fit: Measures) -> Array:
-    """See Fit.leverage."""
-    values = np.zeros(len(fit.residuals))
-    Q, _ = _orthonormal(fit)
-    values[fit._model.rows] = np.vecdot(Q, Q)
-    return values
-
-
-def sandwich_se(fit: Measures, kind: str) -> Array:
-    """See Fit.sandwich_se."""
-    kind = arrays.one_of(kind, "kind", ("hc0", "hc1", "hc2", "hc3"))
-    if not fit._model.noise.is_plain:
-        raise ValueError("Sandwich errors are for least squares with independent rows. Use .se.")
-    Q, T = _orthonormal(fit)
-    errors, free = fit._model.weighted(fit.residuals), 1 - np.vecdot(Q, Q)
-    if free.min() < 1e-10:
-        raise ValueError(
-            f"Row {fit._model.times()[free.argmin()]} (counting from 0) has leverage 1, as when it "
-            "is alone in its category, so no residual shows its variance. Drop it, or use .se."
-        )
-    inflation = {"hc0": 1, "hc1": fit.n / fit.df_residual, "hc2": 1 / free, "hc3": 1 / free**2}
-    influence = T @ (Q.T * (errors * np.sqrt(inflation[kind])))
-    return np.where(np.isnan(fit.coef), np.nan, row_norms(influence))
+    return two_sided(fit.coef / fit.se, fit._df_t)
 
 
 def confint(fit: Measures, level: float, method: str) -> Array:
     """See Fit.confint."""
     method = arrays.one_of(method, "method", ("t", "profile", "sandwich"))
-    t, model = t_quantile(level, fit.df_residual), fit._model
+    t, model = t_quantile(level, fit._df_t), fit._model
     ends = around(fit.coef, t * (sandwich_se(fit, "hc3") if method == "sandwich" else fit.se))
-    quadratic = isinstance(model, LinearModel) and model.noise.is_plain
-    if method != "profile" or quadratic or fit.scale == 0:
-        return ends
-    # For least squares this fall in ℓ is where RSS has risen by t² s², which is R's cut-off.
-    fall = fit.n / 2 * math.log1p(t * t / fit.df_residual)
-    for j in np.flatnonzero(~np.isnan(fit.coef)):
-        for side, end in enumerate(ends[j]):
-            loglik = _profile(fit, int(j))
-            ends[j, side] = _crossing(loglik, fit.loglik, fall, fit.coef[j], end - fit.coef[j])
-    return ends
+    if method == "profile" and not model.is_least_squares and fit.scale != 0:
+        # For least squares this fall in ℓ is where RSS has risen by t² s², which is R's cut-off.
+        fall = t * t / 2 if model.noise.known else fit.n / 2 * math.log1p(t * t / fit.df_residual)
+        for j in np.flatnonzero(~np.isnan(fit.coef)):
+            for side, end in enumerate(ends[j]):
+                loglik = _profile(fit, int(j))
+                ends[j, side] = _crossing(loglik, fit.loglik, fall, fit.coef[j], end - fit.coef[j])
+    return ends if model.bounds is None else np.clip(ends.T, *model.bounds).T
 
 
 def _crossing(
@@ -117,6 +94,8 @@ def _profile(fit: Measures, j: int) -> Callable[[float], float]:
     noise = fit._model.noise
     if noise.penalty is not None or noise.method == "reml":
         raise ValueError("A profile needs a maximum-likelihood fit, without REML or a penalty.")
+    if fit._model.clusters is not None:
+        raise ValueError("The likelihood takes no account of clusters, so it has no profile here.")
     return fit._model.profile(fit._estimate, j)
 
 
@@ -132,21 +111,33 @@ def profile(fit: Measures, name: str | int, values: Array) -> Array:
     return logliks
 
 
-def predict_interval(fit: Measures, new: Any, level: float, kind: str, weights: Any) -> Array:
+def predict_interval(
+    fit: Measures, new: Any, level: float, kind: str, weights: Any, sd: Any
+) -> Array:
     """See Fit.predict_interval."""
     kind = arrays.one_of(kind, "kind", ("observation", "mean"))
-    arrays.require_same_index(new=new, weights=weights)
-    model, estimate, t = fit._model, fit._estimate, t_quantile(level, fit.df_residual)
+    arrays.require_same_index(new=new, weights=weights, sd=sd)
+    model, estimate, t = fit._model, fit._estimate, t_quantile(level, fit._df_t)
     mean, gradient = model.mean_and_gradient_at(new, estimate)
-    doubt = t * estimate.se_factor * row_norms(accurate_product(gradient, estimate.inverse_root))
+    doubt, complete = np.full(len(mean), np.nan), ~np.isnan(mean)
+    if complete.any():
+        doubt[complete] = t * row_norms(accurate_product(gradient[complete], fit._root))
     if kind == "mean":
-        if weights is not None:
-            raise ValueError("Weights do not affect an interval for the mean. Leave them out.")
+        if weights is not None or sd is not None:
+            raise ValueError(
+                "Weights and sd do not affect an interval for the mean. Leave them out."
+            )
         return around(mean, doubt)
+    if isinstance(label := weights if sd is None else sd, str):
+        raise ValueError(f"Pass the new rows' weights or sd as numbers, such as new[{label!r}].")
+    if model.noise.known:
+        if sd is None or weights is not None:
+            raise ValueError("Give the new rows' standard deviations as sd=, or use kind='mean'.")
+        return around(mean, np.hypot(doubt, t * arrays.as_sd(sd, "sd", len(mean))))
+    if sd is not None:
+        raise ValueError("sd= is for a fit that was given sd=. This one estimated its variance.")
     if weights is None and model.weights is not None:
         raise ValueError("This fit is weighted, so give the new rows' precisions as weights=.")
-    if isinstance(weights, str):
-        raise ValueError(f"Pass the new rows' weights as numbers, such as new[{weights!r}].")
     weights = arrays.as_positive(1 if weights is None else weights, "weights")
     if weights.ndim:
         weights = arrays.as_vector(weights, "weights", len(mean))

@@ -123,8 +123,8 @@ def _partial_sums(e: Array, Z: Array) -> list[Array]:
     if len(e) <= RUN:
         return [(e @ Z)[None]]
     whole = len(e) // RUN * RUN
-    runs = np.vecmat(e[:whole].reshape(-1, RUN), Z[:whole].reshape(-1, RUN, Z.shape[1]))
-    return [runs, (e[whole:] @ Z[whole:])[None]]
+    runs = e[:whole].reshape(-1, 1, RUN) @ Z[:whole].reshape(-1, RUN, Z.shape[1])
+    return [runs[:, 0], (e[whole:] @ Z[whole:])[None]]
 
 
 class _Data:

@@ -1,0 +1,28 @@
+"""Tell a model which of its rows belong together."""
+
+from typing import Any
+
+from gausslik import arrays
+from gausslik.fitting.model import Model
+
+
+def set_groups(model: Model, groups: Any, cluster: Any) -> None:
+    """Record each row's AR(1) series or cluster, given a label for each row of the user's data."""
+    if groups is not None and not model.noise.correlation:
+        raise ValueError(
+            "groups= names the separate series for correlation='ar1'. For standard errors that "
+            "allow any correlation within a group, pass cluster= instead."
+        )
+    if cluster is not None and (not model.noise.is_plain or model.noise.known):
+        raise ValueError("cluster= is for least squares, with or without weights, and not sd=.")
+    for name, labels in {"groups": groups, "cluster": cluster}.items():
+        if labels is None:
+            continue
+        codes = arrays.as_groups(labels, name, len(model.y) + len(model.dropped))
+        if (missing := codes[model.times()] < 0).any():
+            row = model.times()[missing.argmax()]
+            raise ValueError(f"{name} is missing in row {row} (counting from 0).")
+        if name == "groups":
+            model.groups = codes
+        else:
+            model.clusters = codes
