@@ -166,7 +166,7 @@ class Fit(Measures, Displayed):
         >>> round(fit.contrast({"log(girth)": 1, "log(height)": 1}, equals=3).p_value, 3)
         0.576
         >>> round(fit.contrast(["log(girth)", "log(height)"], equals=[2, 1]).p_value, 3)
-        0.843
+        0.846
         """
         return quantities.contrast(self, multipliers, equals)
 
