@@ -5,7 +5,6 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
 
 # Cell outputs of this type hold plain data, which the site and the PDF typeset themselves.
 MIME = "application/vnd.gausslik+json"
@@ -62,9 +61,20 @@ def _prose(lines: list[str]) -> list[Cell]:
     return [Cell("markdown", part.strip("\n"), {}) for part in parts if part.strip()]
 
 
+def notebook_anchor(heading: str) -> str:
+    """Return a heading's anchor as JupyterLab spells it, less whatever a link would escape.
+
+    JupyterLab does not undo a link's escapes, so an anchor that needs any is never found.
+
+    >>> notebook_anchor("Is it σ, or not?")
+    'Is-it-,-or-not?'
+    """
+    return re.sub(r"[^\w?,:.!-]", "", heading.replace(" ", "-"), flags=re.ASCII)
+
+
 def notebook_link(page: str, heading: str) -> str:
-    """Return the link to a heading in an exported notebook, as JupyterLab spells it."""
-    return f"{page}.ipynb#{quote(heading.replace(' ', '-'))}"
+    """Return the link to a heading in an exported notebook."""
+    return f"{page}.ipynb#{notebook_anchor(heading)}"
 
 
 @dataclass(frozen=True)

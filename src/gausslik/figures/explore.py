@@ -24,6 +24,18 @@ def _density(values: np.ndarray, mean: float, variance: float) -> np.ndarray:
     return np.exp([gl.loglik([value], mean, variance=variance) for value in values])
 
 
+def _small(value: float) -> str:
+    """Write a small positive number with three figures that count.
+
+    >>> _small(0.00025123), _small(3.2e-17)
+    ('0.000251', '3.20 × 10⁻¹⁷')
+    """
+    if value >= 1e-4:
+        return num(value, 6)
+    figures, power = f"{value:.2e}".split("e")
+    return f"{figures} × 10{str(int(power)).translate(str.maketrans('-0123456789', '⁻⁰¹²³⁴⁵⁶⁷⁸⁹'))}"
+
+
 def _stems(
     x: np.ndarray, start: np.ndarray | float, end: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -66,7 +78,7 @@ def bell() -> Explorer:
             Trace(*_stems(Y, 0, heights), "dashed", ORANGE, "their densities"),
             dots,
         ]
-        return Frame(marks, {"likelihood": num(np.exp(ell), 6), "ℓ": num(ell, 4)})
+        return Frame(marks, {"likelihood": _small(np.exp(ell)), "ℓ": num(ell, 4)})
 
     sliders = [
         Slider("mean μ", np.linspace(1, 7, 13), start=3.0, decimals=1),
@@ -101,7 +113,7 @@ def line_and_surface(phi: float = 1.5) -> Explorer:
         reach = X[:, None] + 4 * _density(Y - mean, 0, phi)[:, None] * [0, 1]
         marks = [
             *bells,
-            Trace(reach, Y[:, None], colour=GREEN, label="densities"),
+            Trace(reach, Y[:, None], colour=GREEN, label=f"densities, with φ = {phi:g}"),
             *_line_and_squares(b, m),
             *hill,
             Trace(b, m, "handle", BLUE, "this line, on the contours of ℓ", panel=1),

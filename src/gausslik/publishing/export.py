@@ -17,7 +17,7 @@ from sphinx.application import Sphinx
 from sphinx.transforms.post_transforms import SphinxPostTransform
 from sphinx_exercise.nodes import is_exercise_node, solution_node
 
-from gausslik.book import MIME
+from gausslik.book import MIME, notebook_anchor, notebook_link
 from gausslik.publishing.markdown import Markdown, heading_text
 from gausslik.publishing.numbering import chapter_prefix
 from gausslik.publishing.outputs import derivation, question, step
@@ -51,6 +51,12 @@ def _smaller(png: str) -> str:
     picture, out = Image.open(BytesIO(b64decode(png))).convert("RGB"), BytesIO()
     picture.quantize(method=Image.Quantize.FASTOCTREE).save(out, "png")
     return b64encode(out.getvalue()).decode()
+
+
+def _own_anchor(heading: str) -> str:
+    """Return an anchor for a heading whose links cannot use the one that Jupyter gives it."""
+    anchor = notebook_anchor(heading)
+    return "" if anchor == heading.replace(" ", "-") else f'<a id="{anchor}"></a>'
 
 
 def _answer_cell(asked: question | None) -> NotebookNode:
@@ -92,6 +98,9 @@ class Export:
             if _is_section(node):
                 number = self.chapter if level == 1 else ""
                 yield f"{'#' * level} {number}{heading_text(node[0])}"
+                yield _own_anchor(heading_text(node[0]))
+                if any(isinstance(child, solution_node) for child in node.children):
+                    yield self.link_to_solutions(heading_text(node[0]))
                 yield from self.parts(node.children[1:], level + 1)
             elif is_cell(node):
                 yield from self.cell(node)
@@ -107,6 +116,10 @@ class Export:
                 continue
             else:
                 yield from self.block(node, level)
+
+    def link_to_solutions(self, heading: str) -> str:
+        link = notebook_link(f"solutions/{self.executed.stem}", heading)
+        return "" if self.solutions else f"[The worked solutions]({link}) are kept apart."
 
     def block(self, node: nodes.Element, level: int) -> Iterator[str | NotebookNode]:
         if node.next_node(is_cell) is None:

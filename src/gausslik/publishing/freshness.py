@@ -1,6 +1,8 @@
 """Make an incremental build give the same pages as a cold one."""
 
 import hashlib
+import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from docutils import nodes
@@ -8,12 +10,26 @@ from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 
 PACKAGE = Path(__file__).parents[1]
+# What is in these folders only writes pages, unless it asks Sphinx for a part in reading them.
+_WRITERS = [PACKAGE / "publishing" / name for name in ("web", "slides", "static")]
+_READS = re.compile(rb"add_(directive|role|transform|source)|(source|doctree)-read")
+
+
+def _files() -> Iterator[Path]:
+    for path in sorted(PACKAGE.rglob("*.*")):
+        if path.is_file() and not {"__pycache__", "_book"} & set(path.relative_to(PACKAGE).parts):
+            yield path
+
+
+def _only_writes(path: Path) -> bool:
+    is_writer = any(map(path.is_relative_to, _WRITERS))
+    return is_writer and not (path.suffix == ".py" and _READS.search(path.read_bytes()))
 
 
 def depend_on_package(app: Sphinx, doctree: nodes.document) -> None:
-    """Run a page again after any edit to the package, which computes its numbers."""
-    for path in PACKAGE.rglob("*.*"):
-        if not {"__pycache__", "_book", "static"} & set(path.relative_to(PACKAGE).parts):
+    """Run a page again after any edit to the code that computes its numbers or reads it."""
+    for path in _files():
+        if not _only_writes(path):
             app.env.note_dependency(str(path))
 
 
@@ -22,12 +38,18 @@ def _stamp(app: Sphinx) -> Path:
 
 
 def _shared_state(env: BuildEnvironment) -> str:
-    """Digest all that one page can quote from another."""
+    """Digest all that one page can quote from another, and the code that writes them all."""
     state = [
         (env.toc_fignumbers.get(name), env.toc_secnumbers.get(name), env.metadata[name]["headings"])
         for name in sorted(env.found_docs)
     ]
-    return hashlib.sha256(repr(state).encode()).hexdigest()
+    # Sphinx copies the site's scripts and styles by itself. Only MathJax's leave a mark on a page.
+    writers = [
+        path.read_bytes()
+        for path in filter(_only_writes, _files())
+        if "static" not in path.relative_to(PACKAGE).parts or "mathjax" in path.parts
+    ]
+    return hashlib.sha256(b"".join([repr(state).encode(), *writers])).hexdigest()
 
 
 def outdated_pages(app: Sphinx, env: BuildEnvironment) -> list[str]:

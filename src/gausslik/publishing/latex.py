@@ -110,7 +110,8 @@ class ArrangeLatex(SphinxPostTransform):
                 if is_exercise_node(box):
                     subtitle = title.next_node(exercise_subtitle)
                     words = [nodes.Text(" ("), *subtitle, nodes.Text(")")] if subtitle else []
-                    words.append(nodes.emphasis(text=f" · {numbering.tool(box)}".rstrip(" ·")))
+                if tags := numbering.tags(box):
+                    words = [*words, nodes.raw("", rf"\boxtags{{{tags}}}", format="latex")]
                 label = rf"\boxlabel{{{page['docname']}:{box['label']}}}"
                 new = [_raw(label), nodes.admonition("", nodes.title("", name, *words), *body)]
             box.parent.replace(box, new)

@@ -72,8 +72,8 @@ class Markdown:
         titles = [child for child in box.children if isinstance(child, nodes.title)]
         text = self.spans(titles[0]) if titles else str(box.tagname).capitalize()
         words = f"{numbering.box_name(self.env, self.docname, box)} {text}".split()
-        tool = numbering.tool(box)
-        return f"**{' '.join(words)}**" + (f" · *{tool}*" if tool else "")
+        tags = numbering.tags(box)
+        return f"**{' '.join(words)}**" + (f" · *{tags}*" if tags else "")
 
     def blocks(self, children: list[nodes.Node]) -> str:
         return "\n\n".join(filter(None, map(self.block, children)))

@@ -1,7 +1,18 @@
 """Look up the numbers that the site prints, so that the notebooks and the PDF print the same."""
 
 from docutils import nodes
+from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
+
+# The classes of an exercise that a reader is told of, in the order in which they are shown.
+_TAGS = {
+    "project": "open project",
+    "pen": "pen and paper",
+    "keyboard": "keyboard",
+    "easy": "easy",
+    "medium": "medium",
+    "hard": "hard",
+}
 
 
 def chapter_prefix(env: BuildEnvironment, docname: str) -> str:
@@ -18,12 +29,29 @@ def number(env: BuildEnvironment, docname: str, node: nodes.Element) -> str:
     return ""
 
 
+def box_kind(box: nodes.Element) -> str:
+    """Return a word such as "theorem", and nothing for an ordinary box."""
+    return box.get("realtype") or ("exercise" if box.get("type") == "exercise" else "")
+
+
 def box_name(env: BuildEnvironment, docname: str, box: nodes.Element) -> str:
     """Return a name such as "Theorem 3.1", and nothing for an ordinary box."""
-    kind = box.get("realtype") or ("exercise" if box.get("type") == "exercise" else "")
-    return f"{kind.capitalize()} {number(env, docname, box)}".strip()
+    return f"{box_kind(box).capitalize()} {number(env, docname, box)}".strip()
 
 
-def tool(box: nodes.Element) -> str:
-    """Return "pen" or "keyboard" for an exercise."""
-    return "".join(word for word in ("pen", "keyboard") if word in box["classes"])
+def tags(box: nodes.Element) -> str:
+    """Return what an exercise needs and how hard it is, such as "keyboard · easy"."""
+    return " · ".join(words for name, words in _TAGS.items() if name in box["classes"])
+
+
+def count_afresh(app: Sphinx, env: BuildEnvironment) -> list[str]:
+    """Count from 1 on each page that has no number. Sphinx counts on through all of them."""
+    for docname, kinds in env.toc_fignumbers.items():
+        if not chapter_prefix(env, docname):
+            for numbers in kinds.values():
+                numbers.update({name: (k,) for k, name in enumerate(numbers, 1)})
+    return []
+
+
+def setup(app: Sphinx) -> None:
+    app.connect("env-get-updated", count_afresh, priority=800)  # after Sphinx's own numbering

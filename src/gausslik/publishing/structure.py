@@ -1,4 +1,4 @@
-"""Arrange a page's proofs, questions and solutions, for every output format."""
+"""Arrange a page's proofs and questions, for every output format."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ from docutils import nodes
 from sphinx.transforms import SphinxTransform
 from sphinx.transforms.post_transforms import SphinxPostTransform
 from sphinx.util.docutils import SphinxDirective
-from sphinx_exercise.nodes import is_exercise_node, solution_node
+from sphinx_exercise.nodes import is_exercise_node
 
 from gausslik.publishing.outputs import question
 
@@ -80,17 +80,3 @@ class DisplayFormulas(SphinxPostTransform):
                 formula[0] = nodes.Text(rf"\displaystyle {latex}")
             else:
                 parent.replace_self(nodes.math_block(latex, latex, nowrap=False, number=None))
-
-
-class DropSolutions(SphinxPostTransform):
-    """Remove every solution and expected value from an edition without solutions."""
-
-    default_priority = 3
-
-    def run(self, **kwargs: Any) -> None:
-        if self.config.gausslik_solutions:
-            return
-        for solution in list(self.document.findall(solution_node)):
-            solution.parent.remove(solution)
-        for asked in self.document.findall(question):
-            asked["data"] = {"starter": asked["data"]["starter"]}

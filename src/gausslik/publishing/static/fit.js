@@ -1,11 +1,12 @@
-// Set the mathematics, then fit it and the tables to the width that the reader has.
+// Fit the mathematics and the tables to the width that the reader has, and then show the page.
 
 const REASON_EMS = 8; // the narrowest column of reasons worth having
 const SMALLEST = 0.62; // what would need to shrink further scrolls in its own box
 
 const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 const width = (element) => element.getBoundingClientRect().width;
-const shown = (selector) => all(selector).filter((e) => !e.closest("details:not([open]) > :not(summary)"));
+const LEFT_ALONE = "details:not([open]) > :not(summary), .working, .verdict, .live";
+const shown = (selector) => all(selector).filter((element) => !element.closest(LEFT_ALONE));
 
 // Return the classes of the roomiest layout in which a derivation fits (see derivations.css).
 function layout(derivation) {
@@ -43,31 +44,23 @@ function fit() {
   derivations.map(layout).forEach((classes, k) => derivations[k].classList.add(...classes));
 
   const rigid = shown("article .math:not(td *, th *), .table-frame, .output.text_html, .output pre");
-  rigid.map(squeeze).forEach((factor, k) => {
-    if (!(factor < 1)) return;
-    rigid[k].classList.add("shrunk");
-    rigid[k].style.setProperty("--shrink", Math.max(0.98 * factor, SMALLEST));
-  });
-  for (const element of all(".shrunk").filter((element) => squeeze(element) < 1)) {
+  // Padding does not shrink, and some browsers round a font's size, so once may not be enough.
+  const scales = new Map();
+  let tight = rigid;
+  for (let pass = 0; pass < 4; pass++) {
+    const factors = tight.map(squeeze);
+    tight = tight.filter((element, k) => {
+      if (!(factors[k] < 1)) return false;
+      scales.set(element, Math.max((scales.get(element) ?? 1) * (0.98 - 0.02 * pass) * factors[k], SMALLEST));
+      element.classList.add("shrunk");
+      element.style.setProperty("--shrink", scales.get(element));
+      return true;
+    });
+  }
+  for (const element of tight.filter((element) => squeeze(element) < 1)) {
     element.classList.add("scrolls");
     element.tabIndex = 0; // so that the keyboard can scroll it
   }
-}
-
-async function settle() {
-  document.body.offsetWidth; // a layout starts the fonts loading
-  await document.fonts.ready;
-  fit();
-  // Setting the formulas moved the place that the address names.
-  if (performance.getEntriesByType("navigation")[0]?.type === "navigate" && !readerHasMoved) {
-    document.querySelector(":target")?.scrollIntoView();
-  }
-  document.documentElement.dataset.ready = "";
-
-  let fittedWidth = innerWidth; // a phone also fires "resize" as its address bar slides
-  addEventListener("resize", () => fittedWidth !== (fittedWidth = innerWidth) && fit());
-  document.addEventListener("toggle", (event) => event.target.open && fitSoon(), true);
-  document.fonts.addEventListener("loadingdone", fitSoon);
 }
 
 let nextFrame;
@@ -76,16 +69,24 @@ function fitSoon() {
   nextFrame = requestAnimationFrame(fit);
 }
 
-let readerHasMoved = false;
-for (const type of ["wheel", "touchmove", "keydown", "pointerdown"]) {
-  addEventListener(type, () => (readerHasMoved = true), { once: true, passive: true });
+// The text is hidden until this ends (see page.css), so nothing moves once it can be read.
+async function settle() {
+  await fontsLoading;
+  document.body.offsetWidth; // a layout starts any rarer font loading
+  await document.fonts.ready;
+  fit();
+  for (const figure of all("iframe.explorer")) figure.contentWindow.fitFrame?.();
+  // Fitting moved the place that the address names.
+  if (performance.getEntriesByType("navigation")[0]?.type === "navigate") {
+    document.querySelector(":target")?.scrollIntoView();
+  }
+  document.documentElement.dataset.ready = "";
+  document.dispatchEvent(new Event("ready"));
+
+  let fittedWidth = innerWidth; // a phone also fires "resize" as its address bar slides
+  addEventListener("resize", () => fittedWidth !== (fittedWidth = innerWidth) && fit());
+  document.addEventListener("toggle", (event) => event.target.open && fitSoon(), true);
+  document.fonts.addEventListener("loadingdone", fitSoon);
 }
 
-window.MathJax = {
-  tex: { packages: { "[-]": ["noundefined"] } }, // so that a misspelt command is an error
-  chtml: { matchFontHeight: false, scale: 1.04 }, // it cannot measure inside a closed fold
-  // The menu would make each formula a tab stop, and offers parts that are not shipped.
-  options: { enableMenu: false, ignoreHtmlClass: "mathjax_ignore", processHtmlClass: "math" },
-  startup: { pageReady: () => MathJax.startup.defaultPageReady().then(settle) },
-};
-if (!document.querySelector("script[src$='tex-chtml.js']")) settle();
+addEventListener("load", settle);

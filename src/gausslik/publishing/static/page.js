@@ -21,13 +21,21 @@ function switchTheme() {
   } catch {}
 }
 
+// Of an example with prompts, give what was typed, and neither the prompts nor the output.
+function pasteable(text) {
+  if (!text.startsWith(">>>")) return text.trimEnd();
+  let isTyping = false;
+  const typed = text.split("\n").filter((line) => (isTyping = /^>>>/.test(line) || (isTyping && /^\.\.\.( |$)/.test(line))));
+  return typed.map((line) => line.slice(4)).join("\n");
+}
+
 function addCopyButton(code) {
   const button = Object.assign(document.createElement("button"), {
     className: "copy",
     textContent: "Copy",
   });
   button.addEventListener("click", () =>
-    navigator.clipboard.writeText(code.textContent.trimEnd()).then(
+    navigator.clipboard.writeText(pasteable(code.textContent)).then(
       () => (button.textContent = "Copied"),
       () => (button.textContent = "Not allowed"),
     ),
@@ -49,6 +57,33 @@ function saveNotebook(name, notebook) {
   Object.assign(document.createElement("a"), { href, download: `${name}.ipynb` }).click();
 }
 
+// On a narrow screen the contents are a drawer. While it is open, the page behind takes no part.
+function makeDrawer(contents) {
+  const [menu, close] = [document.querySelector("button.menu"), () => contents.togglePopover(false)];
+  contents.addEventListener("beforetoggle", ({ newState }) => {
+    document.querySelector("main").inert = newState === "open";
+  });
+  contents.addEventListener("click", (event) => event.target.closest("a") && close());
+  document.querySelector(".scrim").addEventListener("click", close);
+  matchMedia("(min-width: 68rem)").addEventListener("change", close);
+  addEventListener("keydown", (event) => {
+    if (!["Escape", "Tab"].includes(event.key) || !contents.matches(":popover-open")) return;
+    event.preventDefault();
+    if (event.key === "Escape") {
+      close();
+      return menu.focus();
+    }
+    const stops = [menu, ...contents.querySelectorAll("a, button, input, summary")].filter(
+      (stop) => !stop.disabled && stop.checkVisibility(),
+    );
+    stops.at((stops.indexOf(document.activeElement) + (event.shiftKey ? -1 : 1)) % stops.length).focus();
+  });
+}
+
+// Fetch the usual fonts now, so that the page is laid out once, and not again as each arrives.
+const usualFonts = [...document.fonts].filter(({ family }) => /Book|MJX(ZERO|TEX(-(I|S[S1-4]))?)"?$/.test(family));
+const fontsLoading = Promise.allSettled(usualFonts.map((font) => font.load()));
+
 showTheme();
 systemDark.addEventListener("change", showTheme);
 
@@ -62,9 +97,7 @@ addEventListener("DOMContentLoaded", () => {
   const showPlace = () => (contents.scrollTop = (here?.offsetTop ?? 0) - innerHeight / 2);
   showPlace();
   contents.addEventListener("toggle", showPlace);
-  contents.addEventListener("click", (event) => {
-    if (event.target.closest("a")) contents.togglePopover(false);
-  });
+  makeDrawer(contents);
 
   if (location.protocol === "file:") {
     for (const link of document.querySelectorAll("a[download][href$='.ipynb']")) {

@@ -1,17 +1,20 @@
 """Write folds, proofs, boxes, tables and pictures."""
 
+import re
 from typing import Any
 
 from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.transforms.post_transforms import SphinxPostTransform
 from sphinx.writers.html5 import HTML5Translator
-from sphinx_exercise.nodes import is_exercise_node, solution_node
+from sphinx_exercise.nodes import solution_node
 
+from gausslik.publishing import numbering
 from gausslik.publishing.outputs import mark
 from gausslik.publishing.structure import is_cell, proof
+from gausslik.publishing.web import glossary, pictures
 
-_TOOLS = {"pen": "pen and paper", "keyboard": "keyboard"}
+_TUPLE = re.compile(r"\([^()]{,24},[^()]{,24}\)")
 
 
 class fold(nodes.General, nodes.Element):
@@ -38,6 +41,14 @@ def _fold_code(cell: nodes.Element) -> None:
     cell += fold("", label, *hidden, classes=["code"])
 
 
+def _keep_tuples(table: nodes.table) -> None:
+    """Keep a narrow column from breaking a short list such as (1, 2, 2)."""
+    for text in list(table.findall(nodes.Text)):
+        if isinstance(text.parent, nodes.paragraph):
+            whole = _TUPLE.sub(lambda found: found[0].replace(", ", ",\N{NO-BREAK SPACE}"), text)
+            text.parent.replace(text, nodes.Text(whole))
+
+
 class ArrangeWeb(SphinxPostTransform):
     """Fold solutions and hidden code, and finish the boxes and tables."""
 
@@ -53,9 +64,9 @@ class ArrangeWeb(SphinxPostTransform):
             body = solution.children[-1].children
             solution.replace_self(fold("", summary("", "Solution"), *body))
 
-        for exercise in self.document.findall(is_exercise_node):
-            for tool in _TOOLS.keys() & exercise["classes"]:
-                exercise[0] += nodes.inline("", f" {_TOOLS[tool]}", classes=["tool"])
+        for box in self.document.findall(lambda node: isinstance(node, nodes.Admonition)):
+            if tags := numbering.tags(box):
+                box[0] += nodes.inline("", f" {tags}", classes=["tool"])
 
         for section in self.document.findall(nodes.section):
             if isinstance(section.parent, nodes.Admonition):
@@ -65,6 +76,7 @@ class ArrangeWeb(SphinxPostTransform):
             frame = nodes.container(classes=["table-frame"])
             table.parent[table.parent.index(table)] = frame
             frame += table
+            _keep_tuples(table)
 
 
 def _tag(name: str, css_class: str = "") -> tuple[Any, Any]:
@@ -82,3 +94,5 @@ def setup(app: Sphinx) -> None:
     app.add_node(fold, html=_tag("details", "fold"))
     app.add_node(summary, html=_tag("summary"))
     app.add_post_transform(ArrangeWeb)
+    app.add_post_transform(glossary.IndexGlossary)
+    pictures.setup(app)

@@ -11,6 +11,8 @@ from sphinx.transforms.post_transforms import SphinxPostTransform
 from sphinx.util.math import get_node_equation_number
 from sphinx.writers.html5 import HTML5Translator
 
+from gausslik.publishing.web import typeset
+
 _TOKEN = re.compile(r"\\[a-zA-Z]+|\\.|.", re.DOTALL)
 _OPENERS = {"{", "(", "[", r"\left", r"\{", r"\lvert", r"\lVert", r"\begin"}
 _CLOSERS = {"}", ")", "]", r"\right", r"\}", r"\rvert", r"\rVert", r"\end"}
@@ -88,10 +90,16 @@ def _visit_inline(writer: HTML5Translator, node: nodes.math) -> None:
     raise nodes.SkipNode
 
 
-def _visit_block(writer: HTML5Translator, node: nodes.math_block) -> None:
+def aligned(node: nodes.math_block) -> str:
+    """Return a display's LaTeX, in the environment that its rows need if it has several."""
     latex = node.astext()
     if re.search(r"&|\\\\", latex) and not node.get("nowrap"):
-        latex = rf"\begin{{aligned}}{latex}\end{{aligned}}"
+        return rf"\begin{{aligned}}{latex}\end{{aligned}}"
+    return latex
+
+
+def _visit_block(writer: HTML5Translator, node: nodes.math_block) -> None:
+    latex = aligned(node)
     clauses = "".join(f'<span class="clause">{displayed(part)}</span>' for part in _clauses(latex))
     writer.body.append(writer.starttag(node, "div", CLASS="equation"))
     writer.body.append(f'<div class="line">{clauses}</div>{number(writer, node)}</div>')
@@ -117,3 +125,4 @@ class KeepPunctuation(SphinxPostTransform):
 def setup(app: Sphinx) -> None:
     app.add_html_math_renderer("pieces", (_visit_inline, None), (_visit_block, None))
     app.add_post_transform(KeepPunctuation)
+    typeset.setup(app)

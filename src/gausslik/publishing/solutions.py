@@ -1,0 +1,93 @@
+"""Decide what each edition shows of the solutions."""
+
+import ast
+import re
+from typing import Any
+
+from docutils import nodes
+from sphinx.transforms.post_transforms import SphinxPostTransform
+from sphinx_exercise.nodes import solution_node
+
+from gausslik.publishing.outputs import question
+from gausslik.publishing.structure import is_cell
+
+
+class DropSolutions(SphinxPostTransform):
+    """Remove every solution and expected value from an edition without solutions.
+
+    A block of the class ``with-solutions`` or ``without-solutions`` stands in that edition alone.
+    """
+
+    default_priority = 2
+
+    def run(self, **kwargs: Any) -> None:
+        other = "without-solutions" if self.config.gausslik_solutions else "with-solutions"
+        for block in list(self.document.findall(nodes.Element)):
+            if other in block["classes"]:
+                block.parent.remove(block)
+        if self.config.gausslik_solutions:
+            return
+        for solution in list(self.document.findall(solution_node)):
+            solution.parent.remove(solution)
+        for asked in self.document.findall(question):
+            asked["data"] = {"starter": asked["data"]["starter"]}
+
+
+def without_check(code: str) -> tuple[str, str] | None:
+    r"""Return code without its closing ``check(...)``, and any letters that the call chose.
+
+    >>> without_check('rss = 3**2\ncheck("ex-a", rss / 2)')
+    ('rss = 3**2\nanswer = rss / 2', '')
+    >>> without_check('check("ex-b", ["A", "C", "E"])')
+    ('', 'A, C and E')
+    """
+    try:
+        last = ast.parse(code).body[-1]
+    except (SyntaxError, IndexError):  # one of IPython's own commands, or no code
+        return None
+    match last:
+        case ast.Expr(ast.Call(ast.Name("check"), [_, answer])) if last.col_offset == 0:
+            before = "".join(code.splitlines(keepends=True)[: last.lineno - 1])
+            typed = ast.get_source_segment(code, answer) or ""
+        case _:
+            return None
+    if re.fullmatch(r"""[\[({]?(["'][A-Z]["'],?\s*)+[\])}]?""", typed):
+        *others, final = re.findall("[A-Z]", typed)
+        return before.rstrip(), f"{', '.join(others)} and {final}" if others else final
+    if isinstance(answer, ast.Name):
+        return before.rstrip(), ""
+    is_broken = "\n" in typed and typed[-1] not in ")]}"
+    return before + (f"answer = ({typed})" if is_broken else f"answer = {typed}"), ""
+
+
+def _hide_check(cell: nodes.Element) -> None:
+    source, outputs = cell[0], cell[-1]
+    code = source.next_node(nodes.literal_block)
+    found = code is not None and len(cell) == 2 and without_check(code.astext())
+    if not (found and len(outputs) and outputs[-1].astext().startswith("Correct")):
+        return
+    rest, letters = found
+    outputs.pop()
+    if not len(outputs):
+        cell.remove(outputs)
+    if rest:
+        code.rawsource, code[:] = rest, [nodes.Text(rest)]
+    else:
+        cell.remove(source)
+        cell.attributes.pop("hide_mode", None)
+    if letters:
+        cell += nodes.paragraph("", "The answer is ", nodes.strong(text=letters), nodes.Text("."))
+
+
+class HideChecks(SphinxPostTransform):
+    """Hide the call that tests a solution, and its "Correct.", which a reader takes as theirs.
+
+    The cell stays, however empty, so the notebook of solutions still has the call.
+    """
+
+    default_priority = 3  # while each output is still one node
+
+    def run(self, **kwargs: Any) -> None:
+        for solution in self.document.findall(solution_node):
+            for cell in list(solution.findall(is_cell)):
+                _hide_check(cell)
