@@ -1,6 +1,7 @@
 """Write pictures, and for phones a copy of each two-panel figure with one panel over the other."""
 
 from html import escape
+from itertools import pairwise
 from pathlib import Path
 from urllib.parse import quote
 
@@ -13,22 +14,21 @@ from sphinx.writers.html5 import HTML5Translator
 
 _WIDE = 1.8  # a figure with panels side by side is at least this many times as wide as it is high
 # In the pixels of the book's figures:
-_GUTTER = 8  # the least gap between two panels
+_GUTTER = 4  # the least gap between two panels
 _TICK = 14  # a little more than a tick mark's length, or half its label's height
 
 
 def _gutter(ink: np.ndarray) -> int | None:
-    """Return the middle of the widest blank strip that runs down the middle third."""
+    """Return the middle of the first blank strip that parts two panels.
+
+    Later strips only part the right panel from its labels.
+    """
     width = ink.shape[1]
-    inked = np.flatnonzero(ink.any(axis=0))
-    gaps = [
-        (end - start, (start + end) // 2)
-        for start, end in zip(inked, inked[1:], strict=False)
-        if end - start > _GUTTER and width / 3 < (start + end) / 2 < 2 * width / 3
-    ]
-    # Each side must have its axis, or the gap only parts an axis from its labels.
-    cuts = [cut for _, cut in sorted(gaps) if _axis(ink[:, :cut]) and _axis(ink[:, cut:])]
-    return int(cuts[-1]) if cuts else None
+    for start, end in pairwise(np.flatnonzero(ink.any(axis=0)).tolist()):
+        cut = (start + end) // 2
+        if end - start > _GUTTER and width / 3 < cut < 2 * width / 3:
+            return cut if _axis(ink[:, :cut]) and _axis(ink[:, cut:]) else None
+    return None
 
 
 def _axis(ink: np.ndarray) -> int:
