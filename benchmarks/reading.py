@@ -35,6 +35,7 @@ def load(browser, address):
     """Return the seconds until a page is readable, and its cumulative layout shift."""
     with browser.new_context(viewport={"width": 375, "height": 667}) as window:
         page = window.new_page()
+        page.wait_for_timeout(1500)  # a new window is busy with its own toolbar at first
         page.add_init_script(WATCH)
         window.new_cdp_session(page).send("Emulation.setCPUThrottlingRate", {"rate": 4})
         page.goto(address, wait_until="commit")

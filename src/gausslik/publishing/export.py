@@ -145,6 +145,7 @@ class Export:
             data.pop(MIME, None)
             if "image/png" in data:  # Jupyter blanks a stored script, so keep the still picture
                 data.pop("text/html", None)
+                data.pop("image/svg+xml", None)  # the slides' copy of it
                 data["image/png"] = _smaller(data["image/png"])
         yield cell
         for shown in node.findall(derivation):

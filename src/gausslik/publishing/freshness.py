@@ -10,9 +10,9 @@ from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 
 PACKAGE = Path(__file__).parents[1]
-# What is in these folders only writes pages, unless it asks Sphinx for a part in reading them.
+# What is in these folders only writes pages, unless it hooks into Sphinx's reading or the kernel.
 _WRITERS = [PACKAGE / "publishing" / name for name in ("web", "slides", "static")]
-_READS = re.compile(rb"add_(directive|role|transform|source)|(source|doctree)-read")
+_READS = re.compile(rb"add_(directive|role|transform|source)|(source|doctree)-read|IPython")
 
 
 def _files() -> Iterator[Path]:

@@ -69,17 +69,26 @@ function fitSoon() {
   nextFrame = requestAnimationFrame(fit);
 }
 
+let readerHasMoved = false;
+for (const type of ["wheel", "touchmove"]) {
+  addEventListener(type, () => (readerHasMoved ||= !document.querySelector("html.fitting")), { passive: true });
+}
+
 // The text is hidden until this ends (see page.css), so nothing moves once it can be read.
 async function settle() {
   await fontsLoading;
+  document.documentElement.classList.remove("loading");
+  await loaded; // the interactive figures' frames, too
   document.body.offsetWidth; // a layout starts any rarer font loading
   await document.fonts.ready;
   fit();
   for (const figure of all("iframe.explorer")) figure.contentWindow.fitFrame?.();
-  // Fitting moved the place that the address names.
-  if (performance.getEntriesByType("navigation")[0]?.type === "navigate") {
+  // Fitting moved the place that the address names. A reader who has gone on from there stays.
+  if (performance.getEntriesByType("navigation")[0]?.type === "navigate" && !readerHasMoved) {
     document.querySelector(":target")?.scrollIntoView();
   }
+  reveal();
+  document.querySelector("[autofocus]")?.focus(); // it could not take the focus while hidden
   document.documentElement.dataset.ready = "";
   document.dispatchEvent(new Event("ready"));
 
@@ -89,4 +98,5 @@ async function settle() {
   document.fonts.addEventListener("loadingdone", fitSoon);
 }
 
-addEventListener("load", settle);
+const loaded = new Promise((resolve) => addEventListener("load", resolve));
+addEventListener("DOMContentLoaded", settle);

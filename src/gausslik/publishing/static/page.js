@@ -84,6 +84,11 @@ function makeDrawer(contents) {
 const usualFonts = [...document.fonts].filter(({ family }) => /Book|MJX(ZERO|TEX(-(I|S[S1-4]))?)"?$/.test(family));
 const fontsLoading = Promise.allSettled(usualFonts.map((font) => font.load()));
 
+// Hold the text back for fit.js. On a slow line, text that may move is better than none.
+const reveal = () => document.documentElement.classList.remove("loading", "fitting");
+document.documentElement.classList.add("loading", "fitting");
+setTimeout(reveal, 4000);
+
 showTheme();
 systemDark.addEventListener("change", showTheme);
 

@@ -120,7 +120,7 @@ function quote({ text, terms }) {
   const excerpt = sentences.slice(best, best + 2).flat();
   if (excerpt.length > LONGEST_EXCERPT) excerpt.splice(LONGEST_EXCERPT, Infinity, "…");
   return excerpt.flatMap((token) => {
-    if (token.includes("⟦")) return [...withFormulas(token), " "];
+    if (token.includes("⟦")) return [Object.assign(element("span", ...withFormulas(token)), { className: "whole" }), " "];
     return [hits(token) ? element("mark", token) : token, " "];
   });
 }

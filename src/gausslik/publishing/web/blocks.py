@@ -15,6 +15,8 @@ from gausslik.publishing.structure import is_cell, proof
 from gausslik.publishing.web import glossary, pictures
 
 _TUPLE = re.compile(r"\([^()]{,24},[^()]{,24}\)")
+_JOINT = re.compile(r"(?<=\w{3})(?=\[)|(?<=\S:)(?=[^\W\d])|(?<=\w{4}_)")
+_SENTENCE = 8  # words
 
 
 class fold(nodes.General, nodes.Element):
@@ -41,12 +43,31 @@ def _fold_code(cell: nodes.Element) -> None:
     cell += fold("", label, *hidden, classes=["code"])
 
 
-def _keep_tuples(table: nodes.table) -> None:
-    """Keep a narrow column from breaking a short list such as (1, 2, 2)."""
+def _choose_breaks(table: nodes.table) -> None:
+    """Keep a short list such as (1, 2, 2) whole, and break a name such as a[b]:c at its joints."""
     for text in list(table.findall(nodes.Text)):
         if isinstance(text.parent, nodes.paragraph):
             whole = _TUPLE.sub(lambda found: found[0].replace(", ", ",\N{NO-BREAK SPACE}"), text)
-            text.parent.replace(text, nodes.Text(whole))
+            parts: list[nodes.Node] = []
+            for part in _JOINT.split(whole):
+                parts += [nodes.raw("", "<wbr>", format="html"), nodes.Text(part)]
+            text.parent.replace(text, parts[1:])
+
+
+def _label_cells(table: nodes.table) -> None:
+    """Sentences cannot share a phone's width among three columns, so there each row is a list."""
+    head, body = table.next_node(nodes.thead), table.next_node(nodes.tbody)
+    if head is None or body is None or len(head[0]) < 3:
+        return
+    prose = [text for text in body.findall(nodes.Text) if isinstance(text.parent, nodes.paragraph)]
+    if any(len(text.split()) >= _SENTENCE for text in prose):
+        table["classes"].append("wordy")
+        for row in body.children:
+            for title, entry in zip(head[0][1:], row[1:], strict=False):
+                if title.astext() and entry.astext() and isinstance(entry[0], nodes.paragraph):
+                    entry[0].insert(
+                        0, nodes.inline("", "", *title[0].deepcopy(), classes=["column"])
+                    )
 
 
 class ArrangeWeb(SphinxPostTransform):
@@ -76,7 +97,8 @@ class ArrangeWeb(SphinxPostTransform):
             frame = nodes.container(classes=["table-frame"])
             table.parent[table.parent.index(table)] = frame
             frame += table
-            _keep_tuples(table)
+            _label_cells(table)
+            _choose_breaks(table)
 
 
 def _tag(name: str, css_class: str = "") -> tuple[Any, Any]:

@@ -22,7 +22,7 @@ from gausslik.publishing.outputs import derivation, mark, question, step
 from gausslik.publishing.web.blocks import fold
 from gausslik.publishing.web.maths import aligned
 
-_UNREAD = (fold, derivation, mark, question, nodes.Invisible, nodes.raw, nodes.literal_block)
+_UNREAD = (fold, mark, question, nodes.Invisible, nodes.raw, nodes.literal_block)
 
 
 def _formula(latex: str) -> str:
@@ -37,9 +37,11 @@ def _words(node: nodes.Node) -> str:
         return node.get("head", "") + _formula(node.astext()) + node.get("tail", "")
     if isinstance(node, nodes.math_block):
         return f"{_formula(aligned(node))} "
+    if isinstance(node, derivation):
+        return "… "
     if isinstance(node, (*_UNREAD, nodes.doctest_block)) or _stands_alone(node):
         return ""
-    if isinstance(node, nodes.Element) and {"tool", "letters"} & set(node["classes"]):
+    if isinstance(node, nodes.Element) and {"tool", "letters", "column"} & set(node["classes"]):
         return ""
     return "".join(map(_words, node.children)) + " " * (not isinstance(node, nodes.Inline))
 
