@@ -168,7 +168,7 @@ def test_a_counterexample_shows_whole_matrices():
     ("line", "words"),
     [
         ("X@X", "n by p cannot multiply one that is n by p"),
-        ("X*beta", "Multiply matrices with @"),
+        ("y*y", "Multiply matrices with @"),
         ("y + beta", "shapes differ"),
         ("y + 1", "shapes differ"),
         ("inv(X)", "cannot take a matrix that is n by p"),

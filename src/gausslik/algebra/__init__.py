@@ -5,7 +5,7 @@ from .decisions import Decision
 from .display import Working
 from .evidence import Evidence, EvidenceError, argued, computed, simulated
 from .language.syntax import NotationError
-from .notation import Notation
+from .notation import Notation, attempt
 from .plain import verify
 
 __all__ = [
@@ -17,6 +17,7 @@ __all__ = [
     "NotationError",
     "Decision",
     "argued",
+    "attempt",
     "computed",
     "simulated",
     "verify",

@@ -1,7 +1,7 @@
 """What a derivation is, once checked, and how it shows in a notebook and on the site."""
 
 import re
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from gausslik.book import MIME
@@ -34,6 +34,9 @@ class Working:
     rows: tuple[Row, ...]
     lines: tuple[str, ...]  # as the author typed them
     first_step: int = 0  # the row of step 1: a chain of equations starts with a row of its own
+    conditions: tuple[tuple[str, ...], ...] = ()  # for each step, in LaTeX: what it also needs
+    # The notation, the assumptions and the lines, from which a reader can work it again.
+    source: dict[str, Any] = field(default_factory=dict, compare=False)
 
     @property
     def statuses(self) -> list[str]:
@@ -69,7 +72,7 @@ class Working:
             "text/markdown": "\n\n".join(
                 filter(None, [f"$$\n{self.latex}\n$$", self.note, *self._faults()])
             ),
-            MIME: data | {"rows": [asdict(row) for row in self.rows]},
+            MIME: data | self.source | {"rows": [asdict(row) for row in self.rows]},
         }
 
 

@@ -1,7 +1,7 @@
 """The names that a chapter uses, and the derivations that it writes with them."""
 
 import ast
-import keyword
+import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -13,20 +13,17 @@ from gausslik.prose import Formula
 
 from .chains import Chain, DerivationError, Written, expect, reader_for
 from .decisions import Decision
+from .declarations import copied, declared_in, is_reserved, plain_names, usual_vocabulary
 from .display import Row, Working
-from .language.syntax import (
-    CALLS,
-    RELATIONS,
-    NotationError,
-    free_indices,
-    items,
-    parse,
-    rename_lambda,
-    tidy,
-)
-from .language.typeset import typeset
+from .language.guessing import guess_names, guess_roles
+from .language.lines import Line, first_lines, leading_relation, pieces_of, read_line, split_lines
+from .language.names import distinct_spellings
+from .language.parser import parse
+from .language.shapes import Shapes
+from .language.syntax import RELATIONS, NotationError, free_indices, own, tidy, typed
+from .language.typeset import RELATION_LATEX, typeset
 from .language.vocabulary import Definition, Vocabulary
-from .proving.meaning import CONSTANTS
+from .language.words import Words
 from .terms import Stuck
 
 
@@ -50,11 +47,20 @@ class Notation:
         Sizes, as in ``vectors={"y": "n"}`` and ``matrices={"X": "n p"}``.
     symmetric
         Which of the matrices are symmetric.
+    random
+        Which names are random. One that is not declared as something else is a real number.
+    independent, uncorrelated
+        Random names that are so, among themselves and from entry to entry.
+    normal
+        Random names that are jointly normal.
+    moments
+        What is assumed of the random names, as in ``["E(Y[i]) = mu", "Var(Y[i]) = phi"]``.
     latex
         Spellings to use instead of the automatic ones, as in ``{"R2": "R^2"}``.
 
     Examples
     --------
+    >>> from gausslik.algebra import Notation
     >>> s = Notation(sequences="y")
     >>> _ = s.define("ybar", "sum(y[i], i)/n")
     >>> s.derive("sum(y[i] - ybar, i)", ("sum(y[i], i) - n*ybar", "split the sum"), "0").statuses
@@ -62,9 +68,9 @@ class Notation:
     """
 
     def __init__(self, **names: Any) -> None:
-        self._vocabulary = Vocabulary(indices=dict.fromkeys("ijk", "n"))
-        for name in "nijk":
-            self._vocabulary.symbols[name] = sp.Symbol(name, integer=True, positive=True)
+        self._vocabulary = usual_vocabulary()
+        self._spellings: dict[str, str] = {}  # those that the author chose
+        self._history: list[dict[str, Any]] = []  # every declaration and definition, in order
         self.declare(**names)
 
     def declare(
@@ -82,49 +88,23 @@ class Notation:
         vectors: Mapping[str, str] | None = None,
         matrices: Mapping[str, str] | None = None,
         symmetric: str = "",
+        random: str = "",
+        independent: str = "",
+        uncorrelated: str = "",
+        normal: str = "",
+        moments: str | Sequence[str] = (),
         latex: Mapping[str, str] | None = None,
     ) -> None:
         """Add names, with the arguments of ``Notation``. A name declared again changes meaning."""
-        whole = {"integer": True, "positive": True}
-        kinds = [
-            (real, sp.Symbol, {"real": True}),
-            (positive, sp.Symbol, {"positive": True}),
-            (nonnegative, sp.Symbol, {"nonnegative": True}),
-            (counts, sp.Symbol, whole),
-            (sequences, sp.IndexedBase, {"real": True}),
-            (positive_sequences, sp.IndexedBase, {"positive": True}),
-            (functions, sp.Function, {"real": True}),
-            (positive_functions, sp.Function, {"positive": True}),
-            (indices or "", sp.Symbol, whole),
-            ([*(vectors or ()), *(matrices or ())], sp.IndexedBase, {"real": True}),
-        ]
-        new: dict[str, Any] = {}
-        for names, kind, facts in kinds:
-            for name in _names(names):
-                if name in new:
-                    raise NotationError(f"{name} is declared twice. Give each name one meaning.")
-                new[name] = kind(name, **facts)
-        shapes = {name: _shape(name, size, 1) for name, size in (vectors or {}).items()}
-        shapes |= {name: _shape(name, sizes, 2) for name, sizes in (matrices or {}).items()}
-        lasts = {index: str(last) for index, last in (indices or {}).items()}
-        vocabulary = self._vocabulary
-        for size in filter(str.isidentifier, [*lasts.values(), *sum(shapes.values(), ())]):
-            known = new.get(size, vocabulary.symbols.get(size))
-            if known is None or (size in "jk" and size not in new):
-                new[size] = sp.Symbol(size, **whole)
-            elif known != sp.Symbol(size, **whole):
-                raise NotationError(f"{size} is used as a size, so declare it with counts=.")
-        for name in _names(symmetric):
-            if len(set((vocabulary.shapes | shapes).get(name, "ab"))) != 1:
-                raise NotationError(f"{name} is symmetric, so declare it as a square matrix.")
-        for name in new:
-            for table in (vocabulary.definitions, vocabulary.indices, vocabulary.shapes):
-                table.pop(name, None)
-        vocabulary.symbols |= new
-        vocabulary.indices |= lasts
-        vocabulary.shapes |= shapes
-        vocabulary.symmetric = (vocabulary.symmetric - new.keys()) | set(_names(symmetric))
-        vocabulary.latex |= {rename_lambda(name): text for name, text in (latex or {}).items()}
+        names = {kind: value for kind, value in locals().items() if value and kind != "self"}
+        names = json.loads(json.dumps(names, default=_as_plain))
+        self._adopt(declared_in(self._vocabulary, names), names.get("latex", {}))
+        self._history.append({"declare": names})
+
+    def _adopt(self, vocabulary: Vocabulary, latex: Mapping[str, str]) -> None:
+        self._spellings |= {(x if is_reserved(x) else own(x)): text for x, text in latex.items()}
+        vocabulary.latex = distinct_spellings(vocabulary.names, self._spellings)
+        self._vocabulary = vocabulary
 
     def define(
         self,
@@ -139,39 +119,30 @@ class Notation:
 
         The result shows the definition. Later lines that use the name use that same definition.
         """
-        vocabulary = self._vocabulary
-        head, body = self._parse(name), self._parse(meaning)
-        word, brackets, parameters = _heading(head, name)
-        if loose := free_indices(body, vocabulary.indices) - set(parameters):
-            index = min(loose)
-            raise NotationError(
-                f"The index {index} is free in {meaning!r}. Define {word}[{index}]."
-            )
-        earlier = dict(vocabulary.definitions)
-        vocabulary.definitions[word] = Definition(brackets, parameters, body)
-        try:
-            values = [vocabulary.symbols.get(p, sp.Dummy(p, real=True)) for p in parameters]
-            with suppress(Stuck):  # it is well formed, though a step that uses it may be undecided
-                self._try_reading(word, values)
-        except NotationError:
-            vocabulary.definitions = earlier
-            raise
-        if latex is not None:
-            vocabulary.latex[word] = latex
+        vocabulary, word, head = self._with_definition(name, meaning)
+        with suppress(Stuck):  # it is well formed, though a step that uses it may be undecided
+            _try_reading(vocabulary, word)
+        self._adopt(vocabulary, {} if latex is None else {typed(word): latex})
+        self._history.append({"define": [name, meaning, latex]})
+        body = vocabulary.definitions[word].body
         row = Row(self._set(head), "=", self._set(body), reason, "defined")
         return Working(
             _label(label), "definition", "", (row,), (f"{tidy(name)} = {tidy(meaning)}",)
         )
 
-    def _try_reading(self, word: str, values: list[Any]) -> None:
-        try:
-            reader_for(self._vocabulary).expand(word, values, {})
-        except NotationError:
-            # A parameter may borrow the name of a sequence, as y does in a density p(y).
-            numbers = [sp.Dummy(real=True) if isinstance(v, sp.IndexedBase) else v for v in values]
-            if numbers == values:
-                raise
-            reader_for(self._vocabulary).expand(word, numbers, {})
+    def _with_definition(self, name: str, meaning: str) -> tuple[Vocabulary, str, ast.expr]:
+        vocabulary = copied(self._vocabulary)
+        word, brackets, parameters = _heading(name, vocabulary)
+        body = parse(meaning, vocabulary, parameters)
+        if loose := free_indices(body, vocabulary.indices) - set(parameters):
+            index = min(loose)
+            raise NotationError(
+                f"The index {index} is free in {meaning!r}. Define {word}[{index}]."
+            )
+        shape = Shapes(vocabulary).of(body)
+        vocabulary.definitions[word] = Definition(brackets, parameters, body, shape)
+        head = brackets[:1].join([word, ", ".join(parameters)]) + brackets[1:]
+        return vocabulary, word, parse(head, vocabulary, parameters)
 
     def derive(
         self,
@@ -204,21 +175,42 @@ class Notation:
         flawed = set(flawed_at)
         if not flawed <= set(range(1, len(steps) + 1)):
             raise NotationError(f"flawed_at must name steps from 1 to {len(steps)}.")
-        return Chain(self._vocabulary, given).run(start, steps, _label(label), flawed)
+        chain = Chain(self._vocabulary, given)
+        return chain.run(chain.read(start, steps, label), _label(label), flawed, self.export())
 
     optimise = optimize = solve = derive
 
     def attempt(self, start: str, *steps: Written, given: str | Sequence[str] = ()) -> Working:
         """Try your own steps. This is ``derive``, but it shows a wrong step instead of raising.
 
+        The lines may also be one piece of text, with a line of working on each of its lines.
+
+        >>> from gausslik.algebra import Notation
         >>> Notation(real="a b").attempt("(a + b)^2", "a^2 + b^2").statuses
         ['refuted']
         """
-        return Chain(self._vocabulary, given).run(start, steps, None, None)
+        chain = Chain(self._vocabulary, given)
+        lines = chain.read(start, steps, None) if steps else self._working(start)
+        return chain.run(lines, None, None, self.export())
+
+    def _working(self, text: str) -> list[Line]:
+        """Read lines that were typed as one piece of text."""
+        texts, lines = split_lines(text), list[Line]()
+        continued = not texts[1:] or bool(leading_relation(texts[1])[0])
+        for number, line in enumerate(texts, 1):
+            try:
+                if lines:
+                    lines += read_line(line, self._vocabulary, lines)
+                else:
+                    lines = first_lines(line, self._vocabulary, continued)
+            except NotationError as error:
+                raise NotationError(f"Line {number}: {error}") from None
+        return lines
 
     def check(self, claim: str, *, given: str | Sequence[str] = ()) -> Decision:
         """Decide one equation or inequality.
 
+        >>> from gausslik.algebra import Notation
         >>> Notation(positive="u").check("log(u) <= u - 1")
         proved
         """
@@ -233,6 +225,7 @@ class Notation:
 
         The formula does not show ``given``, so the text around it must state those assumptions.
 
+        >>> from gausslik.algebra import Notation
         >>> _ = Notation(positive="u").claim("log(u) <= u - 1")
         """
         verdict = self.check(claim, given=given)
@@ -244,57 +237,111 @@ class Notation:
         return Formula(self.latex(claim))
 
     def latex(self, line: str) -> str:
-        """Return the LaTeX of a line."""
-        return self._set(self._parse(line))
+        """Return the LaTeX of a line, whose names need not be declared."""
+        try:
+            return self._set(self._parse(line))
+        except NotationError:
+            return self._set(parse(line, self._vocabulary, strict=False))
+
+    def preview(self, line: str) -> str:
+        r"""Return the LaTeX of a line of working as it would be read, or raise `NotationError`.
+
+        >>> from gausslik.algebra import Notation
+        >>> print(Notation(positive="phi k").preview("= 2φ ln k  # a reason"))
+        = 2 \phi \log k
+        """
+        relation, rest = leading_relation(line.partition("#")[0])
+        return f"{RELATION_LATEX.get(relation, '')} {self._set(self._parse(rest))}".strip()
+
+    def export(self) -> list[dict[str, Any]]:
+        """Return the declarations and definitions as JSON values, for `load`."""
+        return list(self._history)
+
+    @classmethod
+    def load(cls, history: Sequence[Mapping[str, Any]]) -> "Notation":
+        """Return the notation that `export` described."""
+        notation = cls()
+        for entry in history:
+            if "declare" in entry:
+                notation.declare(**entry["declare"])
+                continue
+            name, meaning, latex = entry["define"]
+            vocabulary, word, _ = notation._with_definition(name, meaning)
+            notation._adopt(vocabulary, {} if latex is None else {typed(word): latex})
+        notation._history = [dict(entry) for entry in history]
+        return notation
+
+    @classmethod
+    def guess(cls, working: str) -> "Notation":
+        """Return a notation for some lines, in which each letter is a real number.
+
+        A name with an index is a sequence, a limit of a sum is a count, ``f``, ``g`` and ``h`` are
+        functions if they are called, and the capitals inside ``E``, ``Var`` or ``Cov`` are random.
+        """
+        lines = [part for line in split_lines(working) for part in pieces_of(line)]
+        names: dict[str, Any] = guess_names(lines)
+        draft, trees = cls(**names), []
+        for line in lines:
+            with suppress(NotationError):  # it is reported when the line is read in earnest
+                trees.append(draft._parse(line))
+        return cls(**guess_roles(trees, names))
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        """The names as they stand. Later declarations do not change what this returned."""
+        return self._vocabulary
 
     def _parse(self, text: str) -> ast.expr:
-        return parse(text, self._vocabulary.indices)
+        return parse(text, self._vocabulary)
 
     def _set(self, tree: ast.expr) -> str:
-        return typeset(tree, self._vocabulary.latex)
+        return typeset(tree, self._vocabulary)
 
 
-def _names(names: str | Iterable[str]) -> list[str]:
-    words = (
-        rename_lambda(names if isinstance(names, str) else " ".join(names))
-        .replace(",", " ")
-        .split()
-    )
-    for word in words:
-        if not word.isidentifier() or keyword.iskeyword(word) or word in (*CALLS, *CONSTANTS):
-            raise NotationError(
-                f"{word!r} cannot be a name. Choose another, and spell it with latex=."
-            )
-    return words
+def attempt(working: str | Sequence[str], *, given: str | Sequence[str] = ()) -> Working:
+    """Check each step of some working, with no declarations. See `Notation.guess` for the names.
+
+    >>> from gausslik.algebra import attempt
+    >>> attempt("(a + b)² = a² + 2ab + b² = a² + b²").statuses
+    ['proved', 'refuted']
+    """
+    text = "\n".join(split_lines(working))
+    notation = Notation.guess("\n".join([text, *([given] if isinstance(given, str) else given)]))
+    return notation.attempt(text, given=given)
 
 
-def _heading(head: ast.expr, text: str) -> tuple[str, str, tuple[str, ...]]:
+def _as_plain(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return dict(value)
+    return list(value) if isinstance(value, Iterable) else str(value)
+
+
+def _try_reading(vocabulary: Vocabulary, word: str) -> None:
+    parameters = vocabulary.definitions[word].parameters
+    values = [vocabulary.symbols.get(p, sp.Dummy(p, real=True)) for p in parameters]
+    try:
+        reader_for(vocabulary).expand(word, values, {})
+    except NotationError:
+        # A parameter may borrow the name of a sequence, as y does in a density p(y).
+        numbers = [sp.Dummy(real=True) if isinstance(v, sp.IndexedBase) else v for v in values]
+        if numbers == values:
+            raise
+        reader_for(vocabulary).expand(word, numbers, {})
+
+
+def _heading(text: str, vocabulary: Vocabulary) -> tuple[str, str, tuple[str, ...]]:
     """Split ``RSS(m, b)`` into its name, its brackets and its parameters."""
-    nodes, brackets = [head], ""
-    if isinstance(head, ast.Call):
-        nodes, brackets = [head.func, *head.args], "()"
-    elif isinstance(head, ast.Subscript):
-        nodes, brackets = [head.value, *items(head.slice)], "[]"
-    names = _names(node.id for node in nodes if isinstance(node, ast.Name))
-    if len(set(names)) != len(nodes):
+    found = re.fullmatch(r"\s*([^\s(\[]+)\s*(\(.*\)|\[.+\])?\s*", text, re.DOTALL)
+    inside = (found[2] or "") if found else ""
+    words = [found[1], *inside[1:-1].replace(",", " ").split()] if found else [""]
+    names = [typed(Words(vocabulary, ()).plain(word)) for word in words]
+    if len(set(names)) != len(names) or not all(map(str.isidentifier, names)):
         raise NotationError(f"Cannot define {text!r}. Define a name like xbar, e[i] or RSS(m, b).")
-    return names[0], brackets, tuple(names[1:])
+    word, *parameters = plain_names(names)
+    return word, inside[:1] + inside[-1:], tuple(parameters)
 
 
 def _label(label: str | None) -> str | None:
     if label is not None and not re.fullmatch(r"[\w:.-]+", label, re.ASCII):
         raise NotationError(f"The label {label!r} may hold only letters, digits and hyphens.")
     return label
-
-
-def _shape(name: str, sizes: str, count: int) -> tuple[str, str]:
-    words = str(sizes).replace(",", " ").split()
-    if (
-        len(words) != count
-        or words == ["1"] * count
-        or not all(w.isidentifier() or w.isdigit() and int(w) for w in words)
-    ):
-        raise NotationError(
-            f'Give the size of {name} as in vectors={{"y": "n"}} or matrices={{"X": "n p"}}.'
-        )
-    return words[0], words[1] if words[1:] else "1"

@@ -9,7 +9,7 @@ import sympy as sp
 
 from .decisions import SECONDS_TO_REFUTE, Decision, stopped
 from .evaluating.search import satisfiable
-from .language.syntax import NotationError, free_indices, parse
+from .language.syntax import NotationError, free_indices
 from .language.vocabulary import Vocabulary
 from .limit import within
 from .proving.meaning import Reader
@@ -62,7 +62,7 @@ def assumptions(reader: Reader, given: Sequence[ast.expr]) -> list[Claim]:
 
 def _span(reader: Reader, index: str) -> tuple[sp.Symbol, sp.Expr]:
     vocabulary = reader.vocabulary
-    return vocabulary.symbols[index], reader.line(parse(vocabulary.indices[index], {}))
+    return vocabulary.symbols[index], reader.line(vocabulary.lasts[index])
 
 
 def check_lines(old: Any, relation: str, new: Any, setting: Setting) -> Decision:

@@ -1,6 +1,8 @@
 """Spell a plain name, such as ``betahat_1``, in LaTeX."""
 
 import re
+from collections.abc import Iterable
+from functools import lru_cache
 
 _LOWER = "alpha beta gamma delta zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau"
 _OTHER = "upsilon phi chi psi omega varphi varepsilon ell"
@@ -11,8 +13,10 @@ _LETTERS |= {"oo": r"\infty", "inf": r"\infty"}
 
 _ACCENTS = {"bar": r"\bar{%s}", "hat": r"\hat{%s}", "tilde": r"\tilde{%s}"}
 _ACCENTS |= {"star": "{%s^{*}}", "prime": "{%s'}"}
+_ACCENT = "|".join(_ACCENTS)
 
 
+@lru_cache(maxsize=4096)
 def spell(name: str) -> tuple[str, str]:
     r"""Return the LaTeX of a name's letter and of its subscript.
 
@@ -20,7 +24,9 @@ def spell(name: str) -> tuple[str, str]:
     (('\\hat{\\beta}', '1'), ('S', 'xx'), ('\\mathrm{RSS}', ''))
     """
     stem, *parts = [part for part in name.split("_") if part] or ["?"]
-    if match := re.fullmatch(r"(\D+)(\d+)", stem):
+    if squared := re.fullmatch(rf"sigma({_ACCENT})?2({_ACCENT})?", stem):
+        stem = stem.replace("2", "")
+    elif match := re.fullmatch(r"(\D+)(\d+)", stem):
         stem, parts = match[1], [match[2], *parts]
     accents = [part for part in parts if part in _ACCENTS]
     for accent in _ACCENTS:
@@ -30,6 +36,7 @@ def spell(name: str) -> tuple[str, str]:
     for accent in accents:
         wide = letter.startswith(r"\mathrm") and accent in ("hat", "tilde")
         letter = (_ACCENTS[accent].replace("\\", r"\wide") if wide else _ACCENTS[accent]) % letter
+    letter += "^{2}" if squared else ""
     return letter, ",".join(_word(part, 2) for part in parts if part not in _ACCENTS)
 
 
@@ -50,3 +57,26 @@ def latex_name(name: str, overrides: dict[str, str], subscript: str = "") -> str
         letter, own = spell(name)
     below = ",".join(part for part in (own, subscript) if part)
     return f"{letter}_{{{below}}}" if below else letter
+
+
+def picture(latex: str) -> str:
+    """Return what is left of some LaTeX when braces and spaces, which no reader sees, are gone."""
+    return re.sub(r"[{} ]", "", latex)
+
+
+def distinct_spellings(names: Iterable[str], chosen: dict[str, str]) -> dict[str, str]:
+    r"""Add to an author's spellings those that keep two names from looking the same.
+
+    >>> distinct_spellings(["mhat", "m_hat", "sigma1", "sigma2"], {})
+    {'m_hat': '\\mathtt{m\\_hat}', 'sigma2': '\\sigma_{2}'}
+    """
+    names, spellings, seen = list(names), dict(chosen), set()
+    for name in names:
+        if name in chosen:
+            continue
+        if "^{2}" in spell(name)[0] and (first := name.replace("2", "1", 1)) in names:
+            spellings[name] = latex_name(first, {}).replace("1", "2", 1)
+        if picture(latex_name(name, spellings)) in seen:
+            spellings[name] = r"\mathtt{" + name.replace("_", r"\_") + "}"
+        seen.add(picture(latex_name(name, spellings)))
+    return spellings

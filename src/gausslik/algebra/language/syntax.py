@@ -1,16 +1,17 @@
-"""Parse one line of mathematics. The tree is both typeset and proved; it is never run."""
+"""The tree of a line: Python's own nodes, which are both typeset and proved, and never run.
+
+A number is a ``Constant`` that holds its digits as text. A sum or a product has four arguments.
+"""
 
 import ast
 import re
-
-MAX_LENGTH = 4000
-MAX_DEPTH = 100
+from collections.abc import Collection
 
 # Each built-in function, with the numbers of arguments that it takes and an example.
-CALLS = {
+CALLS: dict[str, tuple[Collection[int], str]] = {
     **{
         name: ((1,), f"{name}(x)")
-        for name in ["log", "exp", "sqrt", "abs", "sign", "sin", "cos", "erf", "Gamma"]
+        for name in ["log", "exp", "sqrt", "abs", "sign", "sin", "cos", "tan", "erf", "Gamma"]
     },
     **{name: ((1,), f"{name}(A)") for name in ["inv", "trace", "det", "norm"]},
     "diag": ((1,), "diag(w)"),
@@ -24,52 +25,49 @@ CALLS = {
     "at": (range(2, 9), "at(diff(f, m), m=0)"),
     "argmax": (range(2, 9), "argmax(f, m, b)"),
     "argmin": (range(2, 9), "argmin(f, m, b)"),
+    "factorial": ((1,), "factorial(n)"),
+    "binomial": ((2,), "binomial(n, k)"),
+    "E": ((1,), "E(X)"),
+    "Var": ((1,), "Var(X)"),
+    "Cov": ((2,), "Cov(X, Y)"),
 }
+MOMENTS = ("E", "Var", "Cov")
+CONSTANTS = ("pi", "oo", "inf")
 RELATIONS = {ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
-
-_ALLOWED = (
-    *(ast.BinOp, ast.UnaryOp, ast.Call, ast.Subscript, ast.Attribute, ast.Compare, ast.Tuple),
-    *(ast.Name, ast.Constant, ast.Load, ast.Add, ast.Sub, ast.Mult, ast.Div, ast.Pow),
-    *(ast.MatMult, ast.USub, *RELATIONS),
-)
 
 
 class NotationError(ValueError):
     """A line of mathematics cannot be read."""
 
 
-def parse(text: str, indices: dict[str, str]) -> ast.expr:
-    """Return the tree of a line, with every sum's index and limits filled in.
+class Undeclared(NotationError):
+    """A line uses a name that has no meaning."""
 
-    ``indices`` gives the last value of each index. Each number becomes the text it was typed as.
+    def __init__(self, name: str, hint: str, remedy: str) -> None:
+        super().__init__(" ".join(filter(None, [f"{name} is not declared.", hint, remedy])))
+        self.name, self.hint = name, hint
+
+
+def own(name: str) -> str:
+    """Return the tree's spelling of an author's name, which no built-in can be mistaken for.
+
+    >>> own("E"), own("lambda"), own("phi")
+    ('E_', 'lam', 'phi')
     """
-    if not isinstance(text, str):
-        raise NotationError(f"Write each line as a string, such as 'm*x[i] + b', not {text!r}.")
-    if len(text) > MAX_LENGTH:
-        raise NotationError(f"A line may have {MAX_LENGTH} characters. Name its parts with define.")
-    source = tidy(text).replace("^", "**").replace("\N{MINUS SIGN}", "-")
-    source = re.sub(r"(?<![<>=!])=(?!=)", "==", rename_lambda(source))
-    if stray := re.search(r"[^\w +\-*/@<>=!.,()\[\]]", source):
-        raise NotationError(
-            f"Cannot read {stray[0]!r} in {text!r}. Write it as you would in Python."
-        )
-    try:
-        tree = ast.parse(source, mode="eval").body
-    except (SyntaxError, RecursionError, MemoryError):
-        raise NotationError(
-            f"Cannot read {text!r}. Check its brackets, and write each product with *, as in 2*x."
-        ) from None
-    _check(tree, source, indices, 0)
-    return tree
+    return "lam" if name == "lambda" else f"{name}_" if name in (*CALLS, *CONSTANTS) else name
+
+
+def typed(name: str) -> str:
+    """Return a name of the tree as its author types it."""
+    return name[:-1] if own(name[:-1]) == name else name
 
 
 def tidy(text: str) -> str:
     return " ".join(text.split())
 
 
-def rename_lambda(text: str) -> str:
-    """Python reserves the word ``lambda``, so it is read as ``lam``."""
-    return re.sub(r"\blambda\b", "lam", text)
+def call(name: str, *args: ast.expr) -> ast.Call:
+    return ast.Call(ast.Name(name), list(args), [])
 
 
 def called(node: ast.AST) -> str:
@@ -81,52 +79,27 @@ def items(node: ast.expr) -> list[ast.expr]:
     return node.elts if isinstance(node, ast.Tuple) else [node]
 
 
-def _check(node: ast.AST, source: str, indices: dict[str, str], depth: int) -> None:
-    if depth > MAX_DEPTH:
-        raise NotationError("The line is nested too deeply. Name its parts with define.")
-    piece = ast.get_source_segment(source, node) or source
-    readable = isinstance(node, _ALLOWED)
-    if isinstance(node, ast.Constant):
-        readable = bool(re.fullmatch(r"(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?", piece))
-        node.value = piece
-    elif isinstance(node, ast.Attribute):
-        readable = node.attr == "T"
-    elif isinstance(node, ast.Subscript):
-        readable = isinstance(node.value, ast.Name)
-    elif isinstance(node, ast.Call):
-        readable = bool(called(node))
-    if not readable:
-        raise NotationError(
-            f"Cannot read {piece!r}. Use numbers, names, + - * / ** and functions such as log(x)."
-        )
-    for child in ast.iter_child_nodes(node):
-        _check(child, source, indices, depth + 1)
-    if isinstance(node, ast.Call) and (name := called(node)) in CALLS:
-        counts, example = CALLS[name]
-        if len(node.args) not in counts:
-            raise NotationError(f"Cannot read {piece!r}. Write it like {example}.")
-        if name in ("sum", "prod"):
-            _fill_limits(node, piece, indices)
+def in_brackets(node: ast.expr) -> bool:
+    """Tell whether the author put brackets round a node."""
+    return getattr(node, "in_brackets", False)
 
 
-def _fill_limits(call: ast.Call, piece: str, indices: dict[str, str]) -> None:
-    if len(call.args) == 1:
-        free = sorted(free_indices(call.args[0], indices))
-        if len(free) != 1:
-            raise NotationError(f"Say which index {piece!r} runs over, as in sum(x[i], i).")
-        call.args.append(ast.Name(free[0]))
-    index = call.args[1]
-    if not (isinstance(index, ast.Name) and index.id in indices):
-        raise NotationError(f"The index of {piece!r} must be one of {', '.join(indices)}.")
-    if len(call.args) == 2:
-        call.args += [ast.Constant("1"), parse(indices[index.id], {})]
-
-
-def free_indices(node: ast.AST, indices: dict[str, str]) -> set[str]:
-    """Return the indices that no sum or product binds."""
+def names_in(node: ast.AST) -> set[str]:
+    """Return the names in a tree, its functions included, without the variables it binds."""
     if isinstance(node, ast.Name):
-        return {node.id} & indices.keys()
-    if isinstance(node, ast.Call) and called(node) in ("sum", "prod"):
-        body, index, first, last = (free_indices(arg, indices) for arg in node.args)
-        return (body - index) | first | last
-    return set().union(*(free_indices(child, indices) for child in ast.iter_child_nodes(node)))
+        return {node.id}
+    if isinstance(node, ast.Call) and called(node) in ("sum", "prod", "integral"):
+        body, variable, first, last = map(names_in, node.args)
+        return {called(node)} | (body - variable) | first | last
+    return set().union(*map(names_in, ast.iter_child_nodes(node)))
+
+
+def free_indices(node: ast.AST, indices: Collection[str]) -> set[str]:
+    """Return the indices that no sum or product binds."""
+    return names_in(node) & set(indices)
+
+
+def written(tree: ast.expr) -> str:
+    """Return a tree as plain text, with every product and limit spelt out."""
+    text = ast.unparse(tree).replace("'", "").replace("==", "=")
+    return re.sub(r"\w+", lambda word: typed(word[0]), re.sub(r" (\*\*?|/|@) ", r"\1", text))

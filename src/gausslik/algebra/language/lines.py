@@ -1,0 +1,144 @@
+"""Read several lines of working, set out as people set them out."""
+
+import ast
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from .outline import outline
+from .parser import parse
+from .spelling import lost_backslashes
+from .syntax import RELATIONS, NotationError, tidy, written
+from .tokens import tokenize
+from .vocabulary import Vocabulary
+
+_ARROW = re.compile(
+    r"<=+>|=+>|->|[⇔⟺⇒⟹→∴]|\\(?:iff|implies|therefore|(?:Long|L|R)\w*arrow)(?![a-zA-Z])"
+)
+_RELATION = re.compile(r"[\s$&]*([<>=!]=|[=<>≤≥≠]|\\(?:leq?|geq?|neq?)(?![a-zA-Z]))")
+_LABEL = re.compile(r"([^-+*=<>!]{1,40}?)(?::=|≔|==?)(.+)", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Line:
+    """A line, and how it stands to the one before."""
+
+    relation: str
+    tree: ast.expr
+    text: str
+    reason: str = ""
+
+
+def split_lines(working: str | Sequence[str]) -> list[str]:
+    r"""Return the lines of some working. One that cannot have ended goes on to the next.
+
+    >>> split_lines("= (a +\n b)^2  # why\n\n+ c \\\\ &= d")
+    ['= (a + b)^2 + c  # why', '&= d']
+    """
+    text = working if isinstance(working, str) else "\n".join(working)
+    text = lost_backslashes(text.lstrip("\ufeff"))
+    text = re.sub(r"\\(begin|end)\{\w+\*?\}|\$\$|```|\\[\[\]]", "", text.replace("\\\\", "\n"))
+    lines: list[list[str]] = []
+    for row in re.split(r"[\r\n]", text):
+        maths, _, reason = map(tidy, row.replace("&&", "#").partition("#"))
+        last = lines[-1][0] if lines else ""
+        unclosed = sum(map(last.count, "([{")) > sum(map(last.count, ")]}"))
+        goes_on = unclosed and not leading_relation(maths)[0]
+        if maths and last and (goes_on or last[-1] in "+-*/=" or maths.lstrip("& ")[:1] == "+"):
+            lines[-1] = [f"{last} {maths.lstrip('& ')}", lines[-1][1] or reason]
+        elif maths.strip(".…"):
+            lines.append([maths, reason])
+    return [f"{maths}  # {reason}" if reason else maths for maths, reason in lines]
+
+
+def leading_relation(text: str) -> tuple[str, str]:
+    """Split off the relation or the arrow with which a line starts, if it has one."""
+    if arrow := _ARROW.match(text.lstrip(" \n$&")):
+        return "", arrow.string[arrow.end() :]
+    if found := _RELATION.match(text):
+        return tokenize(found[1])[0].text, text[found.end() :]
+    return "", text
+
+
+def pieces_of(line: str) -> list[str]:
+    """Return the formulas in a line, without its reason, its arrows and its leading relation."""
+    return [leading_relation(part)[1] for part in _ARROW.split(line.partition("#")[0])]
+
+
+def split_label(text: str) -> tuple[str, str]:
+    """Split ``R_B = R - 2`` into the name that it gives and the formula."""
+    found = _LABEL.fullmatch(text.strip())
+    unbracketed = found and sum(map(found[1].count, "([{")) == sum(map(found[1].count, ")]}"))
+    return (found[1].strip(), found[2]) if found and unbracketed else ("", text)
+
+
+def read_line(text: str, vocabulary: Vocabulary, earlier: Sequence[Line]) -> list[Line]:
+    """Return the steps in one line: ``a = b <= c`` holds up to three. A repeat is left out."""
+    maths, _, reason = text.partition("#")
+    relation, maths = leading_relation(maths)
+    if isinstance(earlier[0].tree, ast.Compare):
+        steps = _equations(relation, maths, vocabulary, earlier[-1].tree)
+    else:
+        steps = _expressions(relation, maths, vocabulary, earlier)
+    whole = tidy(maths) if len(steps) == 1 else ""
+    lines = [Line(sign, tree, whole or written(tree), tidy(reason)) for sign, tree in steps]
+    repeat = lines[0].relation == "==" and ast.dump(lines[0].tree) == ast.dump(earlier[-1].tree)
+    return lines[1:] if repeat else lines
+
+
+def _equations(
+    relation: str, text: str, vocabulary: Vocabulary, before: ast.expr
+) -> list[tuple[str, ast.expr]]:
+    assert isinstance(before, ast.Compare)
+    steps: list[tuple[str, ast.expr]] = []
+    for part in _ARROW.split(text):
+        tree = parse(part, vocabulary)
+        if relation == "==" and not isinstance(tree, ast.Compare):  # the right side goes on
+            tree = ast.Compare(before.left, before.ops, [tree])
+        if not isinstance(tree, ast.Compare) or relation not in ("", "=="):
+            raise NotationError("The first line is an equation, so each line needs both its sides.")
+        if not all(isinstance(sign, ast.Eq) for sign in tree.ops[1:]):
+            raise NotationError("Write one inequality on each line.")
+        steps += [("==", ast.Compare(tree.left, tree.ops[:1], [side])) for side in tree.comparators]
+    return steps
+
+
+def _expressions(
+    relation: str, text: str, vocabulary: Vocabulary, earlier: Sequence[Line]
+) -> list[tuple[str, ast.expr]]:
+    label, rest = split_label(text)
+    if label and not relation and not is_readable(label, vocabulary):
+        text = rest
+    tree = parse(text, vocabulary)
+    if not isinstance(tree, ast.Compare):
+        return [(relation or "==", tree)]
+    signs = [RELATIONS[type(sign)] for sign in tree.ops]
+    steps = list(zip([relation or "==", *signs], [tree.left, *tree.comparators], strict=True))
+    first = outline(tree.left, vocabulary)
+    if not relation and first == outline(earlier[-1].tree, vocabulary):
+        return steps[1:]
+    if not relation and first == outline(earlier[0].tree, vocabulary):
+        if any(line.relation != "==" for line in earlier):
+            raise NotationError("After an inequality, go on from it: start with the next sign.")
+        return steps[1:]
+    return steps
+
+
+def first_lines(text: str, vocabulary: Vocabulary, continued: bool) -> list[Line]:
+    """Read the line that starts some working. If ``continued``, ``a = b`` is already a step."""
+    maths = text.partition("#")[0]
+    start, *arrows = _ARROW.split(maths)
+    tree = parse(start, vocabulary)
+    if isinstance(tree, ast.Compare) and not arrows and (continued or tree.ops[1:]):
+        first = Line("==", tree.left, written(tree.left))
+        return [first, *read_line(text, vocabulary, [first])]
+    first = Line("==", tree, tidy(start))
+    return [first, *(read_line("=>".join(arrows), vocabulary, [first]) if arrows else [])]
+
+
+def is_readable(text: str, vocabulary: Vocabulary) -> bool:
+    try:
+        parse(text, vocabulary)
+    except NotationError:
+        return False
+    return True

@@ -1,0 +1,270 @@
+"""Say what a word means, by the declared names: ``φ``, ``x_i``, ``S_{xx}``, ``nxbar``."""
+
+import difflib
+import re
+import unicodedata
+from functools import cached_property, lru_cache
+
+from .names import latex_name
+from .spelling import ACCENTS, GREEK, JOIN
+from .syntax import CALLS, CONSTANTS, NotationError, Undeclared, own, typed
+from .tokens import SPLIT, Token
+from .vocabulary import Vocabulary
+
+LONGEST = 24  # letters in a word that may be a product, or another spelling of a name
+
+# What NumPy, sympy and textbooks call the built-in functions.
+SYNONYMS = {
+    **{"ln": "log", "Abs": "abs", "absolute": "abs", "fabs": "abs", "sgn": "sign", "tr": "trace"},
+    **{"Max": "max", "maximum": "max", "Min": "min", "minimum": "min", "gamma": "Gamma"},
+    **{"Sum": "sum", "summation": "sum", "Product": "prod", "product": "prod"},
+    **{"Derivative": "diff", "Integral": "integral", "integrate": "integral"},
+    **{"comb": "binomial", "choose": "binomial", "binom": "binomial", "identity": "eye"},
+    **{"var": "Var", "cov": "Cov", "𝔼": "E"},
+}
+# Functions that stand for a short formula, by the number of their arguments. See calls.py.
+SHORTHANDS = dict.fromkeys(["log2", "log10", "log1p", "expm1", "square", "mean", "transpose"], 1)
+SHORTHANDS |= {"S": 1, "Rational": 2, "Pow": 2, "pow": 2, "power": 2, "Eq": 2, "Subs": 3}
+FUNCTIONS = {*CALLS, *SYNONYMS, *SHORTHANDS}
+# These may stand before their argument with no brackets.
+PREFIXES = ("log", "exp", "sqrt", "sin", "cos", "tan", "trace", "det")
+
+_OPERATORS = {"sum": "∑", "Σ": "∑", "prod": "∏", "Π": "∏", "int": "∫"}
+_OPERATORS |= {"argmax": "argmax", "argmin": "argmin"}
+_SAME_LETTER = {"lambda": "lam", "varepsilon": "eps", "epsilon": "eps", "varphi": "phi"}
+_ACCENT = "hat|bar|tilde|star|prime"
+_LETTER_NAMES = {*GREEK.values(), *_SAME_LETTER, *_SAME_LETTER.values()}
+
+
+def letters(word: str) -> list[str]:
+    """Spell a word in ASCII, in the pieces between which it may be split.
+
+    >>> letters("nβ̂")
+    ['n', 'betahat']
+    """
+    pieces: list[str] = []
+    joined = False
+    for character in unicodedata.normalize("NFKD", word.replace("ℓ", JOIN.join("ell"))):
+        suffix = ACCENTS.get(character, "prime" if character == "'" else "")
+        if character != JOIN:
+            spelt = suffix or GREEK.get(character, character)
+            pieces += [pieces.pop() + spelt if pieces and (joined or suffix) else spelt]
+        joined = character == JOIN
+    return pieces
+
+
+@lru_cache(maxsize=4096)
+def _key(name: str) -> str:
+    """Return what is common to the spellings of one name: betahat_1, beta_1_hat and beta1hat."""
+    name = re.sub("|".join(_SAME_LETTER), lambda found: _SAME_LETTER[found[0]], name)
+    accents = re.findall(f"(?<=.)(?:{_ACCENT})", name)
+    return re.sub(f"(?<=.)(?:{_ACCENT})|_", "", name) + "".join(f" {a}" for a in sorted(accents))
+
+
+def _signs(*texts: str) -> list[Token]:
+    return [Token("sign", text) for text in texts]
+
+
+class Words:
+    """The meanings of words under one vocabulary. Declared names win over built-in ones."""
+
+    def __init__(self, vocabulary: Vocabulary, parameters: tuple[str, ...]) -> None:
+        self.vocabulary, self.parameters = vocabulary, parameters
+        self.bound: list[str] = []  # the variables of the sums and integrals that are open
+
+    def known(self, name: str) -> bool:
+        vocabulary = self.vocabulary
+        places = (vocabulary.symbols, vocabulary.definitions, self.parameters, self.bound)
+        return any(name in place for place in places)
+
+    def is_whole(self, name: str) -> bool:
+        return name in self.bound or self.vocabulary.is_whole(name) or name in self.parameters
+
+    def is_sequence(self, name: str) -> bool:
+        return name not in self.bound and self.vocabulary.is_sequence(name)
+
+    def is_function(self, name: str) -> bool:
+        return name not in self.bound and self.vocabulary.is_function(name)
+
+    @cached_property
+    def _by_key(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for name in dict.fromkeys([*self.vocabulary.names, *self.parameters]):
+            found.setdefault(_key(name), []).append(name)
+        return found
+
+    def plain(self, word: str) -> str:
+        """Return the name that a word is, as it stands. It need not be declared."""
+        literal = own(unicodedata.normalize("NFKC", word))
+        if self.known(literal) or not (spelt := "".join(letters(word))).isascii():
+            return literal
+        return own(spelt)
+
+    def exact(self, word: str, following: str) -> list[Token] | None:
+        """Read a word that is a declared name or a built-in, before the sign ``following``."""
+        if self.known(name := self.plain(word)):
+            return [Token("name", name)]
+        stem, bar, rest = word.partition("_")
+        if stem in _OPERATORS and (bar or stem in "ΣΠ" or following not in ("(", "")):
+            return [Token("sign", _OPERATORS[stem]), *([Token("word", bar + rest)] if bar else [])]
+        return self._built_in(word if word in SYNONYMS else typed(name), following)
+
+    def _built_in(self, word: str, following: str) -> list[Token] | None:
+        name = SYNONYMS.get(word, word)
+        if word in CONSTANTS or word == "infinity":
+            return [Token("name", "oo" if word == "infinity" else word)]
+        if word in FUNCTIONS and (following in ("(", "[", "{") or name in PREFIXES):
+            return [Token("function", name)]
+        if word in ("log_2", "log_10", "log_e"):
+            return [Token("function", word.replace("_e", "").replace("_", ""))]
+        return None
+
+    def read(self, word: str, following: str) -> list[Token] | None:
+        """Read a word as one thing or else as the shortest product, if it can be read at all."""
+        if tokens := self.exact(word, following):
+            return tokens
+        pieces = letters(word)
+        whole = "".join(pieces)
+        if len(pieces) > LONGEST or len(whole) > 5 * LONGEST:
+            return None
+        if tokens := self._piece(whole, following):
+            return tokens
+        if whole in _LETTER_NAMES or whole in FUNCTIONS:
+            return None
+        # The best two readings of each tail, which is enough to notice a tie.
+        tails: dict[int, list[list[list[Token]]]] = {len(pieces): [[]]}
+        for start in reversed(range(len(pieces))):
+            readings = [
+                [first, *rest]
+                for end in range(start + 1, len(pieces) + 1)
+                if tails[end] and (first := self._factor(pieces, start, end, following))
+                for rest in tails[end]
+            ]
+            tails[start] = sorted(readings, key=len)[:2]
+        if not tails[0]:
+            return None
+        best, *others = tails[0]
+        if others and len(others[0]) == len(best):
+            raise _either(word, best, others[0])
+        return [t._replace(gap=SPLIT) if t is part[0] else t for part in best for t in part]
+
+    def _factor(self, pieces: list[str], start: int, end: int, sign: str) -> list[Token] | None:
+        piece, last = "".join(pieces[start:end]), end == len(pieces)
+        if piece.isdigit():  # log2pi has a number in it, but x2 is more likely a name or a power
+            after_function = "".join(pieces[:start]).endswith((*PREFIXES, "ln"))
+            whole = last or not pieces[end].isdigit()
+            return [Token("number", piece)] if after_function and whole else None
+        if piece in ("Sigma", "Pi") and end == start + 1 and not self.known(piece):
+            return _signs("∑" if piece == "Sigma" else "∏")
+        if piece in ("e", "E") and not self.known(own(piece)) and not (last and sign in "^(["):
+            return None
+        if start and piece.startswith("_") and pieces[start - 1] in ("Sigma", "Pi"):
+            return [Token("word", piece)] if len(piece) == 2 else None
+        return self._piece(piece, sign if last else "")
+
+    def _piece(self, piece: str, following: str) -> list[Token] | None:
+        if self.known(own(piece)):
+            return [Token("name", own(piece))]
+        if tokens := self._built_in(piece, following):
+            return tokens
+        if piece.endswith("_"):  # its subscript follows in brackets
+            name = self._named(piece[:-1])
+            return name and [*name, *_signs("_")] if following in ("{", "(") else None
+        name, entry = self._named(piece), self._entry(piece)
+        if name and entry:
+            raise _either(piece, [name], [entry])
+        return name or entry or self._customary(piece, following)
+
+    def _named(self, piece: str) -> list[Token] | None:
+        """Find the declared name of which this is another spelling."""
+        if self.known(own(piece)):
+            return [Token("name", own(piece))]
+        if not piece or piece.startswith("_"):
+            return None
+        names = [
+            name
+            for name in self._by_key.get(_key(piece), [])
+            if "_" not in piece or name not in _LETTER_NAMES  # x_i is not the Greek letter xi
+        ]
+        if names[1:]:
+            raise _either(piece, *([[Token("name", name)]] for name in names[:2]))
+        return [Token("name", names[0])] if names else None
+
+    def _entry(self, piece: str) -> list[Token] | None:
+        """Read x_i, x1, xi and X_ij."""
+        for cut in range(len(piece) - 1, max(0, len(piece) - 6), -1):
+            stem, below = piece[:cut], piece[cut:].removeprefix("_")
+            name = None if stem.endswith("_") else self._named(stem)
+            if not (below and name and self.is_sequence(name[0].text)):
+                continue
+            matrix = (self.vocabulary.shape(name[0].text) or "11")[1] != "1"
+            parts = list(below) if len(below) == 2 and (matrix or below.isalpha()) else [below]
+            parts = [below] if self.is_whole(below) else parts
+            places = [Token("number" if p.isdigit() else "name", own(p)) for p in parts]
+            indices = (*self.bound, *self.vocabulary.indices)
+            marked = piece[cut] == "_"  # xn is x times n, but x_n is the last entry
+            if all(
+                re.fullmatch("[0-9]+", p.text)
+                or (self.is_whole(p.text) if marked else p.text in indices)
+                for p in places
+            ):
+                inside = [places[0], *(_signs(",") + places[1:] if places[1:] else [])]
+                return [*name, *_signs("["), *inside, *_signs("]")]
+        return None
+
+    def _customary(self, piece: str, following: str) -> list[Token] | None:
+        """Read what textbooks use without defining it: e, I, x̄ and a prime for a transpose."""
+        if piece == "e" or (piece == "E" and following == "^" and not self.vocabulary.random):
+            return [Token("euler", "e")]
+        if self.vocabulary.shapes and (found := re.fullmatch(r"I(?:_?(\w+))?", piece)):
+            size = found[1] or ""
+            if not size or self.vocabulary.is_whole(size) or re.fullmatch("[0-9]+", size):
+                return [Token("identity", size)]
+        if piece.endswith("prime") and (before := self._piece(piece[:-5], "")):
+            return [*before, *_signs("'")]
+        name = self._named(piece[:-3].removesuffix("_")) if piece.endswith("bar") else None
+        if name and self.is_sequence(name[0].text):
+            return [Token("function", "mean"), *_signs("("), *name, *_signs(")")]
+        return None
+
+    def square(self, word: str) -> list[Token] | None:
+        """Read the σ of σ², where it is sigma2 that has been declared."""
+        tokens = self.read(word + JOIN + "2", "")
+        name = tokens[-1].text if tokens else ""
+        picture = latex_name(name, self.vocabulary.latex)
+        return tokens if name in ("s2", "r2", "R2") or re.search(r"\^\{?2", picture) else None
+
+    def refusal(self, word: str, following: str) -> NotationError:
+        """Say why a word cannot be read, and what would mend it."""
+        name = typed(self.plain(word))
+        if (function := SYNONYMS.get(name, name)) in CALLS and name not in ("E", "gamma", "Gamma"):
+            return NotationError(f"{name} is a function. Write it like {CALLS[function][1]}.")
+        if name.startswith("_") and not name.startswith("__"):
+            return NotationError("Only a name takes a subscript. Name the part with define.")
+        remedy = "Declare it in Notation(...), or define it."
+        if following == "(":
+            remedy = (
+                f'If it is a function, give its formula, as in define("{name}(x)", "..."). '
+                "The checker knows nothing of one that is only declared with functions=."
+            )
+        return Undeclared(name[:40], self._hint(name), remedy)
+
+    def _hint(self, name: str) -> str:
+        if (found := re.fullmatch(r"(\D+)(\d+)", name)) and self.known(found[1]):
+            return f"Did you mean {found[1]}^{found[2]} or {found[2]}*{found[1]}?"
+        if name in ("or", "and"):
+            return "Write x = 1 or x = 2 as (x - 1)*(x - 2) = 0, and put # before any words."
+        if name == "E":
+            return "An expectation takes brackets, as in E(X)."
+        names = [*map(typed, self.vocabulary.names), *CONSTANTS, *CALLS]
+        close = [other for other in names if _key(other).lower() == _key(name).lower()]
+        close = close or difflib.get_close_matches(name[:40], names, 1, 0.65)
+        return f"Did you mean {close[0]}?" if close else ""
+
+
+def _either(word: str, first: list[list[Token]], second: list[list[Token]]) -> NotationError:
+    one, other = (
+        "*".join("".join(typed(token.text) for token in part) for part in reading)
+        for reading in (first, second)
+    )
+    return NotationError(f"Does {word.replace(JOIN, '')} mean {one} or {other}? Write one of them.")
