@@ -1,7 +1,8 @@
 """Measure the numerics beside their peers, and rewrite the tables in docs/benchmarks.md.
 
-python benchmarks/numerics.py              every table
-python benchmarks/numerics.py other linear only print those tables
+python benchmarks/numerics.py                              every table
+python benchmarks/numerics.py small curves files           only print those tables
+python benchmarks/numerics.py --write small curves files   and rewrite them
 """
 
 import math
@@ -55,15 +56,16 @@ def seconds(value):
 
 def race(ours, peer):
     """Time the two in turns, so that both meet the same noise. Return the least time of each."""
-    best, began, rounds = [math.inf, math.inf], time.perf_counter(), 0
-    while time.perf_counter() - began < (0.7 if rounds > 1 else 3):
+    best, began, rounds = [math.inf, math.inf], time.process_time(), 0
+    while time.process_time() - began < (0.4 if rounds > 1 else 3):
         for i, call in enumerate((ours, peer)):
-            turn = now = time.perf_counter()
+            turn = now = time.process_time()
             while now - turn < 0.03:
-                before = now
-                call()
-                now = time.perf_counter()
-                best[i] = min(best[i], now - before)
+                before, repeats = now, 20 if best[i] < 2e-4 else 1  # reading the clock takes time
+                for _ in range(repeats):
+                    call()
+                now = time.process_time()
+                best[i] = min(best[i], (now - before) / repeats)
         rounds += 1
     return best
 
@@ -164,7 +166,6 @@ def linear():
         ("y is pure noise", np.linalg.lstsq, large),
         ("noise 1e-8 of the mean", np.linalg.lstsq, large),
         ("a trend in a timestamp", np.linalg.lstsq, large[:1]),
-        ("centred", statsmodels, [(50, 2), (500, 5)]),
         ("far from centred", statsmodels, [(50, 2), (500, 5)]),
         ("condition 1e10", statsmodels, [(50, 2), (200, 4), (500, 5), *large]),
     ]:
@@ -184,8 +185,76 @@ def linear():
     return table(["X", "size", "peer", "gausslik", "peer", "speed-up", "extra memory / X"], rows)
 
 
+def small():
+    rows = []
+    for n, p in [
+        (50, 1),
+        (50, 2),
+        (50, 3),
+        (50, 4),
+        (50, 6),
+        (50, 12),
+        (200, 3),
+        (500, 5),
+        (500, 20),
+    ]:
+        X, y = regression(n, p + 1, "centred")
+        X = X[:, :p].copy()
+        rows.append([f"{n} × {p}", *cells(race(partial(ours, X, y), partial(statsmodels, X, y)))])
+    return table(["size", "gausslik", "statsmodels", "speed-up"], rows)
+
+
 def decay(x, a, b, c):
     return a * np.exp(-b * x) + c
+
+
+def decay_optimum(x, y, theta):
+    """Gauss–Newton with exact derivatives, and residuals in extended precision."""
+    x, theta = x.astype(np.longdouble), np.array(theta, dtype=np.longdouble)
+    for _ in range(12):
+        fall = np.exp(-theta[1] * x)
+        J = np.column_stack([fall, -theta[0] * x * fall, np.ones(len(x))])
+        pull = (y - theta[0] * fall - theta[2]) @ J
+        theta += np.linalg.solve((J.T @ J).astype(float), pull.astype(float))
+    return theta.astype(float)
+
+
+def curves():
+    tight, rows = {"ftol": 1e-15, "xtol": 1e-15, "gtol": 1e-15}, []
+    peers = {
+        "`curve_fit`, defaults": {},
+        "`curve_fit`, tolerances 1e-15": tight,
+        "the same, with central differences": tight | {"method": "trf", "jac": "3-point"},
+    }
+    for n in (100, 100_000):
+        x = np.linspace(0, 5, n)
+        y = decay(x, 3, 1.2, 0.5) + 0.1 * np.random.default_rng(n).normal(size=n)
+        mine = partial(gl.fit_curve, decay, x, y, [1, 1, 0])
+        best = decay_optimum(x, y, mine().coef)
+        for name, options in peers.items():
+            peer = partial(scipy.optimize.curve_fit, decay, x, y, [1, 1, 0], **options)
+            scores = [f"{digits(coef, best):.1f}" for coef in (mine().coef, peer()[0])]
+            rows.append([f"{n:,}", name, *scores, *cells(race(mine, peer))])
+    return table(["n", "peer", "our digits", "its digits", "gausslik", "peer", "speed-up"], rows)
+
+
+def files():
+    rng, n, rows = np.random.default_rng(0), 50_000, []
+    columns = {"a": rng.normal(size=n), "b": rng.normal(size=n).round(2), "id": np.arange(n)}
+    data = pd.DataFrame(columns).assign(g=rng.choice(["red", "blue"], n))
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "table.csv")
+        for label, frame, options in [
+            ("three of numbers, one of labels", data, {}),
+            ("the same, with ; and decimal commas", data, {"sep": ";", "decimal": ","}),
+            ("the same, with a tenth of the cells empty", data.mask(rng.random((n, 4)) < 0.1), {}),
+            ("a different label in every row", data.assign(g="s" + data["id"].astype(str)), {}),
+            ("three of numbers, one of labels", data[:200], {}),
+        ]:
+            frame.to_csv(path, index=False, **options)
+            calls = partial(gl.datasets.read_csv, path), partial(pd.read_csv, path, **options)
+            rows.append([label, f"{len(frame):,}", *cells(race(*calls))])
+    return table(["columns", "rows", "gausslik", "pandas", "speed-up"], rows)
 
 
 def other_races(n):
@@ -199,14 +268,6 @@ def other_races(n):
             lambda formula=formula: gl.fit(formula, data).se,
             lambda formula=formula: smf.ols(formula, data).fit().bse,
         )
-    x = np.linspace(0, 5, n)
-    curve = (decay, x, decay(x, 3, 1.2, 0.5) + 0.1 * rng.normal(size=n), [1, 1, 0])
-    yield (
-        "curve",
-        "`curve_fit`",
-        partial(gl.fit_curve, *curve),
-        partial(scipy.optimize.curve_fit, *curve),
-    )
     heavy = y + rng.standard_t(3, size=n)
     yield (
         "Laplace",
@@ -271,12 +332,6 @@ def likelihoods():
     Y = y + np.random.default_rng(0).normal(size=(10_000, 50))
     calls = partial(gl.fit_many, X, Y), partial(np.linalg.lstsq, X, Y.T)
     rows.append(["`fit_many`, 10,000 responses", 50, "one call of `lstsq`", *cells(race(*calls))])
-    with tempfile.TemporaryDirectory() as folder:
-        path, rng, n = Path(folder, "table.csv"), np.random.default_rng(0), 50_000
-        columns = {"a": rng.normal(size=n), "b": rng.normal(size=n).round(2), "id": np.arange(n)}
-        pd.DataFrame(columns).assign(g=rng.choice(["red", "blue"], n)).to_csv(path, index=False)
-        calls = partial(gl.datasets.read_csv, path), partial(pd.read_csv, path)
-        rows.append(["`read_csv`, 4 columns", f"{n:,}", "pandas", *cells(race(*calls))])
     return table(["call", "n", "peer", "gausslik", "peer", "speed-up"], rows)
 
 
@@ -284,7 +339,9 @@ def machine():
     cpuinfo = Path("/proc/cpuinfo")
     found = cpuinfo.exists() and re.search(r"model name\s*: (.*)", cpuinfo.read_text())
     blas = next(pool for pool in threadpool_info() if pool["user_api"] == "blas")
-    versions = ", ".join(f"{name} {version(name)}" for name in ("numpy", "scipy", "statsmodels"))
+    versions = ", ".join(
+        f"{name} {version(name)}" for name in ("numpy", "scipy", "pandas", "statsmodels")
+    )
     return (
         f"Measured on {found[1] if found else platform.processor()} ({os.cpu_count()} cores, "
         f"{platform.system()}), with Python {platform.python_version()}, {versions}, and "
@@ -298,7 +355,8 @@ def main(chosen):
     warnings.simplefilter("ignore")  # the peers warn on the hard problems
     page = ROOT / "docs" / "benchmarks.md"
     text = page.read_text(encoding="utf-8")
-    for section in (machine, nist_linear, generated, nist_nonlinear, linear, other, likelihoods):
+    accuracy = nist_linear, generated, nist_nonlinear
+    for section in (machine, *accuracy, linear, small, curves, other, likelihoods, files):
         name = section.__name__
         if name in chosen or not chosen:
             with threadpool_limits(1):
@@ -307,7 +365,7 @@ def main(chosen):
             before, _, rest = text.partition(f"<!-- {name} -->")
             after = rest.partition("<!-- end -->")[2]
             text = f"{before}<!-- {name} -->\n{result}\n<!-- end -->{after}"
-    if not chosen:
+    if not chosen or "--write" in chosen:
         page.write_text(text, encoding="utf-8", newline="\n")
 
 

@@ -11,7 +11,7 @@ from jupytext.myst import myst_to_notebook
 
 from gausslik import book
 from gausslik.coursework.assignment import SHIPPED
-from gausslik.fitting.formulas.patches import categorical_factors, parse_with_columns
+from gausslik.fitting.formulas.patches import of_made_factors, parse_with_columns
 
 
 def test_the_checker_works_with_sympy_alone():
@@ -77,8 +77,9 @@ def test_cells_are_those_that_jupytext_finds(tmp_path):
 
 def test_formulaic_still_has_what_we_lean_on():
     formula = parse_with_columns("y ~ .", ("y", "x", "g"))
-    table = pd.DataFrame({"x": [1.0, 2.0], "g": pd.Categorical(["a", "b"])})
-    assert categorical_factors(formula.rhs.get_model_matrix(table).model_spec) == {"g"}
+    terms = of_made_factors(formula.rhs, {"x": "log(x)", "g": "g"})
+    built = terms.get_model_matrix(pd.DataFrame({"log(x)": [1.0], "g": [2.0]}))
+    assert list(built) == ["Intercept", "log(x)", "g"]
 
 
 @pytest.mark.parametrize(

@@ -25,6 +25,7 @@ _HOMES = {
     "Fits": "fitting.many",
     "compare": "fitting.comparison",
     "Comparison": "fitting.comparison",
+    "Comparisons": "fitting.comparison",
     "plot_residuals": "figures.residuals",
     "rss_grid": "fitting.grid",
     "loglik_grid": "fitting.grid",

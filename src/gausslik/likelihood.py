@@ -26,7 +26,8 @@ def rss(y: ArrayLike, mean: ArrayLike, *, weights: ArrayLike | None = None) -> f
 
     Examples
     --------
-    >>> rss([1, 2, 2], [1, 1.5, 2])
+    >>> import gausslik as gl
+    >>> gl.rss([1, 2, 2], [1, 1.5, 2])
     0.25
     """
     residuals, _ = _residuals(y, mean, weights)
@@ -57,7 +58,8 @@ def loglik(
 
     Examples
     --------
-    >>> round(loglik([1, 2], 1.5, variance=1), 4)
+    >>> import gausslik as gl
+    >>> round(gl.loglik([1, 2], 1.5, variance=1), 4)
     -2.0879
     """
     require_one_spread(variance, sd)
@@ -85,7 +87,8 @@ def loglik_laplace(
 
     Examples
     --------
-    >>> round(loglik_laplace([1, 2], 1.5, scale=0.5), 4)
+    >>> import gausslik as gl
+    >>> round(gl.loglik_laplace([1, 2], 1.5, scale=0.5), 4)
     -2.0
     """
     scale = arrays.as_positive_number(scale, "scale")
@@ -111,7 +114,9 @@ def loglik_student(
 
     Examples
     --------
-    >>> round(loglik_student([2], 0, scale=1, df=1e15), 10) == round(loglik([2], 0, sd=1), 10)
+    >>> import gausslik as gl
+    >>> heavy = gl.loglik_student([2], 0, scale=1, df=1e15)
+    >>> round(heavy, 10) == round(gl.loglik([2], 0, sd=1), 10)
     True
     """
     scale = arrays.as_positive_number(scale, "scale")

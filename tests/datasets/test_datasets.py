@@ -75,7 +75,7 @@ def test_every_float_comes_back(tmp_path_factory, values, marks):
         ("a,b\n1,2\n3,4\n5", "line 4: 1 cells"),
         ('a,b\n1,x\n2,"y\n3,z', "line 3: a quote"),
         ("a,b\n1,2\n3,4\n5,6o", "line 4, column 'b': '6o'"),
-        ("a,b\nkg,m\n1,2\n3,4", "line 2, column 'a': 'kg'"),
+        ("a,b\nkg,m\n1,2\n3,4", "line 2: .*units"),
         ("a,b\nx,2\ny,4\nTotal,6", "line 4: .* summary"),
         ("a;b\n1,234;1\n2,345;2", "decimal="),
         ('a,b\n"1,234",1\n"2,345",2', "decimal="),
@@ -120,3 +120,123 @@ def test_spare_separators_on_some_rows_do_not_hide_the_separator(save):
 def test_a_header_that_only_repeats_is_no_table(save):
     with pytest.raises(ValueError, match="no rows"):
         read_csv(save("a,b\na,b"))
+
+
+XY = {"x": [1, 2, 3], "y": [2.5, 4.5, 6.25]}
+BODY = "1,2.5\n2,4.5\n3,6.25\n"
+NOTES = "".join(f"Setting {i},value {i}\n" for i in range(9))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Growth, 2020\nx,y\n" + BODY,
+        "Growth, by day\n\nx,y\n" + BODY,
+        NOTES + "\nx,y\n" + BODY,
+        "Wavelength,540\nSlit,2\nx,y\n" + BODY,
+        "A note, with a comma\n" * 9 + "x;y\n1;2,5\n2;4,5\n3;6,25",
+        "x,y\n--,--\n" + BODY,
+        "  x   y\n  1  2.5\n  2  4.5 \n  3 6.25\n",
+        "x y\n1 2,5\n2 4,5\n3 6,25\n",
+    ],
+)
+def test_the_table_is_found(save, text):
+    assert read_csv(save(text)).to_dict("list") == XY
+
+
+@pytest.mark.parametrize(
+    ("text", "message", "options"),
+    [
+        ("Growth, by day\nx,y\n" + BODY, "line 2: .*header=2", {"header": 2}),
+        (NOTES + "x,y\n" + BODY, "line 10: .*header=10", {"header": 10}),
+        ("x,y\ns,cm\n" + BODY, r"line 2: .*units, pass skip=\[2\]", {"skip": [2]}),
+        ("x,y\n" + BODY + "Source: ours", r"line 5: .*skip=\[5\]", {"skip": 5}),
+        ("x,y\n" + BODY + "Mean,4.4\nSD,1.9", "line 5: .*summary", {"skip": [5, 6]}),
+    ],
+)
+def test_the_advice_works(save, text, message, options):
+    with pytest.raises(ValueError, match=message):
+        read_csv(save(text))
+    assert read_csv(save(text), **options).to_dict("list") == XY
+
+
+def test_an_unnamed_column_of_notes(save):
+    table = read_csv(save("x,y,\n1,2.5,ok\n2,4.5,ok\n3,6.25,late"))
+    assert table.to_dict("list") == XY | {"column_3": ["ok", "ok", "late"]}
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "values"),
+    [
+        ("Probe;Masse\n1.1;1,125\n1.2;2,250", {"decimal": ","}, None),
+        ("a;b\n1.1;1.125\n1.2;2.250", {"decimal": "."}, [1.125, 2.25]),
+        ("a;b\n1,5;1.125\n2,5;2.250", {"decimal": ","}, [1125, 2250]),
+        ("a;b\n" + "1;1\n" * 300 + "2;1.000", {"decimal": ","}, [1] * 300 + [1000]),
+        ("x y\n1 250\n2 350", {"separator": " "}, [250, 350]),
+        ("x y\n1 250\n2 350", {"separator": ";"}, [1250, 2350]),
+    ],
+)
+def test_nothing_becomes_a_thousand_times_too_large(save, text, options, values):
+    with pytest.raises(ValueError, match="could (be|have)"):
+        read_csv(save(text))
+    if values:
+        assert read_csv(save(text), **options).iloc[:, -1].tolist() == values
+
+
+@pytest.mark.parametrize(
+    "labels", [["+", "-", "-"], ["K", "Na", "Ca"], ["wt", "null", "het"], ["None", "low", "?"]]
+)
+def test_categories_are_not_missing_values(save, labels):
+    rows = "".join(f"{label},{y}\n" for label, y in zip(labels, ["1", "-", "3"], strict=True))
+    table = read_csv(save("g,y\n" + rows))
+    assert (table["g"].tolist(), table["y"].isna().tolist()) == (labels, [False, True, False])
+
+
+@pytest.mark.parametrize("text", ["g,y\nEU,1\nNA,NA\nAS,3", "g,y\nmale,1\n?,?\nfemale,3"])
+def test_a_mark_that_may_be_either_is_asked_about(save, text):
+    with pytest.raises(ValueError, match="line 3, column 'g': .* category or a missing"):
+        read_csv(save(text))
+    assert read_csv(save(text), missing=[]).count().tolist() == [3, 2]
+    assert read_csv(save(text), missing=["NA", "?"]).count().tolist() == [2, 2]
+
+
+def test_a_code_for_missing(save):
+    assert read_csv(save("a,b\n-999,1.5\n2,-999.0"), missing=-999).count().tolist() == [1, 1]
+
+
+SAMPLES = "id,x,y\nA,1,2.1\nB,2,3.9\nC,3,6.2\nD,4,7.8\nE,6,12.3\nF,7,13.9\n"
+
+
+@pytest.mark.parametrize(
+    "foot",
+    [
+        "Mean,3.83,7.7\nSD,2.32,4.65",
+        "Total,23,46.2\nSource: our lab,,",
+        "Std. dev.,2.317,4.655",
+        "Median,3.5,7",
+        "Min,1,2.1\nMax,7,13.9",
+        ",23,46.2",
+        "Keskiarvo,3.8333,7.700",
+        "Subtotal,23,46.2\n" + SAMPLES[7:] * 3,
+        "Source: our lab,,",
+    ],
+)
+def test_summaries_are_not_fitted(save, foot):
+    with pytest.raises(ValueError, match="line 8: .*summary"):
+        read_csv(save(SAMPLES + foot))
+    assert len(read_csv(save(SAMPLES + foot), skip=[])) > 6
+
+
+@pytest.mark.parametrize("foot", ["SD,5,9.9", "Max,8,16.3", "average,3,6.1\naverage,5,9.7", "G,,"])
+def test_data_are_not_taken_for_summaries(save, foot):
+    assert len(read_csv(save(SAMPLES + foot))) > 6
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [("7,a", "2 cells"), ("7,a,1,2", "4 cells"), ("7,a,inf", "'inf' is not"), ("7,a,1o", "'1o'")],
+)
+def test_a_fault_far_down_a_file_has_its_line(save, row, message):
+    rows = [f'{i},"a, b",{i / 4}' for i in range(600)]
+    with pytest.raises(ValueError, match=f"line 503.*{message}"):
+        read_csv(save("\n".join(["n,g,y", "", *rows[:500], row, *rows[500:]])))

@@ -38,3 +38,12 @@ def test_each_panel_needs_axes():
 def test_only_a_fit_has_residuals():
     with pytest.raises(ValueError, match="takes a result of gl.fit"):
         gl.plot_residuals([1, 2])
+
+
+def test_influence_panels_name_rows_as_the_table_does():
+    fit = gl.fit("mpg ~ wt", gl.datasets.load("mtcars").set_index("model"))
+    assert points(fit, "cook")[:, 1] == approx(fit.cooks_distance)
+    assert points(fit, "leverage") == approx(np.c_[fit.leverage, fit.studentized])
+    assert points(fit, "studentized") == approx(np.c_[fit.fitted, fit.studentized])
+    gl.plot_residuals(fit, "cook", axes=(ax := Figure().subplots()))
+    assert ax.texts[0].get_text() == "Chrysler Imperial"

@@ -131,3 +131,22 @@ def test_a_fit_with_no_rows_to_spare_is_no_evidence():
 def test_jacobian_is_true_or_false():
     with pytest.raises(ValueError, match="True or False"):
         gl.compare(fit(), fit("log(mpg) ~ wt"), jacobian="no")
+
+
+def test_several_fits_make_a_table():
+    fits = [fit(f"mpg ~ {terms}") for terms in ("1", "wt", "wt + hp", "hp", "disp")]
+    result = gl.compare(*fits)
+    table = result.table()
+    assert table["aic"].tolist() == [it.aic for it in fits]
+    assert table["f_p_value"].iloc[2] == approx(fits[2].p_values["hp"])
+    assert table["lr"].isna().tolist() == [True, False, False, True, True]
+    assert "3 and 4: No test, because the simpler fit comes second" in repr(result)
+    with pytest.raises(ValueError, match="Fits 2 and 3: .*different rows"):
+        gl.compare(*fits[:2], fit(data=mtcars[1:]))
+
+
+def test_a_table_puts_every_response_on_the_untransformed_scale():
+    fits = [fit("log(mpg) ~ 1"), fit("log(mpg) ~ wt"), fit()]
+    shift = np.log(mtcars["mpg"]).sum()
+    expected = [fits[0].loglik - shift, fits[1].loglik - shift, fits[2].loglik]
+    assert gl.compare(*fits, jacobian=True).logliks == approx(expected)

@@ -3,6 +3,7 @@ import math
 import numpy as np
 import pytest
 from pytest import approx
+from scipy.integrate import solve_ivp
 
 import gausslik as gl
 
@@ -141,8 +142,39 @@ def test_a_function_of_one_number_is_told_to_take_arrays():
 
 @pytest.mark.parametrize("origin", [np.min, np.max, np.median, lambda x: x[0], lambda x: x[-1]])
 @pytest.mark.parametrize("x", [np.arange(8.0), np.tile([0.0, 1, 2, 3], 2)])
-def test_a_curve_measured_from_any_of_its_rows_refuses_to_predict(origin, x):
+def test_a_curve_measured_from_one_of_its_rows_keeps_that_origin(origin, x):
     y = np.exp(0.3 * x) + np.tile([0.1, -0.1], 4)
     fit = gl.fit_curve(lambda x, a, k: a * np.exp(k * (x - origin(x))), x, y, [1, 0.2])
-    with pytest.raises(ValueError, match="whole of x"):
-        fit.predict([5.0, 6.0])
+    a, k = fit.coef
+    for new in (np.array([2.0, 3.0]), np.array([-1.0, 9.0, 9.5])):
+        try:
+            assert fit.predict(new) == approx(a * np.exp(k * (new - origin(x))))
+        except ValueError as error:
+            assert "whole of x" in str(error)
+
+
+@pytest.mark.parametrize("begin", [lambda t: 0, lambda t: t[0]])
+def test_a_curve_from_an_integrator_predicts(begin):
+    def integrated(t, size, rate):
+        return solve_ivp(lambda _, u: -rate * u, (begin(t), t[-1]), [size], t_eval=t).y[0]
+
+    fit, exact = (gl.fit_curve(f, x, y, [2, 2]) for f in (integrated, decay))
+    for new in ([2.5], [3, 1, 1], [1, 7]):
+        assert fit.predict(new) == approx(exact.predict(new), abs=3e-3)
+    assert fit.predict_interval([2.5]) == approx(exact.predict_interval([2.5]), abs=3e-3)
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize(
+    "f",
+    [decay, lambda x, a, b: a * np.sin(9 * b * x), lambda x, a, b: decay(x - x[5], a, b)],
+)
+def test_a_long_table_gives_what_the_careful_search_does(f, weighted, monkeypatch):
+    rng, x = np.random.default_rng(1), np.linspace(0, 5, 12_000)
+    given = f, x, f(x, 3, 1) + rng.normal(size=len(x)), [2, 1.02]
+    weights = rng.integers(3, size=len(x)) if weighted else None
+    quick = gl.fit_curve(*given, weights=weights)
+    monkeypatch.setattr("gausslik.fitting.curve.LONG", math.inf)
+    careful = gl.fit_curve(*given, weights=weights)
+    assert quick.coef == approx(careful.coef, rel=1e-10)
+    assert [*quick.se, quick.loglik] == approx([*careful.se, careful.loglik], rel=1e-7)

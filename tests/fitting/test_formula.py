@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -106,7 +108,7 @@ def test_refusals(formula, x, message):
         ("C(cyl) + I(cyl**2)", {"cyl": [4, 5]}, "not seen"),
         ("model", {"model": "Trabant"}, "has not seen model = 'Trabant'"),
         ("wt", {"hp": [1]}, "no column called 'wt'"),
-        ("wt", {"wt": [1, None]}, "missing in row 1"),
+        ("np.cumsum(wt)", {"wt": [1]}, "whole column"),
         ("wt", {"wt": ["heavy"]}, "held numbers"),
         ("wt", [1, 2], "dict of columns"),
         ("I(wt - wt.mean())", {"wt": [1]}, "whole column"),
@@ -116,3 +118,82 @@ def test_predictions_that_would_be_wrong_are_refused(terms, new, message):
     fit = gl.fit(f"mpg ~ {terms}", mtcars)
     with pytest.raises(ValueError, match=message):
         fit.predict(new)
+
+
+def gappy(seed):
+    rng = np.random.default_rng(seed)
+    data = pd.DataFrame(rng.uniform(1, 9, (40, 3)), rng.permutation(40), ["y", "x", "z"])
+    data["g"], data["flag"] = rng.choice(["a", "b", "c"], 40), rng.random(40) < 0.5
+    data["date"] = pd.Timestamp("2020") + pd.to_timedelta(rng.integers(90, size=40), "D")
+    for name in ("y", "z"):
+        data.loc[rng.choice(40, 3), name] = np.nan
+    return data
+
+
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize(
+    ("term", "make"),
+    [
+        ("I((x > 4) + (z > 3))", lambda d: (1 * (d.x > 4) + 1 * (d.z > 3)).where(d.z.notna())),
+        ("I((x > 4) - flag)", lambda d: 1 * (d.x > 4) - 1 * d.flag),
+        ("I(-(x > 4))", lambda d: -1 * (d.x > 4)),
+        ("I(~flag & (x > 4))", lambda d: ~d.flag & (d.x > 4)),
+        ("I(z.diff() > 0)", lambda d: np.sign(d.z.diff()).clip(0)),
+        ("np.cumsum(z)", lambda d: d.z.cumsum()),
+        ("z.diff()", lambda d: d.z.diff()),
+        ("lag(z)", lambda d: d.z.shift()),
+        ("z.fillna(0)", lambda d: d.z.fillna(0)),
+        ("z.isna()", lambda d: d.z.isna()),
+        ("z.rank()", lambda d: d.z.rank()),
+        ("scale(z)", lambda d: (d.z - d.z.mean()) / d.z.std()),
+        ("I(x - z.mean())", lambda d: d.x - d.z.mean()),
+        ("I(x.groupby(g).transform('mean'))", lambda d: d.x.groupby(d.g).transform("mean")),
+        ("x.apply(lambda v: np.sqrt(v))", lambda d: d.x**0.5),
+        ("np.where(z > 4, 'Hi', 'ab')", lambda d: (d.z > 4).astype(float).where(d.z.notna())),
+        ("C(date.dt.month)", lambda d: d.date.dt.month.astype("category")),
+    ],
+)
+def test_a_term_is_the_column_made_first(seed, term, make):
+    data = gappy(seed)
+    fit, expected = gl.fit(f"y ~ {term}", data), gl.fit("y ~ made", data.assign(made=make))
+    assert (fit.coef, fit.dropped) == (approx(expected.coef), expected.dropped)
+
+
+@pytest.mark.parametrize(
+    "terms",
+    ["poly(z, 2)", "bs(z, df=4)", "cr(z, df=3)", "C(g, Sum) * center(z)", "C(date.dt.month) + z"],
+)
+def test_predictions_line_up_with_a_table_that_has_gaps(terms):
+    data = gappy(0)
+    fit = pickle.loads(pickle.dumps(gl.fit(f"y ~ {terms}", data)))
+    assert (np.isnan(fit.predict_interval(data)[:, 0]) == data.z.isna()).all()
+    expected = fit.by_row()["fitted"][data.y.notna()].to_numpy()
+    assert fit.predict(data)[data.y.notna()] == approx(expected, nan_ok=True)
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["yield", "lambda", "area (m²)", "I", "log", "x", "µg", "it's", 'a "b"', "a~b", "{a}", "a\\b"]
+    + ["1", ".", "Intercept", "CD4-", 2020],
+)
+def test_any_name_works_in_backquotes(name):
+    data, q = mtcars[["mpg", "wt", "hp"]].set_axis(["y", "CD4+", name], axis=1), f"`{name}`"
+    fit = gl.fit(f"y ~ scale(`CD4+`) + scale({q}) + I({q}^2) + exp(-log({q}))", data)
+    expected = gl.fit("mpg ~ scale(wt) + scale(hp) + I(hp^2) + I(1 / hp)", mtcars)
+    assert fit.coef == approx(expected.coef)
+    assert fit.predict(data[:2]) == approx(expected.fitted[:2])
+    assert gl.fit(f"y ~ {q}", data).coef == approx(gl.fit("mpg ~ hp", mtcars).coef)
+    assert gl.fit(f"log({q}) ~ .", data).names == ["Intercept", "y", "CD4+"]
+
+
+@pytest.mark.parametrize("term", ["g", "C(g)"])
+def test_the_baseline_is_first_in_a_dictionary(term):
+    data = {"y": [1, 2, 3, 5], "g": ["Drug", "control", "Étude", "fast"]}
+    assert gl.fit(f"y ~ {term}", data).names[1:] == [
+        f"{term}[T.{level}]" for level in ("Drug", "Étude", "fast")
+    ]
+
+
+def test_a_computed_category_must_cover_every_row():
+    with pytest.raises(ValueError, match="no category for row 0"):
+        gl.fit("dist ~ pd.cut(speed, [5, 15, 30])", cars)

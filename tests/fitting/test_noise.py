@@ -1,5 +1,6 @@
 """Each estimator against a slow, direct statement of what it should maximise."""
 
+import itertools
 import math
 
 import numpy as np
@@ -165,3 +166,16 @@ def test_ridge_in_a_formula_spares_the_intercept():
 def test_no_option_is_ignored(options, message):
     with pytest.raises(ValueError, match=message):
         gl.fit_linear(*sample(0)[:2], **options)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_laplace_reports_a_tie_exactly_when_there_is_one(seed):
+    rng, p = np.random.default_rng(seed), 1 + seed % 2
+    y = np.array([1.0, 1, 2, 2]) if seed == 0 else rng.integers(4, size=8).astype(float)
+    X = np.vander(np.arange(len(y)) % 3, p).astype(float)
+    # The optima are the hull of those among the fits through p rows.
+    subsets = [list(rows) for rows in itertools.combinations(range(len(y)), p)]
+    fits = np.array([np.linalg.solve(X[r], y[r]) for r in subsets if np.linalg.det(X[r])])
+    losses = np.abs(y - fits @ X.T).sum(axis=1)
+    tied = np.ptp(fits[losses < losses.min() + 1e-9], axis=0).max() > 1e-9
+    assert ("exactly as well" in repr(gl.fit_linear(X, y, noise="laplace"))) == tied

@@ -59,8 +59,8 @@ def test_a_term_that_picks_a_row_keeps_it_for_new_rows(term):
         ("wt + hp - hq", "no column called 'hq'"),
         ("wt + hp - (wt + `h p`)", "no column called 'h p'"),
         ("sqrt(wt, hp)", "Cannot evaluate"),
-        ("pd.cut(wt, [2, 3, 9])", "null values"),
-        ("C(cyl.map({4: 'few', 8: 'many'}))", "null values"),
+        ("pd.cut(wt, [2, 3, 9])", "no category"),
+        ("C(cyl.map({4: 'few', 8: 'many'}))", "no category"),
     ],
 )
 def test_nothing_in_a_formula_is_passed_over(right, message):
@@ -69,7 +69,7 @@ def test_nothing_in_a_formula_is_passed_over(right, message):
 
 
 def test_a_new_row_outside_every_bin_is_refused():
-    with pytest.raises(ValueError, match="Cannot evaluate"):
+    with pytest.raises(ValueError, match="no category"):
         gl.fit("mpg ~ pd.cut(wt, [0, 3, 9])", cars).predict({"wt": [10]})
 
 

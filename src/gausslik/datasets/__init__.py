@@ -1,10 +1,12 @@
 """The book's small data sets. SOURCES.md, beside them, credits each."""
 
+from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gausslik.datasets.reading import Rows, read_records, read_rows
+from gausslik.datasets.layout import Rows, find_table, read_rows
+from gausslik.datasets.reading import read_records
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -19,7 +21,8 @@ def names() -> list[str]:
 
     Examples
     --------
-    >>> names()[:3]
+    >>> import gausslik as gl
+    >>> gl.datasets.names()[:3]
     ['anscombe', 'cars', 'engel']
     """
     return sorted(path.stem for path in _FOLDER.glob("*.csv"))
@@ -35,7 +38,8 @@ def load(name: str) -> "pd.DataFrame":
 
     Examples
     --------
-    >>> load("cars").head(2)
+    >>> import gausslik as gl
+    >>> gl.datasets.load("cars").head(2)
        speed  dist
     0      4     2
     1      4    10
@@ -56,12 +60,15 @@ def read_csv(
     decimal: str | None = None,
     separator: str | None = None,
     encoding: str = "utf-8-sig",
+    header: int | None = None,
+    skip: Iterable[int] | None = None,
+    missing: Iterable[str | float] | None = None,
 ) -> "pd.DataFrame":
     """Read your own CSV file into a DataFrame for :func:`gausslik.fit`: see :ref:`ch-analysis`.
 
-    It finds the separator (comma, semicolon, tab or bar), and passes over empty rows and a title
-    above the header. Numbers may have a decimal point or a decimal comma.
-    Empty cells and marks such as NA are missing values.
+    It finds the separator (comma, semicolon, tab, bar or spaces), and passes over empty rows and a
+    title above the header. Numbers may have a decimal point or a decimal comma.
+    An empty cell or NA is a missing value, and so, among numbers, is a mark such as - or ?.
     Where the file could mean two things, you get a ValueError that names the line.
 
     Parameters
@@ -74,20 +81,28 @@ def read_csv(
         The character between cells, if the one found is wrong.
     encoding : str
         That of the file's text, if it is not UTF-8.
+    header : int, optional
+        The line that holds the column names, counting from 1 as an editor does.
+    skip : list of int, optional
+        Lines to leave out, such as a row of units or of totals. An empty list says that every
+        row is data, even one that looks like a summary.
+    missing : list, optional
+        The marks that stand for a missing value in any column, such as ``["?", -999]``. Among
+        text they take the place of NA.
 
     Examples
     --------
     >>> import pathlib, tempfile
+    >>> import gausslik as gl
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     path = pathlib.Path(folder, "plants.csv")
     ...     _ = path.write_text("day;height\\n1;2,5\\n2;3,25")
-    ...     read_csv(path)
+    ...     plants = gl.datasets.read_csv(path)
+    >>> plants
        day  height
     0    1    2.50
     1    2    3.25
     """
     from gausslik.datasets.columns import to_frame  # it loads pandas
 
-    return to_frame(
-        read_rows(path, separator=separator, encoding=encoding), decimal, Path(path).name
-    )
+    return to_frame(find_table(path, separator, encoding, header, skip), decimal, missing)

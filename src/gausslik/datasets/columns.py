@@ -1,111 +1,165 @@
-"""Decide which columns of text are numbers, and how those numbers are written."""
+"""Decide which columns of text are numbers, how those are written, and what is missing."""
 
 import re
-from dataclasses import replace
-from itertools import filterfalse, product
+from itertools import filterfalse, islice
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from gausslik import arrays
-from gausslik.datasets.reading import Rows
-
-_MARKS = ("", "na", "n/a", "#n/a", "nan", "null", ".", "-", "–", "—", "?")
-MISSING = {  # in any letter case
-    "".join(cased) for mark in _MARKS for cased in product(*zip(mark, mark.upper(), strict=True))
-}
-_SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average):?", re.IGNORECASE)
-_SPACES = " '’\u00a0\u202f"  # these too may stand between thousands
+from gausslik.datasets import cells, summaries
+from gausslik.datasets.layout import Layout
+from gausslik.datasets.parsing import Parser, Texts
 
 
-def _pattern(decimal: str, thousands: str) -> re.Pattern[str]:
-    whole = rf"(?:\d++|[1-9]\d{{0,2}}(?:[{thousands}{_SPACES}]\d{{3}})+)"
-    return re.compile(rf"[-+−]?(?:{whole}(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][-+]?\d+)?")
-
-
-_NUMBER = {".": _pattern(".", ","), ",": _pattern(",", ".")}
-_TO_PYTHON = {
-    ".": str.maketrans("−", "-", "," + _SPACES),
-    ",": str.maketrans("−,", "-.", "." + _SPACES),
-}
-
-
-def to_frame(table: Rows, decimal: str | None, file: str) -> pd.DataFrame:
-    """Convert each column to numbers, or to text if it is not numbers."""
+def to_frame(layout: Layout, decimal: str | None, missing: Any) -> pd.DataFrame:
+    """Return the table, with each column as numbers, or as text if it is not numbers."""
     if decimal is not None:
         arrays.one_of(decimal, "decimal", (".", ","))
-    if len(table.rows) > 1 < len(table.header) and all(cell in "-–—" for cell in table.rows[0]):
-        table = replace(table, rows=table.rows[1:], lines=table.lines[1:])  # a rule under the names
-    if _SUMMARY.fullmatch(next(cell for cell in table.rows[-1] if cell)):
-        raise ValueError(
-            f"{file}, line {table.lines[-1]}: this looks like a summary of the rows above, which "
-            "would be fitted as one more observation. Remove it."
-        )
-    columns = [
-        _Column(name, [row[j] for row in table.rows], table.lines, file)
-        for j, name in enumerate(table.header)
+    if missing is not None:
+        several = np.iterable(missing) and not isinstance(missing, str)
+        missing = [str(mark) for mark in (missing if several else [missing])]
+    line, first = layout.sample[0]
+    if len(layout.sample) > 1 < len(first) and not "".join(first).strip("-–—=_"):
+        layout.skip.add(line)  # a rule under the names
+    parser = Parser(layout, decimal, missing)
+    table = dict(zip(layout.names, parser.columns(), strict=True))
+    texts = [
+        _Column(name, values, layout, missing)
+        for name, values in table.items()
+        if isinstance(values, Texts)
     ]
-    names = [column.name for column in columns if column.marks and column.present]
-    if names and all(_is_number(name) and not re.fullmatch(r"(19|20)\d\d", name) for name in names):
-        raise ValueError(
-            f"{file} has numbers, such as {names[0]}, where the column names should be. Start with "
-            "a row that names every column. For one column with decimal commas, pass separator=';'."
+    shown = parser.shown | {min(column.marks) for column in texts if len(column.marks) == 1}
+    numeric = [column for column in texts if column.present and column.is_numeric()]
+    marks_among_numbers = {mark for column in numeric for mark in column.absent}
+    for column in texts:
+        if column in numeric:
+            table[column.name] = column.numbers(column.decimal_mark(decimal, shown))
+        elif not layout.header[layout.names.index(column.name)] and not any(column.texts.cells):
+            del table[column.name]  # it has no name and no values
+        else:
+            table[column.name] = column.labels(marks_among_numbers)
+    labels = {column.name: column.texts for column in texts if column not in numeric}
+    _require_names(layout, [name for name in table if name not in labels])
+    if layout.check_summaries:
+        summaries.refuse_summaries(layout, table, labels)
+    return pd.DataFrame(table, copy=False)
+
+
+def _require_names(layout: Layout, names: list[str]) -> None:
+    """A file with no header would lose its first row."""
+    names = [name for name in names if name in layout.header and not cells.is_mark(name)]
+    odd = [
+        name for name in names if cells.is_number(name) and not re.fullmatch(r"(19|20)\d\d", name)
+    ]
+    if odd and all(map(cells.is_number, names)) and not layout.is_named:
+        raise layout.file.error(
+            layout.line,
+            f"there are numbers, such as {odd[0]}, where the column names should be. Start with a "
+            f"row that names every column or, if these are the names, pass header={layout.line}. "
+            "For one column with decimal commas, pass separator=';'.",
         )
-    # A column that shows which mark it uses speaks for those, such as 1,234, that do not.
-    shown = {next(iter(column.marks)) for column in columns if len(column.marks) == 1}
-    likely = shown if len(shown) == 1 else {"."} if table.separator == "," and not shown else set()
-    return pd.DataFrame({c.name: c.values(decimal, likely, table.separator) for c in columns})
 
 
-def _is_number(text: str) -> bool:
-    return any(pattern.fullmatch(text) for pattern in _NUMBER.values())
+def _is_plain_number(text: str) -> bool:
+    return re.fullmatch(r"-?\d+([.,]\d+)?", text) is not None
 
 
 class _Column:
-    def __init__(self, name: str, cells: list[str], lines: list[int], file: str) -> None:
-        self.name, self.cells, self.lines, self.file = name, cells, lines, file
-        self.present = [text for text in cells if text not in MISSING]
-        # The decimal marks with which every value reads as a number.
-        distinct = set(self.present)
-        self.marks = {mark for mark, it in _NUMBER.items() if all(map(it.fullmatch, distinct))}
+    def __init__(self, name: str, texts: Texts, layout: Layout, missing: list[str] | None) -> None:
+        self.name, self.texts, self.layout, self.missing = name, texts, layout, missing
+        self.absent = cells.MARKS.intersection(texts.cells).union(missing or ())
+        if codes := {
+            float(mark.replace(",", ".")) for mark in missing or () if _is_plain_number(mark)
+        }:
+            self.absent |= {  # -999 may be written -999.0 or -999,00
+                cell
+                for cell in texts.cells
+                if _is_plain_number(cell)
+                and float(cell.replace(",", ".")) in codes
+                and len(cells.possible_marks([cell])) == 1
+            }
+        self.present = list(filterfalse(self.absent.__contains__, texts.cells))
+        self.marks = cells.possible_marks(self.present)
 
-    def _misfits(self, mark: str) -> list[str]:
-        return list(filterfalse(_NUMBER[mark].fullmatch, dict.fromkeys(self.present)))
+    def is_numeric(self) -> bool:
+        """Are most of the distinct values numbers? One slip must not turn them into text."""
+        some = self.present[:: len(self.present) // 200 + 1]
+        return bool(self.marks) or 2 * sum(map(cells.is_number, some)) > len(some)
 
-    def values(self, decimal: str | None, likely: set[str], separator: str) -> Any:
-        """Return an array of numbers, or a list of texts."""
-        if not self.marks or (decimal and decimal not in self.marks):
-            misfits = min(map(self._misfits, decimal or ".,"), key=len)
-            if len(misfits) * 2 < len(set(self.present)) or all(map(_is_number, misfits)):
+    def decimal_mark(self, given: str | None, shown: set[str]) -> str:
+        """Return the decimal mark, which is never a guess. `shown` has those of other columns."""
+        if not self.marks or (given and given not in self.marks):
+            misfits = [
+                list(islice(filterfalse(cells.NUMBER[mark].fullmatch, self.present), 1000))
+                for mark in given or ".,"
+            ]
+            raise self._misfit(set(min(misfits, key=len)))
+        marked = next((cell for cell in self.present if "." in cell or "," in cell), None)
+        if given or len(self.marks) == 1 or marked is None:
+            return given or max(self.marks)
+        # Each value has three digits after its mark. That is decimal only if all else agrees.
+        mark, separator = "." if "." in marked else ",", self.layout.file.separator
+        customary = {",": ".", ";": ","}.get(separator, mark)
+        if mark == customary and (shown == {mark} or (separator == "," and not shown)):
+            return mark
+        raise self._error(
+            {marked},
+            "could have a decimal mark or a mark between thousands. Say which is the decimal "
+            "mark, with decimal='.' or decimal=','",
+        )
+
+    def _misfit(self, misfits: set[str]) -> ValueError:
+        line, row = self.layout.row(int(self.texts.where(misfits).argmax()))
+        if any(map(summaries.is_label, row)):
+            return summaries.error(self.layout, line)
+        advice = (
+            "Correct it or, if the value is missing, empty the cell or list the mark in missing="
+        )
+        if not any(map(cells.is_number, row)):
+            advice += (
+                f". If the line holds units or a note, pass skip=[{line}]. If it holds the column "
+                f"names, pass header={line}"
+            )
+        return self._error(misfits, f"is not a number like the rest of its column. {advice}")
+
+    def numbers(self, mark: str) -> Any:
+        """Return integers if that is what every row holds, and otherwise floats."""
+        text = "\n".join(["nan" if cell in self.absent else cell for cell in self.texts.cells])
+        text = text.translate(cells.TO_PYTHON[mark])
+        values = np.fromstring(text, sep="\n") if text.isascii() else np.array(text.split(), float)
+        if not any(sign in text for sign in ".eE"):
+            if (np.abs(values) >= 2**53).any():  # keep every digit of a long ID
+                values = np.array([np.nan if t == "nan" else int(t) for t in text.split()], object)
+            elif "nan" not in text:
+                values = values.astype(np.int64)
+        return values[self.texts.codes]
+
+    def labels(self, marks_among_numbers: set[str]) -> Any:
+        """Return text, in which only the plainest marks are missing values."""
+        absent = {"", *(cells.PLAIN_MARKS if self.missing is None else self.missing)}
+        if not self.present and len(self.absent - absent) < 2:
+            return np.full(len(self.texts.codes), np.nan)
+        if self.missing is None:
+            doubtful = (self.absent - absent) & marks_among_numbers
+            doubtful -= {"-", "–"} if "+" in self.present else set()
+            if "NA" in self.absent and all(re.fullmatch("[A-Z]{2}", it) for it in self.present):
+                doubtful.add("NA")  # North America, or Namibia
+            if doubtful:
                 raise self._error(
-                    misfits[0],
-                    "is not a number like the rest of its column. Correct it, or leave the cell "
-                    "empty if the value is missing",
+                    doubtful,
+                    "could be a category or a missing value. If it is missing, pass "
+                    f"missing={sorted(self.absent - {''})}. If not, pass missing=[]",
                 )
-            return [None if text in MISSING else text for text in self.cells]
-        marked = next((text for text in self.present if "." in text or "," in text), None)
-        marks = {decimal} if decimal else self.marks
-        if len(marks) > 1 and marked is not None:
-            marks = likely
-            if len(marks) != 1 or (separator == "," and "," in marked and marks != {","}):
-                raise self._error(
-                    marked,
-                    "could have a decimal mark or a mark between thousands. Say which is the "
-                    "decimal mark, with decimal='.' or decimal=','",
-                )
-        return self._numbers(max(marks))
+        distinct = self.texts.cells
+        if self.absent & absent:
+            distinct = [None if cell in absent else cell for cell in distinct]  # type: ignore[misc]
+        return pd.Series(distinct).array.take(self.texts.codes)
 
-    def _numbers(self, mark: str) -> Any:
-        text = "\n".join(["nan" if cell in MISSING else cell for cell in self.cells])
-        text = text.translate(_TO_PYTHON[mark])
-        numbers = np.array(text.split(), dtype=float)
-        if any(sign in text for sign in ".eE"):
-            return numbers
-        if (np.abs(numbers) >= 2**53).any():  # keep every digit of a long ID
-            return np.array([np.nan if t == "nan" else int(t) for t in text.split()], dtype=object)
-        return numbers if "nan" in text else numbers.astype(np.int64)
-
-    def _error(self, text: str, problem: str) -> ValueError:
-        line = self.lines[self.cells.index(text)]
-        return ValueError(f"{self.file}, line {line}, column {self.name!r}: {text!r} {problem}.")
+    def _error(self, texts: set[str], problem: str) -> ValueError:
+        """Name the first row that holds one of these texts."""
+        position = int(self.texts.where(texts).argmax())
+        line, text = self.layout.row(position)[0], self.texts.cells[self.texts.codes[position]]
+        where = f"{self.layout.file.name}, line {line}, column {self.name!r}"
+        return ValueError(f"{where}: {text!r} {problem}.")

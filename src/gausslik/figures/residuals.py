@@ -1,6 +1,7 @@
 """Plots that check a fit's assumptions against its residuals."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -12,6 +13,8 @@ from gausslik import arrays
 from gausslik.arrays import Array
 from gausslik.figures.style import BLUE, GREY
 from gausslik.fitting.results.result import Fit
+
+_PANELS = ("fitted", "qq", "order", "lag", "studentized", "cook", "leverage")
 
 
 def plot_residuals(
@@ -31,6 +34,9 @@ def plot_residuals(
         ``"fitted"``: residuals against fitted means, where a bend or a fan is a fault.
         ``"qq"``: sorted residuals against the quantiles of the fit's noise law.
         ``"order"``: residuals in row order. ``"lag"``: each residual against the one before.
+        ``"studentized"``: studentised residuals against fitted means. ``"cook"``: Cook's
+        distances in row order. ``"leverage"``: studentised residuals against leverage. In these
+        three, the rows that stand out most are labelled.
     axes : Axes or sequence of Axes, optional
         Where to draw, one for each panel. By default, a new figure.
 
@@ -42,15 +48,14 @@ def plot_residuals(
     Examples
     --------
     >>> import gausslik as gl
-    >>> figure = plot_residuals(gl.fit("dist ~ speed", gl.datasets.load("cars")))
+    >>> figure = gl.plot_residuals(gl.fit("dist ~ speed", gl.datasets.load("cars")))
     >>> [ax.get_xlabel() for ax in figure.axes]
     ['fitted mean', 'quantile of the fitted noise']
-    >>> plt.close(figure)
     """
     if not isinstance(fit, Fit):
         raise ValueError("plot_residuals takes a result of gl.fit, gl.fit_linear or gl.fit_curve.")
     panels = [panels] if isinstance(panels, str) else panels
-    panels = [arrays.one_of(panel, "A panel", ("fitted", "qq", "order", "lag")) for panel in panels]
+    panels = [arrays.one_of(panel, "A panel", _PANELS) for panel in panels]
     if axes is None:
         size = (max(4.0, 3.2 * len(panels)), 3.0)
         axes = plt.subplots(1, len(panels), figsize=size, layout="constrained")[1]
@@ -62,15 +67,18 @@ def plot_residuals(
     e, times = model.weighted(fit.residuals), model.times()
     name = "residual" if model.weights is None else "weighted residual"
     for ax, panel in zip(places, panels, strict=True):
-        if panel == "qq":
+        if panel in ("studentized", "cook", "leverage"):
+            x, y, labels = _influence(fit, panel, ax)
+        elif panel == "qq":
             x, y = _quantiles(fit), np.sort(e)
             labels = "quantile of the fitted noise", f"sorted {name}"
             ax.plot(x[[0, -1]], x[[0, -1]], color=GREY, linewidth=1)
         else:
             ax.axhline(0, color=GREY, linewidth=1)
             if panel == "lag":
-                pairs = np.diff(times) == 1
-                x, y, labels = e[:-1][pairs], e[1:][pairs], (f"previous {name}", name)
+                later, earlier, gaps = model.links()
+                x, y = e[earlier[gaps == 1]], e[later[gaps == 1]]
+                labels = f"previous {name}", name
             elif panel == "order":
                 x, y, labels = times.astype(float), e, ("row", name)
             else:
@@ -78,6 +86,29 @@ def plot_residuals(
         ax.plot(x, y, "o", color=BLUE, markersize=4 if len(x) < 200 else 3, alpha=0.75, mew=0)
         ax.set(xlabel=labels[0], ylabel=labels[1])
     return places[0].get_figure(root=True)
+
+
+def _influence(fit: Fit, panel: str, ax: Axes) -> tuple[Array, Array, tuple[str, str]]:
+    """Draw a panel's guides, label its three most extreme rows, and return its points."""
+    model, times = fit._model, fit._model.times()
+    t, cook = fit.studentized[model.rows], fit.cooks_distance[model.rows]
+    if panel == "cook":
+        x, y, labels = times.astype(float), cook, ("row", "Cook's distance")
+        ax.vlines(x, 0, y, color=BLUE, linewidth=1)
+    else:
+        x = (fit.leverage if panel == "leverage" else fit.fitted)[model.rows]
+        y, labels = (
+            t,
+            ("leverage" if panel == "leverage" else "fitted mean", "studentised residual"),
+        )
+        for height in (-2, 0, 2):
+            ax.axhline(height, color=GREY, linewidth=1, linestyle=":" if height else "-")
+    for i in np.argsort(-(np.abs(t) if panel == "studentized" else cook))[:3]:
+        if np.isfinite(y[i]):
+            name = str(times[i] if model.index is None else model.index[times[i]])
+            place: dict[str, Any] = {"xytext": (4, 2), "textcoords": "offset points"}
+            ax.annotate(name, (x[i], y[i]), fontsize="small", parse_math=False, **place)
+    return x, y, labels
 
 
 def _quantiles(fit: Fit) -> Array:

@@ -1,8 +1,10 @@
-"""Compare two fits by their likelihoods."""
+"""Compare fits by their likelihoods."""
 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy.special import chdtrc, fdtrc
@@ -14,6 +16,9 @@ from gausslik.fitting.results.display import Displayed, Summary, decimals, numbe
 from gausslik.fitting.results.result import Fit
 from gausslik.fitting.results.summary import describe
 from gausslik.fitting.solver import least_squares
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 # Each change of the response that compare can recognise, with the log of its derivative.
 _TRANSFORMS: list[tuple[Callable[[Array], Array], Callable[[Array], Array]]] = [
@@ -87,8 +92,59 @@ class Comparison(Displayed):
         return Summary("Comparison of two fits", ["model", "log-likelihood", "AIC"], rows, lines)
 
 
-def compare(small: Fit, large: Fit, *, jacobian: bool = False) -> Comparison:
-    """Compare two fits to the same rows and response: see :ref:`ch-comparing`.
+@dataclass(repr=False)
+class Comparisons(Displayed):
+    """Three or more fits in a table, each tested against the one above it where that applies.
+
+    Attributes
+    ----------
+    logliks, aics, bics : tuple of float
+        The scores of the fits, on one scale of the response.
+    steps : tuple of Comparison
+        The comparison of each fit with the next. It is what `compare` gives for those two.
+    """
+
+    titles: tuple[str, ...]
+    n_parameters: tuple[float, ...]
+    logliks: tuple[float, ...]
+    aics: tuple[float, ...]
+    bics: tuple[float, ...]
+    steps: tuple[Comparison, ...]
+
+    def table(self) -> "pd.DataFrame":
+        """Return the scores and tests as a DataFrame. `delta_aic` is from the lowest AIC."""
+        import pandas as pd
+
+        scores = {"n_parameters": self.n_parameters, "loglik": self.logliks, "aic": self.aics}
+        scores |= {"delta_aic": self._excess(), "bic": self.bics}
+        for name in ("lr", "df", "p_value", "f", "f_p_value"):
+            scores[name] = (math.nan, *(getattr(step, name) for step in self.steps))
+        return pd.DataFrame(scores, list(self.titles), dtype=float)
+
+    def _excess(self) -> tuple[float, ...]:
+        return tuple(aic - min(self.aics) for aic in self.aics)
+
+    def summary(self) -> Summary:
+        """Return the table that the comparison displays."""
+        rows, lines = [], ["Each test is against the fit above. Lower AIC and BIC are better."]
+        scores = zip(self.logliks, self.aics, self._excess(), self.bics, strict=True)
+        for i, (step, values) in enumerate(zip((None, *self.steps), scores, strict=True)):
+            test = ["", ""]
+            if step and step.f is not None and step.f_p_value is not None:
+                test = [f"F = {number(step.f, 4)}", p_value(step.f_p_value)]
+            elif step and step.lr is not None and step.p_value is not None:
+                test = [f"LR = {number(step.lr, 4)}", p_value(step.p_value)]
+            if step and step.note:
+                lines.append(f"{i} and {i + 1}: {step.note}")
+            count = f"{self.n_parameters[i]:.4g}"
+            rows.append([f"{i + 1}. {self.titles[i]}", count, *(decimals(v, 2) for v in values)])
+            rows[-1] += test
+        header = ["model", "parameters", "log-likelihood", "AIC", "ΔAIC", "BIC", "test", "p-value"]
+        return Summary(f"Comparison of {len(rows)} fits", header, rows, lines)
+
+
+def compare(small: Fit, large: Fit, *more: Fit, jacobian: bool = False) -> Any:
+    """Compare fits to the same rows and response: see :ref:`ch-comparing`.
 
     If `small` is a special case of `large`, the result has the likelihood-ratio test, and for
     independent Gaussian noise the F test. Otherwise it has only the differences in AIC and BIC.
@@ -97,6 +153,8 @@ def compare(small: Fit, large: Fit, *, jacobian: bool = False) -> Comparison:
     ----------
     small, large : Fit
         The fit with fewer parameters comes first.
+    *more : Fit
+        Further fits, for a table in which each is tested against the one before.
     jacobian : bool
         Allow one response to be the log or the square root of the other, or the other in
         different units, and put both likelihoods on the scale of the untransformed response
@@ -104,20 +162,52 @@ def compare(small: Fit, large: Fit, *, jacobian: bool = False) -> Comparison:
 
     Returns
     -------
-    Comparison
+    Comparison or Comparisons
+        The second, for more than two fits.
 
     Examples
     --------
     >>> import gausslik as gl
     >>> cars = gl.datasets.load("cars")
-    >>> test = compare(gl.fit("dist ~ speed", cars), gl.fit("dist ~ speed + I(speed^2)", cars))
+    >>> fits = [gl.fit(f"dist ~ {terms}", cars) for terms in ("1", "speed", "poly(speed, 2)")]
+    >>> gl.compare(*fits).table()["delta_aic"].round(1).tolist()
+    [51.0, 0.4, 0.0]
+    >>> test = gl.compare(fits[1], fits[2])
     >>> round(test.lr, 3), test.df, round(test.f_p_value, 3)
     (2.385, 1, 0.136)
     """
-    if not (isinstance(small, Fit) and isinstance(large, Fit)):
-        raise ValueError("compare takes two results of gl.fit, gl.fit_linear or gl.fit_curve.")
+    fits = (small, large, *more)
+    if not all(isinstance(fit, Fit) for fit in fits):
+        raise ValueError(
+            "compare takes two results of gl.fit, gl.fit_linear or gl.fit_curve, or more."
+        )
     if jacobian not in (True, False):
         raise ValueError(f"jacobian must be True or False, not {jacobian!r}.")
+    if not more:
+        return _compare_two(small, large, jacobian, in_table=False)
+    steps = []
+    for i, pair in enumerate(pairwise(fits), 1):
+        try:
+            steps.append(_compare_two(*pair, jacobian, in_table=True))
+        except ValueError as error:
+            raise ValueError(f"Fits {i} and {i + 1}: {error}") from None
+    # Put every likelihood on one scale: that of the response which the others were made from.
+    base = small
+    for fit in fits:
+        base = fit if (_log_jacobians(base, fit, jacobian) or (0, 0))[0] else base
+    shifts = [(_log_jacobians(base, fit, jacobian) or (0, 0))[1] for fit in fits]
+    pairs = list(zip(fits, shifts, strict=True))
+    return Comparisons(
+        titles=tuple(map(describe, fits)),
+        n_parameters=tuple(fit.n_parameters for fit in fits),
+        logliks=tuple(fit.loglik + shift for fit, shift in pairs),
+        aics=tuple(fit.aic - 2 * shift for fit, shift in pairs),
+        bics=tuple(fit.bic - 2 * shift for fit, shift in pairs),
+        steps=tuple(steps),
+    )
+
+
+def _compare_two(small: Fit, large: Fit, jacobian: bool, in_table: bool) -> Comparison:
     _require_same_rows(small, large)
     shifts = _log_jacobians(small, large, jacobian)
     _require_comparable(small, large, shifts is not None)
@@ -133,7 +223,9 @@ def compare(small: Fit, large: Fit, *, jacobian: bool = False) -> Comparison:
     )
     if result.note:
         if not shifts and not _obstacle(large, small):
-            raise ValueError("The second fit is a special case of the first. Swap them.")
+            if not in_table:
+                raise ValueError("The second fit is a special case of the first. Swap them.")
+            result.note = "the simpler fit comes second"
         result.note = f"No test, because {result.note}. Compare by AIC or BIC instead."
         return result
 

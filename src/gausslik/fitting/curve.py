@@ -1,5 +1,6 @@
 """Fit a mean that is not linear in its parameters."""
 
+import contextlib
 import inspect
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -12,7 +13,7 @@ from gausslik.arrays import Array
 from gausslik.fitting.curves import predictors
 from gausslik.fitting.curves.bounded import as_bounds, search_within
 from gausslik.fitting.curves.jacobian import Function, differentiate
-from gausslik.fitting.curves.nonlinear import search
+from gausslik.fitting.curves.nonlinear import LONG, descend, search
 from gausslik.fitting.model import Model
 from gausslik.fitting.noise.estimate import Estimate, gaussian, known_variance
 from gausslik.fitting.noise.laws import Noise
@@ -78,6 +79,7 @@ def fit_curve(
     w = arrays.as_precisions(weights, sd, len(response))
     model = CurveModel(f, predictors.as_predictors(x, "x"), response, w)
     model.names, theta = _parameters(f, start)
+    model.x_name, model.response = _label(x, "x"), _label(y, "y")
     model.noise.known, model.index = sd is not None, arrays.index_of(y)
     if bounds is not None:
         model.bounds = as_bounds(bounds, model.names, theta)
@@ -86,6 +88,8 @@ def fit_curve(
 
 class CurveModel(Model):
     """A model whose mean is f(x, θ)."""
+
+    x_name = "x"
 
     def __init__(self, f: Callable[..., Any], x: Any, y: Array, weights: Array | None) -> None:
         super().__init__(y, weights, Noise())
@@ -110,9 +114,10 @@ class CurveModel(Model):
             raise ValueError(f"There are {p} parameters, but only {n} observations.")
         self._checked(self.x, start, len(self.y), "f(x, *start)")
         means, y = self._weighted_means(), self.weighted(self.y)
-        stop = (
-            search_within(means, y, start, *self.bounds) if self.bounds else search(means, y, start)
-        )
+        if self.bounds:
+            stop = search_within(means, y, start, *self.bounds)
+        else:
+            stop = search(means, y, start, self._guess_from_a_sample(start))
         self._require_no_flat(stop.flat, stop.theta)
         if not stop.converged:
             raise ValueError(
@@ -138,6 +143,23 @@ class CurveModel(Model):
         estimate = (known_variance if self.noise.known else gaussian)(fit, half_log_sum(self.w))
         estimate.at_bound = tuple(map(int, at_bound))
         return estimate
+
+    def _guess_from_a_sample(self, start: Array) -> Array | None:
+        """In a long table, most of the way can be gone with a few of the rows."""
+        n = len(self.y)
+        if n < LONG or not predictors.count_rows(self.x, n):
+            return None
+        # One row from each stretch, at uneven steps that no period in the data can match.
+        stretch = n // 1500
+        rows = np.arange(1500) * (n / 1500) + stretch * (np.arange(1500) ** 2 * 0.618034 % 1)
+        rows = rows.astype(int)
+        x = predictors.some_rows(self.x, rows, n)
+        if len(self._attempt(x, start)) != len(rows):
+            return None
+        sample = CurveModel(
+            self.f, x, self.y[rows], None if self.weights is None else self.weights[rows]
+        )
+        return descend(sample._weighted_means(), sample.weighted(sample.y), start)
 
     def _require_no_flat(self, flat: list[int], theta: Array) -> None:
         if flat:
@@ -198,11 +220,47 @@ class CurveModel(Model):
         """Return this curve on new data, with its means there as the responses."""
         x, count = predictors.like(self.x, new, len(self.y))
         if count and self._uses_other_rows(estimate):
-            raise ValueError(
-                "Cannot predict: f uses the whole of x, as x.mean() does, so new rows would "
-                "change the curve. Put a fixed number in its place, and fit again."
-            )
-        return CurveModel(self.f, x, self._checked(x, estimate.coef, count, "f(new)"), None)
+            return self._among_fitted_rows(x, estimate)
+        try:
+            return CurveModel(self.f, x, self._checked(x, estimate.coef, count, "f(new)"), None)
+        except ValueError:  # perhaps f wants x in order, as an integrator does
+            with contextlib.suppress(ValueError):
+                return self._among_fitted_rows(x, estimate)
+            raise
+
+    def _among_fitted_rows(self, new: Any, estimate: Estimate) -> "CurveModel":
+        """Give f the new x along with the fitted ones, if that leaves the fitted means alone."""
+        if isinstance(new, np.ndarray) and self.x.shape == self.y.shape:
+            n, both = len(self.y), np.concatenate([self.x, new])
+            places = np.arange(len(both))
+            if (np.diff(self.x) > 0).all():
+                both, places = np.unique(both, return_inverse=True)
+            means, before = self._attempt(both, estimate.coef), self.mean(estimate)
+            if len(means) == len(both) and np.isfinite(means).all():
+                # Going further, an integrator changes its last step, within its own tolerance.
+                change, size = np.abs(means[places[:n]] - before), np.ptp(before)
+                if np.quantile(change, 0.25) <= 1e-9 * size and change.max() <= 3e-3 * size:
+
+                    def f(x: Array, *theta: Any) -> Any:
+                        return np.ravel(self.f(x, *theta))[places[n:]]
+
+                    return CurveModel(f, both, means[places[n:]], None)
+        raise ValueError(
+            "Cannot predict: f uses the whole of x, as x.mean() does, so new rows would "
+            "change the curve. Put a fixed number in its place, and fit again."
+        )
+
+    def predictors(self) -> dict[str, Any]:
+        if not isinstance(self.x, np.ndarray):
+            return {key: np.broadcast_to(values, len(self.y)) for key, values in self.x.items()}
+        if self.x.shape != self.y.shape:
+            raise ValueError("To plot a curve of several predictors, fit it to a table of them.")
+        return {self.x_name: self.x}
+
+    def as_new(self, table: Any) -> Any:
+        if isinstance(self.x, np.ndarray):
+            return table[self.x_name].to_numpy()
+        return table if arrays.is_table(self.x) else dict(table.items())
 
     def mean(self, estimate: Estimate) -> Array:
         return self._means(estimate.coef)
@@ -264,6 +322,11 @@ class CurveModel(Model):
             return norm(stop.residuals) <= 1e-13 * norm(mean) + 1e-9 * norm(mean - mean.mean())
 
         return all(map(reaches, means.T))
+
+
+def _label(values: Any, default: str) -> str:
+    name = values.name if arrays.is_pandas(values) and values.ndim == 1 else None
+    return name if isinstance(name, str) else default
 
 
 def _jacobian(mean: Function, theta: Array) -> Array:

@@ -35,7 +35,8 @@ def fit(
     """Fit a linear model, written as a formula, to the columns of a table.
 
     Rows with a missing value in a column that the model uses are dropped, and listed in the
-    result's `dropped`. :ref:`ch-analysis` works through a whole example.
+    result's `dropped`. Each term is worked out before that, as if you had made it a column.
+    :ref:`ch-analysis` works through a whole example.
 
     Parameters
     ----------
@@ -97,6 +98,7 @@ def fit(
         spreads = arrays.as_sd(sd_x, "sd_x", len(table), zero=True)[complete]
         model = ErrorsInXModel(X, y, w, assumed, recipe.names, spreads)
     model.recipe, model.title, model.index = recipe, " ".join(formula.split()), table.index
+    model.response = recipe.response.name
     model.dropped = tuple(np.flatnonzero(~complete).tolist())
     set_groups(model, options["groups"], options["cluster"])
     return Fit(model, model.estimate())

@@ -28,8 +28,10 @@ def rss_grid(
 
     Examples
     --------
+    >>> import numpy as np
+    >>> import gausslik as gl
     >>> b, m = np.meshgrid([0.5, 1], [0.5, 0.75])
-    >>> rss_grid([[1, 0], [1, 1], [1, 2]], [1, 2, 2], b, m).round(4)
+    >>> gl.rss_grid([[1, 0], [1, 1], [1, 2]], [1, 2, 2], b, m).round(4)
     array([[1.5   , 0.25  ],
            [0.8125, 0.3125]])
     """
@@ -55,7 +57,9 @@ def loglik_grid(
 
     Examples
     --------
-    >>> loglik_grid([[1, 0], [1, 1], [1, 2]], [1, 2, 2], [1, 0.5], [0.5, 0.75], variance=2).round(4)
+    >>> import gausslik as gl
+    >>> X, y = [[1, 0], [1, 1], [1, 2]], [1, 2, 2]
+    >>> gl.loglik_grid(X, y, [1, 0.5], [0.5, 0.75], variance=2).round(4)
     array([-3.859 , -3.9997])
     """
     require_one_spread(variance, sd)

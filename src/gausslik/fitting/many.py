@@ -61,7 +61,8 @@ def fit_many(X: ArrayLike, Y: ArrayLike, *, weights: ArrayLike | None = None) ->
 
     Examples
     --------
-    >>> fit_many([[1, 0], [1, 1], [1, 2]], [[1, 2, 2], [0, 2, 1]]).rss.round(4)
+    >>> import gausslik as gl
+    >>> gl.fit_many([[1, 0], [1, 1], [1, 2]], [[1, 2, 2], [0, 2, 1]]).rss.round(4)
     array([0.1667, 1.5   ])
     """
     arrays.require_same_index(X=X, Y=getattr(Y, "T", None), weights=weights)

@@ -19,6 +19,7 @@ class Model(ABC):
     """The responses, their weights, the noise, and (in a subclass) the form of the mean."""
 
     title = "Linear model"
+    response = "y"
     dropped: tuple[int, ...] = ()  # positions in the user's table of rows with missing values
     index: Any = None  # the labels of that table's rows, if it had any
     # For each row of that table, the number of its AR(1) series, and of its cluster.
@@ -58,9 +59,23 @@ class Model(ABC):
         """Is the mean linear and the noise plain, so that the textbook's intervals are exact?"""
         return False
 
+    def basis(self, estimate: Estimate) -> tuple[Array, Array]:
+        """Return Q = √w X T with orthonormal columns, and T, where X is the gradient."""
+        X = self.gradient(estimate)
+        weighted = X if self.w is None else X * np.sqrt(self.w)[:, None]
+        return orthonormal(X, self.w, inverse_root(weighted))
+
     def has_intercept(self, estimate: Estimate) -> bool:
         """Should R² measure from the mean of y, and not from zero?"""
         return True
+
+    @abstractmethod
+    def predictors(self) -> dict[str, Any]:
+        """Return what the means depend on, as columns with a value for each response."""
+
+    @abstractmethod
+    def as_new(self, table: Any) -> Any:
+        """Return a DataFrame of such columns in the form that `mean_at` takes."""
 
     @abstractmethod
     def mean(self, estimate: Estimate) -> Array:
@@ -129,6 +144,19 @@ class LinearModel(Model):
             )
         arrays.require_finite(rows, "new")
         return rows
+
+    def predictors(self) -> dict[str, Any]:
+        if self.recipe is not None:
+            return dict(self.recipe.predictors())
+        if np.ptp(self.X, axis=0).astype(bool).sum() > 1:
+            raise ValueError(
+                "X has several columns that vary, and nothing says how one follows from another. "
+                "Fit a formula with gl.fit, or draw the result of predict yourself."
+            )
+        return dict(zip(self.names, self.X.T, strict=True))
+
+    def as_new(self, table: Any) -> Any:
+        return table.to_numpy() if self.recipe is None else table
 
     def _by_label(self, new: Any) -> Any:
         """Put the values of a labelled table or row in the order of the columns of X."""

@@ -19,20 +19,27 @@ def complex_step(mean: Function, theta: Array) -> Array:
     return np.array([mean(point).imag for point in theta + 1j * np.diag(steps)]).T / steps
 
 
-def differences(mean: Function, theta: Array) -> Array:
+def differences(mean: Function, theta: Array, centre: Array | None = None) -> Array:
     """Central differences, which need no smoothness and give about 10 digits."""
-    return np.array([_difference(mean, theta, j) for j in range(len(theta))]).T
+    centre = mean(theta) if centre is None else centre
+    slopes = np.empty((len(theta), len(centre)))
+    for j in range(len(theta)):
+        slopes[j] = _difference(mean, theta, j, centre)
+    return slopes.T
 
 
-def _difference(mean: Function, theta: Array, j: int) -> Array:
-    centre, direction = mean(theta), np.eye(1, len(theta), j)[0]
+def _difference(mean: Function, theta: Array, j: int, centre: Array) -> Array:
+    direction = np.eye(1, len(theta), j)[0]
     noise = 1e-15 * norm(centre)
     h = 1e-5 * (abs(theta[j]) or 1)
     # A parameter's size need not be its scale: think of a peak's position, near 0 or near 1e9.
     for _ in range(20):
         h = (theta[j] + h) - theta[j]
-        up, down = mean(theta + h * direction) - centre, centre - mean(theta - h * direction)
-        slope, change, bend = (up + down) / (2 * h), norm(up + down), norm(up - down)
+        up, down = mean(theta + h * direction) - centre, mean(theta - h * direction) - centre
+        slope = up - down
+        up += down
+        change, bend = norm(slope), norm(up)
+        slope *= 1 / (2 * h)
         if not bend <= 3e-5 * change + 10 * noise:  # too long a step, or one across a kink
             if bend < 1e6 * noise or h < 1e-14 * abs(theta[j]):
                 return slope

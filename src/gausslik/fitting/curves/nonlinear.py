@@ -10,10 +10,12 @@ from scipy.optimize import least_squares, leastsq, minimize
 from gausslik.arrays import Array
 from gausslik.fitting.curves.jacobian import Function, complex_step, differences, differentiate
 from gausslik.fitting.solver import EPS, inverse_root, row_norms
+from gausslik.fitting.solver.gram import factor
 from gausslik.likelihood import norm
 
 # How nearly a parameter's effect must repeat the others' to count as redundant, for each Jacobian.
 FLAT: dict[object, float] = {complex_step: 1e-12, differences: 1e-8}
+LONG = 10_000  # from so many rows on, calls of the function take nearly all the time
 
 
 @dataclass
@@ -33,10 +35,12 @@ class Stop:
         return np.flatnonzero(~self.inverse_root.any(axis=1)).tolist()
 
 
-def search(mean: Function, y: Array, start: Array) -> Stop:
+def search(mean: Function, y: Array, start: Array, guess: Array | None = None) -> Stop:
     """Try the quickest method first. Return the first true minimum, or else the best attempt."""
     attempts: list[Stop] = []
     with np.errstate(all="ignore"):  # trial steps may overflow, and are then turned down
+        if guess is not None and (quick := _from_nearby(mean, y, guess)) is not None:
+            return quick
         for theta in _candidates(mean, y, start):
             stop = polish(mean, y, theta)
             attempts.append(stop)
@@ -50,7 +54,7 @@ def _size(stop: Stop) -> float:
     return min(np.inf, norm(stop.residuals))  # which turns NaN into infinity
 
 
-def _candidates(mean: Function, y: Array, start: Array) -> Iterator[Array]:
+def _misfit(mean: Function, y: Array, start: Array) -> tuple[Function, float]:
     unit = norm(y - mean(start)) or 1.0  # the searches' tolerances then hold in any units
 
     def misfit(theta: Array) -> Array:
@@ -58,9 +62,62 @@ def _candidates(mean: Function, y: Array, start: Array) -> Iterator[Array]:
         values *= 1 / unit
         return values if values.dot(values) < 1e100 else np.full(len(y), 1e50)
 
-    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # polish is the judge
-        best = leastsq(misfit, start, ftol=1e-13, xtol=1e-10, maxfev=400 * len(start))[0]
-    yield best
+    return misfit, unit
+
+
+def descend(mean: Function, y: Array, start: Array) -> Array:
+    """Return where MINPACK's search ends, which need not be a minimum."""
+    if len(y) < len(start):
+        return start
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+        misfit = _misfit(mean, y, start)[0]
+        return np.asarray(
+            leastsq(misfit, start, ftol=1e-13, xtol=1e-10, maxfev=400 * len(start))[0]
+        )
+
+
+def _from_nearby(mean: Function, y: Array, theta: Array) -> Stop | None:
+    """Take Gauss–Newton steps with as few calls as can be. None unless each goes well.
+
+    One-sided differences are enough until the last step, which central ones then check.
+    """
+    centre, slopes, last = mean(theta), np.empty((len(theta), len(y))), np.inf
+    r, close = y - centre, False
+    for _ in range(12):
+        if close:
+            J = differences(mean, theta, centre)
+        else:
+            for j, point in enumerate(theta + np.diag(1e-8 * np.where(theta == 0, 1, theta))):
+                np.subtract(mean(point), centre, out=slopes[j])
+                slopes[j] *= 1 / (point[j] - theta[j])
+            J = slopes.T
+        products = np.vecdot(J.T[:, None], J.T)  # for few columns, far quicker than J.T @ J
+        lengths = np.sqrt(products.diagonal())
+        if (factored := factor(products, lengths, 300)) is None:
+            return None  # nearly collinear, so differences would lose digits
+        W, size = factored[0], norm(r)
+        pull = r @ J @ W
+        if not norm(pull) < last / 2:
+            return None
+        # Each step shrinks by about the same factor, which tells how far there is left to go.
+        theta, last, left = theta + W @ pull, norm(pull), norm(pull) * (norm(pull) / last)
+        centre = mean(theta)
+        r = y - centre
+        rounding = 2 * EPS * (norm(y) + float(lengths @ np.abs(theta)))
+        if not norm(r) <= size * (1 + 1e-10) + rounding:
+            return None
+        if close and last <= 1e-7 * size and left <= 1e-11 * size:
+            break
+        close = last <= 1e-5 * size
+    else:
+        return None
+    lowest = _is_lowest(lambda at: norm(y - mean(at)) + rounding, theta, W * size, size, True)
+    return Stop(theta, r, J, W, True, rounding) if lowest else None
+
+
+def _candidates(mean: Function, y: Array, start: Array) -> Iterator[Array]:
+    yield (best := descend(mean, y, start))
+    misfit, unit = _misfit(mean, y, start)
     jacobian = differentiate(mean, start)[1]
     for scale in (np.where(start == 0, 1, np.abs(start)), "jac", 1.0):
         theta = least_squares(

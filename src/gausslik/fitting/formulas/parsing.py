@@ -1,6 +1,6 @@
 """Read a formula with formulaic, and refuse arithmetic that it would silently ignore."""
 
-import ast
+import keyword
 import re
 from functools import lru_cache
 from typing import Any
@@ -14,14 +14,32 @@ _QUOTED = r"`[^`]*`|'[^']*'|\"[^\"]*\""
 
 
 @lru_cache(maxsize=256)
-def parse(formula: str, labels: tuple[str, ...]) -> tuple[Any, Any]:
-    """Return the two sides of a formula. As in R, ^ is a power: Python would read it as XOR."""
-    text = re.sub(rf"({_QUOTED})|\^", lambda found: found[1] or "**", formula)
+def parse(formula: str, labels: tuple[str, ...]) -> tuple[Any, Any, dict[str, str]]:
+    """Return the two sides of a formula, and the plain words that stand for backquoted names."""
+    words: dict[str, str] = {}
+
+    def plain(found: re.Match[str]) -> str:
+        if not found[1]:
+            return "**"  # as in R, ^ is a power: Python would read it as XOR
+        name = found[1][1:-1]
+        if found[1][0] != "`":
+            return found[1]
+        if name.isascii() and name.isidentifier() and not keyword.iskeyword(name):
+            return name
+        return words.setdefault(name, f"_quoted{len(words)}_")
+
+    text = re.sub(rf"({_QUOTED})|\^", plain, formula)
+    # The dot stands for the columns that the response does not use.
+    taken = re.findall(r"[\w.]++(?!\()", text.partition("~")[0])
+    others = [word for label in labels if (word := words.get(label, label)) not in taken]
     try:
-        parsed = parse_with_columns(text, labels)
+        parsed = parse_with_columns(text, tuple(others))
     except (FormulaicError, SyntaxError) as error:
         reason = str(error).splitlines()[0]
-        raise ValueError(f"Cannot read the formula {formula!r}: {reason}") from None
+        odd = [name for name in labels if keyword.iskeyword(name) or not name.isidentifier()]
+        bare = [name for name in odd if name and name in re.sub(_QUOTED, "", formula)]
+        hint = f" Put backquotes round the name: `{max(bare, key=len)}`." if bare else ""
+        raise ValueError(f"Cannot read the formula {formula!r}: {reason}{hint}") from None
     sides = getattr(parsed, "lhs", None), getattr(parsed, "rhs", None)
     if not all(isinstance(side, SimpleFormula) for side in sides):
         raise ValueError(f"A formula has the form 'response ~ predictors', unlike {formula!r}.")
@@ -32,7 +50,14 @@ def parse(formula: str, labels: tuple[str, ...]) -> tuple[Any, Any]:
             f"In {formula!r}, arithmetic must go inside I(), as in I(x^2), I(1/x) or I(y - x). "
             "Outside it, the signs only choose terms and interactions."
         )
-    return sides
+    return *sides, {word: name for name, word in words.items()}
+
+
+def shown(code: str, aliases: dict[str, str]) -> str:
+    """Return a factor's code with its backquoted names put back."""
+    return re.sub(
+        r"\w+", lambda word: f"`{aliases[word[0]]}`" if word[0] in aliases else word[0], code
+    )
 
 
 def _skeleton(text: str) -> str:
@@ -50,28 +75,9 @@ def _skeleton(text: str) -> str:
     return text
 
 
-@lru_cache(maxsize=256)
-def names_in(code: str) -> list[str]:
-    """Return the names that a piece of a formula mentions, backquoted or not."""
-    quoted = [text[1:-1] for text in re.findall(_QUOTED, code) if text[0] == "`"]
-    quoted += [text[1:-1] for text in re.findall(rf"\bQ\(({_QUOTED})\)", code)]
-    tree = ast.parse(re.sub(_QUOTED, "''", code))
-    return quoted + [node.id for node in ast.walk(tree) if isinstance(node, ast.Name)]
-
-
-def operations_in(code: str) -> set[str]:
-    """Return the functions, attributes and any "[" that a piece of a formula applies."""
-    code = re.sub(_QUOTED, "name", code)
-    return {*re.findall(r"\w+(?=\()|(?<=\.)[A-Za-z_]\w*|(?<=[\w)])\[", code)}
-
-
 def columns_in(formula: str, labels: tuple[str, ...]) -> list[str]:
     """Return the plain columns on the right, even those after a minus sign."""
     added = re.sub(rf"({_QUOTED})|-", lambda found: found[1] or "+", formula)
-    factors = (factor for term in parse(added, labels)[1] for factor in term.factors)
-    return [factor.expr for factor in factors if factor.eval_method.value == "lookup"]
-
-
-def is_categorised(name: str, code: str) -> bool:
-    """Is this piece of a formula C(name), with or without options?"""
-    return re.match(rf"(C|factor)\(`?{re.escape(name)}`?[,)]", code) is not None
+    _, right, aliases = parse(added, labels)
+    plain = (f.expr for term in right for f in term.factors if f.eval_method.value == "lookup")
+    return [aliases.get(word, word) for word in plain]

@@ -2,7 +2,9 @@
 
 from typing import Any
 
-from formulaic import Formula
+from formulaic import Formula, SimpleFormula
+from formulaic.materializers.types import FactorValues
+from formulaic.parser.types import Factor, Term
 
 
 def parse_with_columns(text: str, labels: tuple[str, ...]) -> Any:
@@ -10,6 +12,22 @@ def parse_with_columns(text: str, labels: tuple[str, ...]) -> Any:
     return Formula(text, _context={"__formulaic_variables_available__": labels})
 
 
-def categorical_factors(spec: Any) -> set[str]:
-    """Only the encoders' state says which factors turned out to be categories."""
-    return {code for code, (kind, _) in spec.encoder_state.items() if kind.value == "categorical"}
+def of_made_factors(side: Any, names: dict[str, str]) -> Any:
+    """Return the same terms, with each factor's code replaced by a name to be looked up."""
+
+    def made(factor: Any) -> Any:
+        return Factor(names[factor.expr], eval_method="lookup") if factor.expr in names else factor
+
+    return SimpleFormula([Term(map(made, term.factors)) for term in side])
+
+
+def unwrap(values: Any) -> tuple[Any, Any]:
+    """Part what a transform such as C or poly returns into its values and their metadata."""
+    if isinstance(values, FactorValues):
+        return values.__wrapped__, values.__formulaic_metadata__
+    return values, None
+
+
+def wrap(values: Any, metadata: Any) -> Any:
+    """Undo `unwrap`."""
+    return values if metadata is None else FactorValues(values, metadata=metadata)

@@ -2,13 +2,15 @@
 
 import difflib
 import re
-from collections.abc import Collection, Mapping
+import unicodedata
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from gausslik import arrays
+from gausslik.arrays import Array
 
 _DATE = re.compile(r"\d{1,4}([-/.])\d{1,2}\1\d{1,4}\b|\d{1,2} [A-Za-z]{3,9} \d{4}")
 _AMOUNT = re.compile(r"[-+$€£\s]*[.,]?\d[\d.,\s]*(e[-+]?\d+)?[%$€£\s]*", re.IGNORECASE)
@@ -38,6 +40,8 @@ def as_table(data: Any, name: str, wanted: Collection[str] = ()) -> pd.DataFrame
         )
     if not len(data):
         raise ValueError(f"{name} is empty: there are no rows.")
+    if not all(isinstance(label, str) for label in data.columns):  # years, say
+        data = data.set_axis([str(label) for label in data.columns], axis=1)
     return data
 
 
@@ -64,21 +68,36 @@ def column(table: pd.DataFrame, name: str) -> pd.Series:
     return values
 
 
-def numbers_or_labels(values: pd.Series, name: str, as_labels: bool) -> Any:
-    """Return floats (integers could overflow in I(x**2)), or categories."""
-    if as_labels or isinstance(values.dtype, pd.CategoricalDtype):
-        return pd.Categorical(values)
-    if values.dtype.kind != "O" or not any(isinstance(v, str) for v in values.dropna().unique()):
-        values = values.mask(values.isna(), None) if values.dtype == object else values
-        return arrays.as_floats(values, name)
+def is_text(values: pd.Series) -> bool:
+    """Does this column hold any text, other than as the labels of declared categories?"""
+    if values.dtype == object:
+        return any(isinstance(value, str) for value in values)
+    return values.dtype.kind in "OU" and pd.api.types.is_string_dtype(values.dtype)
+
+
+def as_numbers(values: pd.Series, name: str) -> Array:
+    """Return floats, with NaN for whatever pandas counts as missing."""
+    values = values.mask(values.isna(), None) if values.dtype == object else values
+    return arrays.as_floats(values, name)
+
+
+def as_labels(values: pd.Series) -> pd.Categorical:
+    """Return categories in their declared order, or else a dictionary's: control before Drug."""
     labels = pd.Categorical(values)
-    _refuse_false_categories([str(label) for label in labels.categories], name)
-    return labels
+    if isinstance(values.dtype, pd.CategoricalDtype) or labels.categories.inferred_type != "string":
+        return labels
+    order = sorted(labels.categories, key=lambda it: unicodedata.normalize("NFKD", it).casefold())
+    return labels.reorder_categories(order)
 
 
-def _refuse_false_categories(labels: list[str], name: str) -> None:
+def _spelling(label: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", label).lower().split()).rstrip(".")
+
+
+def refuse_false_categories(distinct: Iterable[Any], name: str) -> None:
     """One typo must not turn a measurement into dozens of categories, or a category into two."""
-    problem, spellings = "", {" ".join(label.lower().split()): label for label in labels}
+    labels = [str(label) for label in distinct]
+    problem, spellings = "", {_spelling(label): label for label in labels}
     if 2 * sum(bool(_DATE.match(label)) for label in labels) > len(labels):
         problem = "holds dates. Turn them into numbers, such as days since the first"
     elif 2 * sum(bool(_AMOUNT.fullmatch(label)) for label in labels) > len(labels):
@@ -86,7 +105,7 @@ def _refuse_false_categories(labels: list[str], name: str) -> None:
         problem = f"looks like numbers, but holds text such as {example!r}. Convert it to numbers"
     else:
         for label in labels:
-            other = spellings[" ".join(label.lower().split())]
+            other = spellings[_spelling(label)]
             if other != label and len(label) > 2:  # short codes such as Aa and aa may differ
                 problem = f"has both {label!r} and {other!r}. Spell them alike"
     if problem:

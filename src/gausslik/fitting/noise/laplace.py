@@ -66,13 +66,28 @@ def _descend(Q: Array, target: Array, rows: NDArray[np.intp]) -> tuple[NDArray[n
         pulls = np.sign(r) @ Q @ edges
         gains = np.abs(pulls) - 1  # the other rows pull, and row j resists with a force of 1
         if gains.max() <= 1e-9:
-            ties = np.count_nonzero(np.abs(r) < 1e-9 * typical) > rank  # then a flat edge is short
-            return rows, bool(ties or gains.max() < -1e-9)
+            on_fit = np.abs(r) < 1e-9 * typical
+            if np.count_nonzero(on_fit) > rank:
+                return rows, _is_held_fast(Q[on_fit], np.sign(r[~on_fit]) @ Q[~on_fit])
+            return rows, bool(gains.max() < -1e-9)
         j = np.argmax((gains - 1e-9) / np.linalg.norm(edges, axis=0))
         move = Q @ (edges[:, j] * np.sign(pulls[j]))
         rows[j] = _row_to_stop_at(r, move, gains[j])
         r -= r[rows[j]] / move[rows[j]] * move
     raise ValueError("The Laplace fit did not converge. Look for nearly redundant columns.")
+
+
+def _is_held_fast(on_fit: Array, pull: Array) -> bool:
+    """Can the rows on the fit, each with a force of 1, resist the pull with some to spare?"""
+    if np.abs(np.linalg.lstsq(on_fit.T, pull)[0]).max() < 1 - 1e-7:
+        return True
+    from scipy.optimize import linprog
+
+    # The unknowns are the forces and, last, the multiple of the pull that they balance.
+    balance, count = np.column_stack([on_fit.T, -pull]) * len(on_fit) ** 0.5, len(on_fit)
+    limits = [(-1, 1)] * count + [(0, 2)]
+    found = linprog([0] * count + [-1], A_eq=balance, b_eq=np.zeros(len(pull)), bounds=limits)
+    return bool(-found.fun > 1 + 1e-7)
 
 
 def _row_to_stop_at(r: Array, move: Array, gain: float) -> int:

@@ -57,7 +57,7 @@ class Summary:
         table = [list(map(printable, row)) for row in [self.header, *self.rows]]
         widths = [max(map(len, column)) for column in zip(*table, strict=True)]
         body = [
-            "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])])
+            "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]).rstrip()
             for row in table
         ]
         return printable("\n".join([self.title, "", *body, "", *self.lines]).rstrip("\n"))

@@ -1,37 +1,24 @@
-"""How much each row, or each cluster of rows, moves the fit."""
-
-import math
-from typing import TYPE_CHECKING
+"""How much each row moves the fit."""
 
 import numpy as np
 
 from gausslik import arrays
 from gausslik.arrays import Array
-from gausslik.fitting.model import Model
-from gausslik.fitting.noise.estimate import Estimate
-from gausslik.fitting.solver import inverse_root, orthonormal, row_norms
-
-if TYPE_CHECKING:
-    from gausslik.fitting.results.measures import Measures
+from gausslik.fitting.results.measures import Measures
+from gausslik.fitting.solver import row_norms
 
 ALONE = 1e-10  # a row whose leverage is this near 1 decides its own fitted mean
 
 
-def _orthonormal(model: Model, estimate: Estimate) -> tuple[Array, Array]:
-    X = model.gradient(estimate)
-    weighted = X if model.w is None else X * np.sqrt(model.w)[:, None]
-    return orthonormal(X, model.w, inverse_root(weighted))
-
-
-def leverage(fit: "Measures") -> Array:
+def leverage(fit: Measures) -> Array:
     """See Fit.leverage."""
     values = np.zeros(len(fit.residuals))
-    Q, _ = _orthonormal(fit._model, fit._estimate)
+    Q, _ = fit._model.basis(fit._estimate)
     values[fit._model.rows] = np.vecdot(Q, Q)
     return values
 
 
-def _standardized(fit: "Measures") -> tuple[Array, Array]:
+def _standardized(fit: Measures) -> tuple[Array, Array]:
     """Return each residual over its own standard deviation, and the leverages."""
     model, h = fit._model, leverage(fit)
     if not model.noise.is_plain:
@@ -45,7 +32,7 @@ def _standardized(fit: "Measures") -> tuple[Array, Array]:
     return values, h
 
 
-def studentized(fit: "Measures") -> Array:
+def studentized(fit: Measures) -> Array:
     """See Fit.studentized."""
     r, df = _standardized(fit)[0], fit.df_residual
     if fit._model.noise.known:
@@ -57,18 +44,18 @@ def studentized(fit: "Measures") -> Array:
         return r * np.sqrt((df - 1) / np.where(left < 1e-14 * df, 0, left))
 
 
-def cooks_distance(fit: "Measures") -> Array:
+def cooks_distance(fit: Measures) -> Array:
     """See Fit.cooks_distance."""
     r, h = _standardized(fit)
     return r * r * h / (1 - h) / fit.rank
 
 
-def sandwich_se(fit: "Measures", kind: str) -> Array:
+def sandwich_se(fit: Measures, kind: str) -> Array:
     """See Fit.sandwich_se."""
     kind = arrays.one_of(kind, "kind", ("hc0", "hc1", "hc2", "hc3"))
     if not fit._model.noise.is_plain or fit._model.clusters is not None:
         raise ValueError("Sandwich errors are for least squares with independent rows. Use .se.")
-    Q, T = _orthonormal(fit._model, fit._estimate)
+    Q, T = fit._model.basis(fit._estimate)
     errors, free = fit._model.weighted(fit.residuals), 1 - np.vecdot(Q, Q)
     if free.min() < ALONE:
         raise ValueError(
@@ -78,17 +65,3 @@ def sandwich_se(fit: "Measures", kind: str) -> Array:
     inflation = {"hc0": 1, "hc1": fit.n / fit.df_residual, "hc2": 1 / free, "hc3": 1 / free**2}
     influence = T @ (Q.T * (errors * np.sqrt(inflation[kind])))
     return np.where(np.isnan(fit.coef), np.nan, row_norms(influence))
-
-
-def clustered_root(model: Model, estimate: Estimate, labels: Array) -> Array:
-    """Return R, with a column for each cluster, such that R Rᵀ is the clustered covariance."""
-    Q, T = _orthonormal(model, estimate)
-    (n, rank), clusters = Q.shape, np.unique(labels, return_inverse=True)[1]
-    count = int(clusters.max()) + 1
-    if count < 2 or n == rank:
-        raise ValueError("cluster= needs at least two clusters, and more rows than coefficients.")
-    errors = estimate.residuals * (1.0 if model.w is None else np.sqrt(model.w))
-    root = T @ np.array([np.bincount(clusters, column * errors) for column in Q.T])
-    # Where the model fits each cluster's own level, the residuals' pulls cancel to rounding.
-    root[row_norms(root) < 1e-10 * estimate.se_factor * estimate.unit_se] = np.nan
-    return root * math.sqrt(count / (count - 1) * (n - 1) / (n - rank))

@@ -7,7 +7,7 @@ import numpy as np
 from gausslik.arrays import Array
 from gausslik.fitting.model import Model
 from gausslik.fitting.noise.estimate import Estimate
-from gausslik.fitting.results.influence import clustered_root
+from gausslik.fitting.results.clusters import clustered_root
 from gausslik.fitting.results.named import named
 from gausslik.fitting.solver import least_squares, row_norms
 from gausslik.likelihood import norm

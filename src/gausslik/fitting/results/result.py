@@ -15,6 +15,8 @@ from gausslik.fitting.results.named import named
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 
 class Fit(Measures, Displayed):
@@ -195,7 +197,7 @@ class Fit(Measures, Displayed):
         ----------
         new : array_like, DataFrame or dict
             In the form that the fit was given: rows of X, a table with the formula's
-            predictors, or values of x for a curve.
+            predictors, or values of x for a curve. A row of the table that lacks one gives NaN.
 
         Examples
         --------
@@ -279,6 +281,32 @@ class Fit(Measures, Displayed):
         table = np.full((len(self.residuals) + len(self.dropped), len(columns)), np.nan)
         table[np.delete(np.arange(len(table)), self.dropped)] = np.transpose([*columns.values()])
         return pd.DataFrame(table, self._model.index, list(columns))
+
+    def plot(
+        self, x: str | None = None, *, level: float = 0.95, ax: "Axes | None" = None
+    ) -> "Figure":
+        """Draw the data, the fitted mean and its confidence band, and any known errors as bars.
+
+        Up to six categories get a line each. Any other predictor is held at its median or its
+        commonest value, and the points are adjusted to that value, so they keep their residuals.
+
+        Parameters
+        ----------
+        x : str, optional
+            The predictor along the axis, if there is more than one that could be.
+        level : float
+            The confidence level of the band, which is for the mean at each point.
+        ax : Axes, optional
+            Where to draw. By default, a new figure.
+
+        Examples
+        --------
+        >>> import gausslik as gl
+        >>> figure = gl.fit("y ~ x", gl.datasets.load("hogg")[4:], sd="sd_y").plot()
+        """
+        from gausslik.fitting.results.plot import plot_fit  # it loads matplotlib
+
+        return plot_fit(self, x, level, ax)
 
     def summary(self) -> Summary:
         """Return the table that the fit displays, in a notebook or a terminal."""

@@ -33,6 +33,11 @@ class Centre:
             return None
         step = len(X) // 64 + 1
         sample = np.concatenate([X[::step], y[::step, None]], axis=1)
+        # A quick look first: is a column that varies even twice its spread from zero?
+        count, totals, squares = len(sample), sample.sum(axis=0), np.vecdot(sample.T, sample.T)
+        sums = zip(totals.tolist(), squares.tolist(), strict=True)
+        if all(a * a < 0.8 * count * b or a == b == count for a, b in sums) and len(totals) < 25:
+            return None
         moved = sample - sample[0]
         mean = moved.sum(axis=0) / len(sample)
         moved -= mean

@@ -1,0 +1,156 @@
+"""Split a table with pandas' parser, and keep its numbers only where they cannot be mistaken."""
+
+import csv
+import io
+import re
+import unicodedata
+import warnings
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gausslik.datasets.cells import PLAIN_MARKS, is_mark, is_number, possible_marks
+from gausslik.datasets.layout import Layout
+from gausslik.datasets.reading import lines_of
+
+# Before version 3.1, pandas gets the last digits of a number right only on request.
+_VERSION = tuple(map(int, pd.__version__.split(".")[:2]))
+_EXACT: dict[str, Any] = {"float_precision": "round_trip"} if _VERSION < (3, 1) else {}
+
+
+@dataclass
+class Texts:
+    """A column as its distinct cells, and for each row the position of its own among them."""
+
+    cells: list[str]
+    codes: Any
+
+    def where(self, wanted: Any) -> Any:
+        """Return, for each row, whether its cell is one of these."""
+        return np.array([cell in wanted for cell in self.cells])[self.codes]
+
+
+class Parser:
+    """Gives each column as an array of numbers or, if it needs a closer look, as Texts."""
+
+    def __init__(self, layout: Layout, decimal: str | None, missing: list[str] | None) -> None:
+        self.layout, self.separator = layout, layout.file.separator
+        self.missing = ["", *PLAIN_MARKS]
+        rows = [cells for _, cells in layout.sample if len(cells) >= len(layout.header)] or [[]]
+        samples = [
+            [cell for cell in dict.fromkeys(column) if cell] for column in zip(*rows, strict=False)
+        ]
+        samples = (samples + [[]] * len(layout.header))[: len(layout.header)]
+        numbers = [[cell for cell in sample if not is_mark(cell)] for sample in samples]
+        marks = [possible_marks(sample) for sample in numbers]
+        # The decimal marks that the first rows prove to be in use.
+        self.shown = {min(found) for found in marks if len(found) == 1}
+        self.decimal = decimal or ("," if self.shown == {","} else ".")
+        if self.decimal == self.separator:  # then any such number is in quotes, and needs care
+            self.decimal, marks = ".,".replace(self.decimal, ""), [set()] * len(marks)
+        # Where floats are what they seem: 1.250 might be 1250, but not in a plain file of commas.
+        plain = decimal or (self.separator == "," and "," not in self.shown)
+        self.sure = {j for j, found in enumerate(marks) if found and (plain or len(found) == 1)}
+        # pandas is quickest if it knows which columns are text, and which of those repeat a lot.
+        self.kinds = {
+            j: "category" if 4 * len(sample) < len(rows) else object
+            for j, sample in enumerate(numbers)
+            if missing or not all(map(is_number, sample[:20]))
+        }
+
+    def columns(self) -> list[Any]:
+        """Parse the file as it stands or, if its rows are uneven, a tidied copy of them."""
+        file, first = self.layout.file, self.layout.sample[0][0]
+        if self.separator.isascii() and self.separator != " " and not self.layout.skip:
+            start = sum(len(line.encode()) for line in islice(lines_of(file.data), first - 1))
+            data, blank = (
+                file.data,
+                b"\n" + self.separator.encode() * max(len(self.layout.header) - 1, 1),
+            )
+            if b'"' not in data and data.rfind(blank, start) > 0:  # a spreadsheet's empty rows
+                data, start = re.sub(re.escape(blank) + rb"\r?(?=\n|\Z)", b"", data[start:]), 0
+            try:
+                columns = self._parse(data, start)
+            except (pd.errors.ParserError, pd.errors.ParserWarning):
+                columns = []  # tidying will find the line at fault
+            if columns and self._are_even(columns, data, start):
+                return columns
+            del columns, data
+        self.separator, tidy = "\t", io.BytesIO()
+        text = io.TextIOWrapper(tidy, encoding="utf-8", newline="")
+        csv.writer(text, delimiter="\t").writerows(cells for _, cells in self.layout.rows())
+        text.flush()
+        return self._parse(tidy.getvalue(), 0)
+
+    def _parse(self, data: bytes, start: int) -> list[Any]:
+        def read(kinds: dict[int, Any], only: list[int] | None) -> pd.DataFrame:
+            source, everything = io.BytesIO(data), range(len(self.layout.header))
+            source.seek(start)
+            with warnings.catch_warnings(action="error", category=pd.errors.ParserWarning):
+                warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # they are read again
+                return pd.read_csv(
+                    source,
+                    sep=self.separator,
+                    decimal=self.decimal,
+                    names=everything,
+                    usecols=only,
+                    index_col=False,
+                    skipinitialspace=True,
+                    dtype=kinds,
+                    keep_default_na=False,
+                    na_values={j: self.missing for j in everything if j not in kinds},
+                    **_EXACT,
+                )
+
+        columns = [self._take(j, values) for j, values in read(self.kinds, None).items()]
+        if again := [j for j, column in enumerate(columns) if column is None]:
+            for j, values in read(dict.fromkeys(again, object), again).items():
+                columns[int(str(j))] = _texts(values)
+        return columns
+
+    def _take(self, j: Any, values: pd.Series) -> Any:
+        """Return a column, or None if it must be read again as text."""
+        if j in self.kinds:
+            return _texts(values)
+        if values.dtype == np.int64:
+            return values.to_numpy()
+        if values.dtype != float or j not in self.sure:
+            return None
+        numbers = values.to_numpy()
+        # This also leaves long IDs, infinity and a column with no numbers for a closer look.
+        size = max(np.fmax.reduce(numbers), -np.fmin.reduce(numbers))
+        return numbers if size < 2**53 else None
+
+    def _are_even(self, columns: list[Any], data: bytes, start: int) -> bool:
+        """pandas pads a short row in silence, and keeps an empty one or a repeated header."""
+        empty = np.True_
+        for column, name in zip(columns, self.layout.header, strict=True):
+            if isinstance(column, Texts):
+                if name and name in column.cells:
+                    return False
+                empty = empty & (column.where({""}) if "" in column.cells else np.False_)
+            else:
+                empty = empty & np.isnan(column)
+        text = np.frombuffer(data, np.uint8, offset=start)
+        n = len(getattr(columns[0], "codes", columns[0]))
+        spare = np.count_nonzero(text == ord(self.separator)) - n * (len(columns) - 1)
+        for column in columns:
+            if isinstance(column, Texts) and self.separator in "".join(column.cells):
+                quoted = np.array([cell.count(self.separator) for cell in column.cells])
+                spare -= quoted[column.codes].sum()
+        return not (spare or empty.any())
+
+
+def _texts(values: pd.Series) -> Texts:
+    if isinstance(values.dtype, pd.CategoricalDtype):
+        codes, distinct = values.cat.codes.to_numpy(), values.cat.categories.to_numpy()
+    else:
+        codes, distinct = pd.factorize(values.to_numpy())
+    cells = list(map(str.strip, distinct.tolist()))
+    joined = "".join(cells)
+    if "\r" in joined or not unicodedata.is_normalized("NFC", joined):  # é has two spellings
+        cells = [unicodedata.normalize("NFC", cell.replace("\r\n", "\n")) for cell in cells]
+    return Texts(cells + [""] if codes.min() < 0 else cells, codes)
