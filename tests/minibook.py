@@ -20,7 +20,7 @@ FIRST = r"""
 # First
 
 (sec-sums)=
-## It's a sum
+## It's a sum, or Σ?
 
 ```{code-cell} ipython3
 import gausslik as gl
@@ -50,7 +50,7 @@ s.derive("sum(y[i] + c, i)", ("sum(y[i], i) + n*c", "split the sum"), label="eq-
 
 :::{exercise} Multiply
 :label: ex-multiply
-:class: pen
+:class: pen easy
 
 What is 271 times 317?
 :::
@@ -79,6 +79,14 @@ SECOND = """
 # Second
 
 See {prf:ref}`thm-shift`, {eq}`eq-shift` and {ref}`ex-multiply`.
+
+:::{container} with-solutions
+Solutions are folded.
+:::
+
+:::{container} without-solutions
+Ask your instructor.
+:::
 
 ```{checks}
 ```

@@ -5,7 +5,7 @@ import shutil
 from contextlib import ExitStack
 
 import pytest
-from browser.visit import Visit, served
+from browser.visit import LEAN, Visit, served
 from playwright.sync_api import expect, sync_playwright
 
 PATIENCE_MS = 60_000  # enough for a busy machine
@@ -20,7 +20,7 @@ def chromium():
     if program is None:
         (pytest.fail if "CI" in os.environ else pytest.skip)("Chromium is not on PATH.")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+        yield playwright.chromium.launch(executable_path=program, args=LEAN)
 
 
 @pytest.fixture(scope="module")

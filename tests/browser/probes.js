@@ -4,8 +4,12 @@ const every = (selector) => [...document.querySelectorAll(selector)];
 const quoted = (element) => element.textContent.trim().slice(0, 80) || element.outerHTML.slice(0, 80);
 const frame = () => new Promise(requestAnimationFrame);
 
-async function openEverything() {
+function openEverything() {
   for (const fold of every("details")) fold.open = true;
+  return loadPictures();
+}
+
+async function loadPictures() {
   for (const picture of document.images) picture.loading = "eager";
   await Promise.allSettled([...document.images].map((picture) => picture.decode()));
   await document.fonts.ready;
@@ -31,6 +35,19 @@ function clipped() {
   ].map(quoted);
 }
 
+// Words and short lists, such as (1, 2, 2), that a table's narrow column has cut in two.
+function brokenWords() {
+  const isCut = (text, found) => {
+    const range = new Range();
+    range.setStart(text, found.index);
+    range.setEnd(text, found.index + found[0].length);
+    return new Set([...range.getClientRects()].map(({ top }) => Math.round(top))).size > 1;
+  };
+  const texts = every("td, td p").flatMap((cell) => [...cell.childNodes].filter((node) => node instanceof Text));
+  const units = (text) => [...text.data.matchAll(/\([\d.−-]+(,\s[\d.−-]+){1,3}\)|\p{L}+/gu)];
+  return texts.flatMap((text) => units(text).filter((found) => isCut(text, found)).map(String));
+}
+
 function brokenMaths() {
   const unset = every(".math").filter((formula) => !formula.querySelector("mjx-container"));
   return [...unset.map(quoted), ...every("mjx-merror").map((error) => error.dataset.mjxError)];
@@ -49,9 +66,9 @@ function links() {
 }
 
 // Spare axe most of the page's elements: the drawn half of each formula, which screen readers
-// never see, and the colouring of code that has no new kind of token.
+// never see, the inside of the other half, and the colouring of code that has no new kind of token.
 function lighten() {
-  for (const half of every("mjx-math[aria-hidden=true]")) half.replaceChildren();
+  for (const half of every("mjx-math[aria-hidden=true], math")) half.replaceChildren();
   const kinds = new Set();
   for (const code of every("pre")) {
     const known = kinds.size;

@@ -35,6 +35,24 @@ def test_phone_menu_opens_closes_and_leads_on(visit):
     assert opened.errors == []
 
 
+def test_the_page_behind_the_phone_menu_takes_no_tap_and_no_focus(visit):
+    page = visit("book/notation.html", phone=True).page
+    menu, contents = page.get_by_role("button", name="Contents"), page.locator("#contents")
+    page.locator("main").evaluate(
+        """main => main.insertAdjacentHTML("afterbegin",
+           '<a href="#tapped" style="position: fixed; inset: 60px 0 0">beneath</a>')"""
+    )
+    menu.tap()
+    for key in ["Shift+Tab", "Tab", "Tab", "Shift+Tab", "Shift+Tab", "Shift+Tab"]:
+        page.keyboard.press(key)
+        assert page.locator("#contents :focus, .menu:focus").count() == 1
+    page.touchscreen.tap(360, 400)
+    expect(contents).to_be_hidden()
+    assert "#tapped" not in page.url
+    page.touchscreen.tap(360, 400)
+    page.wait_for_url("**#tapped")
+
+
 def test_theme_switches_and_is_remembered(visit):
     page = visit("book/notation.html").page
 
@@ -74,6 +92,19 @@ def test_code_is_copied_as_it_stands(visit):
     page.get_by_role("button", name="Copy").first.click()
     expect(page.get_by_role("button", name="Copied")).to_be_visible()
     assert page.evaluate("navigator.clipboard.readText()") == page.inner_text("pre").strip()
+
+
+def test_an_example_is_copied_without_its_prompts_and_output(visit):
+    page = visit("book/api.html", source="server").page
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    example = page.locator(".highlight:has(.gp)").first
+    shown = ">>> def f():\n...     return 1\n>>> f()\n1\n... and so on"
+    example.locator("pre").evaluate("(pre, text) => pre.lastChild.after('\\n' + text)", shown)
+    example.get_by_role("button", name="Copy").click()
+    expect(page.get_by_role("button", name="Copied")).to_be_visible()
+    copied = page.evaluate("navigator.clipboard.readText()")
+    assert copied.endswith("def f():\n    return 1\nf()")
+    compile(copied, "copied", "exec")
 
 
 @pytest.mark.parametrize("phone", [False, True])

@@ -1,5 +1,7 @@
 """Search, with questions typed as learners type them."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -25,13 +27,72 @@ def results(page, query):
     return page.locator("#results a").evaluate_all("links => links.map(link => link.href)")
 
 
-@pytest.mark.parametrize("label", QUESTIONS)
-def test_answer_is_first_for_the_question_and_near_for_other_words(visit, label):
+def test_answer_is_first_for_the_question_and_near_for_other_words(visit):
     page = visit("search.html").page
-    question, *others = QUESTIONS[label]
-    assert results(page, question)[0].endswith(f"#{label}")
-    for query in others:
-        assert any(link.endswith(f"#{label}") for link in results(page, query)[:3]), query
+    for label, (question, *others) in QUESTIONS.items():
+        assert results(page, question)[0].endswith(f"#{label}"), question
+        for query in others:
+            assert any(link.endswith(f"#{label}") for link in results(page, query)[:3]), query
+
+
+FIRST = {
+    "sec-rss": [
+        "RSS",
+        "what is rss?",
+        "SSE",
+        "sum of squared errors",
+        "OLS",
+        "section 1.4",
+        "§1.4",
+    ],
+    "sec-aic-bic": ["AIC", "Akaike information criterion", "what does BIC mean?"],
+    "sec-argmax-chain": ["MLE", "maximum likelihood estimate"],
+    "sec-model-assumptions": ["homoscedastic", "Homoskedasticity"],
+    "sec-weighted-likelihood": ["heteroskedastic", "heteroscedasticity", "WLS"],
+    "sec-r-squared": ["R2", "R^2", "r-squared", "coefficient of determination"],
+    "sec-projection": ["define leverage"],
+    "sec-ridge-solution": ["L2 regularization", "weight decay"],
+    "ex-one-share": ["exercise 3.1", "Ex. 3.1", "ex3.1"],
+    "thm-loglik-rss": ["theorem 3.1", "Thm 3.1"],
+    "ch-loglik-rss": ["chapter 3"],
+    "gausslik.fit_curve": ["fit_curve", "gl.fit_curve(f, x, y)"],
+}
+
+
+def test_a_name_or_a_number_finds_its_place_first(visit):
+    page = visit("search.html").page
+    wanted = {query: label for label, queries in FIRST.items() for query in queries}
+    assert {query: results(page, query)[0].partition("#")[2] for query in wanted} == wanted
+    assert "#equation-" in results(page, "(3.2)")[0]
+    assert "#fig-" in results(page, "figure 4.2")[0]
+    assert results(page, "RSS")[1].endswith("glossary.html#term-rss")
+
+
+def test_every_name_in_the_glossary_leads_to_its_section(visit):
+    page = visit("search.html").page
+    lost = page.evaluate(
+        """passages.flatMap((term) => (term.names ?? []).filter(
+             (name) => !search(name).slice(0, 3).some(({ id }) => id === term.explained)))"""
+    )
+    assert page.evaluate("names.length") > 150
+    assert lost == []
+
+
+def test_excerpts_hold_the_books_own_formulas_and_titles_their_brackets(visit):
+    page = visit("search.html?q=theorem 3.1").page
+    expect(page.locator("#results li").first.locator("math mfrac").first).to_be_attached()
+    results(page, "gl.rss")
+    assert re.match(r"gausslik\.rss\(\w+, .*\)$", page.locator("#results a").first.inner_text())
+    unset = page.evaluate(
+        """async () => {
+          await loadMathJax();
+          const all = new Set(passages.flatMap(({ text }) => text.match(/(?<=⟦)[^⟧]*/g) ?? []));
+          return [...all].filter((latex) => {
+            try { MathJax.tex2mml(latex); } catch { return true; }
+          });
+        }"""
+    )
+    assert unset == []
 
 
 @pytest.mark.parametrize("source", ["folder", "server"])

@@ -12,6 +12,12 @@ def test_options_show_with_no_checker(visit, site_no_solutions):
     assert opened.faults() == {}
 
 
+def test_it_promises_no_solution_and_no_check(site_no_solutions):
+    html = (site_no_solutions / "book/running.html").read_text(encoding="utf-8")
+    text = " ".join(BeautifulSoup(html, "html.parser").article.get_text().split())
+    assert [w for w in ("Worked solutions", "check(", "whether you are right") if w in text] == []
+
+
 def secrets(site):
     """Return the plain runs of words that stand only in solutions or in named mistakes."""
     hidden, public = set(), []

@@ -13,6 +13,14 @@ from axe_playwright_python.sync_playwright import Axe
 from gausslik.publishing.site import server
 
 FIRST_LOAD_BYTES = 2_000_000
+# Each new window would spend most of a second on an address bar that nobody sees. The flag
+# replaces Playwright's own, so it also names what that turns off to keep the browser quiet.
+LEAN = [
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,"
+    "PreloadTopChromeWebUI,InitialWebUI,WebUIReloadButton,AimEnabled,DestroyProfileOnBrowserClose,"
+    "HttpsFirstBalancedModeAutoEnable,HttpsUpgrades,LensOverlay,MediaRouter,"
+    "NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,PreconnectToSearch,Translate"
+]
 WCAG = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"]
 PROBES = Path(__file__).with_name("probes.js").read_text(encoding="utf-8")
 # What MyST or LaTeX leaves in the prose when it is not understood.
@@ -86,6 +94,7 @@ class Visit:
             "heavy": [weight] * (weight >= FIRST_LOAD_BYTES),
             "sideways scroll": overflow + self.probe("overflow"),
             "clipped": self.probe("clipped"),
+            "broken word": self.probe("brokenWords"),
             "broken maths": self.probe("brokenMaths"),
             "markup": [
                 prose[max(m.start() - 30, 0) : m.end() + 30] for m in MARKUP.finditer(prose)

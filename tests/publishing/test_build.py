@@ -55,16 +55,33 @@ def test_a_notebook_has_results_and_an_answer_cell_but_no_solution(built):
 
 def test_a_notebook_links_to_the_nearest_heading(built):
     text = notebook_text(built / "_build/html/notebooks/02-second.ipynb")
-    assert "[Theorem 1.1](01-first.ipynb#It%27s-a-sum)" in text
+    assert "[Theorem 1.1](01-first.ipynb#Its-a-sum,-or-?)" in text
+    first = notebook_text(built / "_build/html/notebooks/01-first.ipynb")
+    assert '<a id="Its-a-sum,-or-?"></a>' in first
+    assert "(solutions/01-first.ipynb#Its-a-sum,-or-?)" in first
+
+
+def test_an_exercise_says_what_it_needs_and_how_hard_it_is(built):
+    assert page(built, "01-first").select_one(".tool").text.strip() == "pen and paper · easy"
+    assert "*pen and paper · easy*" in notebook_text(built / "_build/html/notebooks/01-first.ipynb")
+
+
+def test_a_solution_shows_its_answer_and_only_its_notebook_the_check(built):
+    text = page(built, "01-first").select_one(".solution").text
+    assert "answer = 85907" in text and "check" not in text and "Correct" not in text
+    solutions = notebook_text(built / "_build/html/notebooks/solutions/01-first.ipynb")
+    assert 'check("ex-multiply", 85907)' in solutions
 
 
 def test_no_solution_survives_even_over_a_site_that_had_them(built):
-    secrets = ["85907", "zigzag", "You added"]
+    secrets = ["85907", "zigzag", "You added", "Solutions are folded"]
     build(built, "--out", "public")
     assert all(files_with(built / "public", secret) for secret in secrets)
+    assert not files_with(built / "public", "Ask your instructor")
     build(built, "--out", "public", "--no-solutions")
     for secret in [*secrets, 'check(\\"ex-']:
         assert files_with(built / "public", secret) == []
+    assert files_with(built / "public", "Ask your instructor")
 
 
 def test_a_false_step_stops_every_build_and_says_where(tmp_path):
@@ -81,10 +98,22 @@ def test_a_false_step_stops_every_build_and_says_where(tmp_path):
     assert "01-first" in done.stdout and "02-second" not in done.stdout
 
 
+def test_a_bad_formula_stops_every_build_and_says_where(tmp_path):
+    minibook.edit(minibook.write(tmp_path) / "book/02-second.md", "See", r"$\nosuch$")
+    for _ in range(2):
+        done = minibook.run(tmp_path, "gausslik", "build")
+        assert done.returncode == 1
+        assert r"02-second: Undefined control sequence \nosuch" in done.stderr
+
+
 def test_a_rebuild_shows_nothing_stale(tmp_path):
     minibook.write(tmp_path)
     shutil.copytree(minibook.ROOT / "src", tmp_path / "src")
     build(tmp_path)
+    minibook.edit(tmp_path / "src/gausslik/publishing/web/blocks.py", '"Solution"', '"The way"')
+    assert "01-first" not in minibook.run(tmp_path, "gausslik", "build").stdout  # nothing ran
+    assert "The way" in page(tmp_path, "01-first").text
+
     with (tmp_path / "src/gausslik/likelihood.py").open("a") as source:
         source.write("\n\ndef rss(y, mean):\n    return 7.125\n")
     earlier = ":::{prf:theorem} Earlier\nTrue.\n:::\n\n:::{prf:theorem} Shifting"

@@ -1,7 +1,7 @@
 """The real book's notebooks, as a reader gets them."""
 
 import re
-from urllib.parse import unquote
+from urllib.parse import quote
 
 import nbformat
 import pytest
@@ -36,6 +36,7 @@ def test_every_page_is_a_valid_notebook_with_no_raw_markup(folder):
 def test_every_link_leads_to_a_heading(folder):
     headings = {
         path: {line.replace(" ", "-") for line in re.findall(r"^#+ (.+)$", prose(path), re.M)}
+        | set(re.findall(r'<a id="(.*?)">', prose(path)))
         for path in folder.rglob("*.ipynb")
     }
     links = [
@@ -48,7 +49,8 @@ def test_every_link_leads_to_a_heading(folder):
         name, _, heading = link.partition("#")
         target = (path.parent / name).resolve() if name else path
         assert target in headings, (path.name, link)
-        assert not heading or unquote(heading) in headings[target], (path.name, link)
+        # JupyterLab compares the link as a browser spells it, escapes and all.
+        assert not heading or quote(heading, "?,:!") in headings[target], (path.name, link)
 
 
 @pytest.mark.parametrize("name", [name for name in PAGES if name[0].isdigit()])
