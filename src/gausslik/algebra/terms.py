@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache
 from typing import Any
 
 import sympy as sp
@@ -13,6 +14,18 @@ MAX_BITS = 200_000
 
 class Stuck(Exception):
     """No rule applies, so the claim stays undecided."""
+
+
+class Impossible(Stuck):
+    """What is assumed cannot be true."""
+
+
+class Cases(Stuck):
+    """A rule applies in each of these cases, and one of them holds."""
+
+    def __init__(self, reason: str, *cases: "Claim") -> None:
+        super().__init__(reason)
+        self.cases = cases
 
 
 def exact_power(base: Fraction, exponent: int) -> Fraction:
@@ -53,6 +66,49 @@ class Corner(sp.Function):
     nargs = 1
 
 
+class Reciprocal(sp.Function):
+    """1/u, brought in by a rule and not by the writer. So u must be shown not to be zero."""
+
+    nargs = 1
+
+
+@dataclass(frozen=True)
+class Randomness:
+    """The symbols and sequences that are random, and what is declared of them."""
+
+    random: frozenset[Any] = frozenset()
+    independent: frozenset[Any] = frozenset()
+    uncorrelated: frozenset[Any] = frozenset()
+    normal: frozenset[Any] = frozenset()
+
+    def separates(self, names: set[Any], covariance: bool) -> bool:
+        """Tell whether a cumulant of these is zero when it joins different names or entries."""
+        if names <= self.independent:
+            return True
+        return names <= self.uncorrelated and (covariance or names <= self.normal)
+
+
+class Cumulant(sp.Function):
+    """The mean of one argument, or the covariance of two."""
+
+    randomness: Randomness
+    is_real = True
+    is_number = False
+
+
+@cache
+def cumulant_under(declared: Randomness) -> type[Cumulant]:
+    class Moment(Cumulant):
+        randomness = declared
+
+    return Moment
+
+
+EVERY = sp.Dummy("every", integer=True)  # f(y[EVERY]) depends on the whole of y
+
+Span = tuple[sp.Symbol, sp.Expr, sp.Expr]  # an index, its first value and its last
+
+
 @dataclass(frozen=True)
 class Claim:
     """A relation between two expressions."""
@@ -61,6 +117,11 @@ class Claim:
     relation: str
     right: sp.Expr
     each: tuple[tuple[sp.Symbol, sp.Expr], ...] = ()  # (index, last): it holds for 1, ..., last
+    spans: tuple[Span, ...] = ()  # it holds for every value of these indices
+
+    def __post_init__(self) -> None:
+        if self.each:
+            object.__setattr__(self, "spans", tuple((i, sp.S.One, last) for i, last in self.each))
 
     @property
     def gap(self) -> sp.Expr:

@@ -7,7 +7,7 @@ import sympy as sp
 from sympy.core.function import AppliedUndef
 
 from ..orders import NEGATIVE, POSITIVE, REAL, ZERO, Sign
-from ..terms import Claim, Corner, Multiplied, Over, Stuck, Summed, declared
+from ..terms import Claim, Corner, Cumulant, Multiplied, Over, Reciprocal, Stuck, Summed, declared
 from .normal_form.normal import Normaliser
 
 _SMOOTH = (sp.exp, sp.log, sp.sin, sp.cos, sp.tan, sp.atan, sp.sinh, sp.cosh, sp.tanh, sp.erf)
@@ -38,12 +38,18 @@ def differentiate(expr: sp.Expr, variable: sp.Expr) -> sp.Expr:
         rate = d(exponent)
         through_base = exponent * base ** (exponent - 1) * d(base)
         return through_base if rate == 0 else through_base + expr * sp.log(base) * rate
-    if isinstance(expr, Over) and d(args[2]) == 0 and d(args[3]) == 0:
+    if isinstance(expr, Over) and args[3].is_finite is not False and d(args[2]) == 0 and d(args[3]) == 0:
         index = sp.Dummy("i", integer=True)  # new, so that it captures nothing in the variable
         body = args[0].xreplace({args[1]: index})
         if isinstance(expr, Multiplied):
-            return expr * Summed(d(body) / body, index, *args[2:])
+            return expr * Summed(d(body) * Reciprocal(body), index, *args[2:])
         return Summed(d(body), index, *args[2:])
+    if isinstance(expr, Reciprocal):
+        return -(expr**2) * d(args[0])
+    if isinstance(expr, Cumulant):
+        return sp.Add(*(expr.func(*args[:k], d(a), *args[k + 1 :]) for k, a in enumerate(args)))
+    if isinstance(expr, sp.factorial):
+        return d(sp.gamma(args[0] + 1, evaluate=False))
     if isinstance(expr, AppliedUndef):
         return sp.Add(*(_partial(expr, k) * d(arg) for k, arg in enumerate(args)))
     if isinstance(expr, sp.Abs) and _sign(args[0]) <= REAL:

@@ -3,9 +3,9 @@
 import ast
 import difflib
 import operator
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache
 from typing import Any
@@ -14,8 +14,9 @@ import sympy as sp
 
 from ..language.syntax import CALLS, RELATIONS, NotationError, called, items
 from ..language.vocabulary import Vocabulary
-from ..terms import Claim, Multiplied, Summed
+from ..terms import Claim, Multiplied, Randomness, Span, Stuck, Summed, cumulant_under
 from .calculus import differentiate
+from .conditions import Condition, denominators, of_call, of_power
 from .optima import Optimum
 
 MAX_DIGITS = 50_000
@@ -31,8 +32,12 @@ _FUNCTIONS = {
         "Gamma": sp.gamma,
         "max": sp.Max,
         "min": sp.Min,
+        "tan": sp.tan,
+        "factorial": sp.factorial,
+        "binomial": sp.binomial,
     },
 }
+MOMENTS = ("E", "Var", "Cov")
 _OPERATIONS = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -61,6 +66,21 @@ class Reader:
         self.used: dict[str, None] = {}  # the declared names met so far
         self._open: list[str] = []  # the definitions being read
         self._depth = 0
+        self.conditions: list[Condition] = []  # of all that has been read
+        self._spans: tuple[Span, ...] = ()  # of the sums being read
+        self._varied: tuple[str, ...] = ()  # by the derivatives and substitutions being read
+        self.governing = set(vocabulary.random)  # the names on which the distribution depends
+        kinds = vocabulary.random, vocabulary.independent, vocabulary.uncorrelated, vocabulary.normal
+        symbols = vocabulary.symbols
+        self.randomness = Randomness(
+            *(frozenset(symbols[name] for name in names if name in symbols) for names in kinds)
+        )
+
+    def note(self, conditions: Iterable[Condition]) -> None:
+        self.conditions += [replace(c, spans=self._spans + c.spans) for c in conditions]
+
+    def change_conditions(self, start: int, change: Callable[[Condition], Condition]) -> None:
+        self.conditions[start:] = map(change, self.conditions[start:])
 
     @contextmanager
     def deeper(self, levels: int) -> Iterator[sp.Dummy]:
@@ -80,12 +100,23 @@ class Reader:
         if isinstance(tree, ast.Tuple):
             return tuple(self.quantity(item, {}) for item in tree.elts)
         if isinstance(tree, ast.Call) and called(tree) in ("argmax", "argmin"):
-            variables = tuple(self.variable(arg) for arg in tree.args[1:])
+            variables = tuple(self.variable(self._unsquared(arg)) for arg in tree.args[1:])
             if len(set(variables)) < len(variables):
                 raise NotationError(f"{called(tree)} names a variable twice.")
-            way = 1 if called(tree) == "argmax" else -1
-            return Optimum(way, self.scalar(tree.args[0], {}), variables)
+            way, start = 1 if called(tree) == "argmax" else -1, len(self.conditions)
+            objective = self.scalar(tree.args[0], {})
+            needs, self.conditions[start:] = tuple(self.conditions[start:]), []
+            squared = tuple(map(_is_square, tree.args[1:]))
+            return Optimum(way, objective, variables, needs, squared)
         return self.quantity(tree, {})
+
+    def _unsquared(self, node: ast.expr) -> Any:
+        """Return sigma for sigma**2, whose value fixes that of sigma if sigma is positive."""
+        if not (isinstance(node, ast.BinOp) and _is_square(node)):
+            return node
+        if not self.scalar(node.left, {}).is_positive:
+            raise Stuck(f"{source(node)} varies, so {source(node.left)} must be declared positive")
+        return node.left
 
     def variable(self, node: ast.expr) -> Any:
         name = node.id if isinstance(node, ast.Name) else ""
@@ -126,9 +157,13 @@ class Reader:
             case ast.UnaryOp():
                 return -self.quantity(node.operand, scope)
             case ast.BinOp(op=ast.Pow()):
-                return _power(self.scalar(node.left, scope), self.scalar(node.right, scope))
+                base, exponent = self.scalar(node.left, scope), self.scalar(node.right, scope)
+                self.note(of_power(base, exponent))
+                return _power(base, exponent)
             case ast.BinOp() if type(node.op) in _OPERATIONS:
                 sides = self.quantity(node.left, scope), self.quantity(node.right, scope)
+                if isinstance(node.op, ast.Div) and isinstance(sides[1], sp.Expr):
+                    self.note([Condition(sides[1], "!=")])
                 return self.combine(_OPERATIONS[type(node.op)], *sides)
             case ast.Call():
                 return self.call(called(node), node.args, scope)
@@ -193,22 +228,40 @@ class Reader:
                     times, rest = term.as_coeff_Mul()
                     if isinstance(rest, sp.log):
                         _power(rest.args[0], times)
+            self.note(of_call(name, values[0]))
+            large = values[0].is_number and not (values[0].is_Integer and abs(values[0]) <= 1000)
             lazy = name in ("max", "min") or (name == "Gamma" and values[0].is_number)
+            lazy |= name == "factorial" and large
+            lazy |= name == "binomial" and (large or not all(v.is_Integer for v in values))
             return _FUNCTIONS[name](*values, evaluate=not lazy)
+        if name in MOMENTS:
+            if varied := sorted(self.governing.intersection(self._varied)):
+                raise Stuck(f"the distribution depends on {varied[0]}. Work out {name}(...) first")
+            values = [self.quantity(arg, scope) for arg in args]
+            return self.moment(values * 2 if name == "Var" else values)
         match name:
             case "sum" | "prod":
+                first, last = (self.scalar(limit, scope) for limit in args[2:])
                 with self.deeper(1) as index:
+                    outer, self._spans = self._spans, (*self._spans, (index, first, last))
                     body = self.scalar(args[0], scope | {source(args[1]): index})
-                limits = (self.scalar(limit, scope) for limit in args[2:])
-                return (Summed if name == "sum" else Multiplied)(body, index, *limits)
+                    self._spans = outer
+                return (Summed if name == "sum" else Multiplied)(body, index, first, last)
             case "integral":
                 variable = sp.Dummy(self.plain_name(args[1]), real=True)
+                start = len(self.conditions)
                 body = self.scalar(args[0], scope | {variable.name: variable})
+                self.conditions[start:] = [
+                    c for c in self.conditions[start:] if not c.value.has(variable)
+                ]
                 return sp.Integral(body, (variable, *(self.scalar(end, scope) for end in args[2:])))
             case "diff":
-                return self.derivative(args[0], _repeated(args[1:]), scope)
+                with self._varying(args[1:]):
+                    return self.derivative(args[0], _repeated(args[1:]), scope)
             case "at":
-                return self.quantity(args[0], scope | dict(self.place(p, scope) for p in args[1:]))
+                places = dict(self.place(p, scope) for p in args[1:])
+                with self._varying(map(ast.Name, places)):
+                    return self.quantity(args[0], scope | places)
             case "argmax" | "argmin":
                 raise NotationError(f"{name}(...) can only be a whole line.")
         if name in CALLS:
@@ -221,6 +274,21 @@ class Reader:
             raise NotationError(f"{name} is not a function. For a product, write {name}*(...).")
         return function(*(self.scalar(arg, scope) for arg in args))
 
+    def moment(self, values: list[Any]) -> Any:
+        """Return the mean of one value, or the covariance of two."""
+        if not all(value.has(*self.randomness.random) for value in values):
+            return values[0] if len(values) == 1 else sp.S.Zero
+        return cumulant_under(self.randomness)(*values)
+
+    @contextmanager
+    def _varying(self, nodes: Iterable[ast.expr]) -> Iterator[None]:
+        outer = self._varied
+        self._varied += tuple(n.id for v in nodes for n in ast.walk(v) if isinstance(n, ast.Name))
+        try:
+            yield
+        finally:
+            self._varied = outer
+
     def plain_name(self, node: ast.expr) -> str:
         if not isinstance(node, ast.Name) or node.id in (*CONSTANTS, *self.vocabulary.indices):
             raise NotationError(f"{source(node)} cannot be the variable here. Use a plain name.")
@@ -229,7 +297,11 @@ class Reader:
     def place(self, node: ast.expr, scope: Scope) -> tuple[str, Any]:
         if not (isinstance(node, ast.Compare) and [type(op) for op in node.ops] == [ast.Eq]):
             raise NotationError(f"Write it like {CALLS['at'][1]}.")
-        self.name(name := self.plain_name(node.left), scope)
+        self.name(name := self.plain_name(self._unsquared(node.left)), scope)
+        if _is_square(node.left):
+            square = self.scalar(node.comparators[0], scope)
+            self.note(of_call("sqrt", square))
+            return name, sp.sqrt(square)
         return name, self.read(node.comparators[0], scope)
 
     def derivative(self, body: ast.expr, by: list[ast.expr], scope: Scope) -> Any:
@@ -237,6 +309,11 @@ class Reader:
         if not by:
             return self.scalar(body, scope)
         *others, last = by
+        if isinstance(last, ast.BinOp) and _is_square(last):  # the chain rule
+            root = self.scalar(last.left, scope)
+            self.note([Condition(root, "!=")])
+            return self.derivative(body, [*others, last.left], scope) / (2 * root)
+        start = len(self.conditions)
         name = self.plain_name(last.value if isinstance(last, ast.Subscript) else last)
         if name not in scope:
             self.variable(ast.Name(name))
@@ -248,13 +325,31 @@ class Reader:
             slope = differentiate(
                 self.number(self.derivative(body, others, inner), body), self.scalar(last, inner)
             )
-            entries = [entry for entry in slope.atoms(sp.Indexed) if entry.base == base]
-            with self.deeper(1000):  # beyond the indices of the slope's own sums
-                return slope.xreplace({entry: value[entry.indices] for entry in entries})
-        value = self.scalar(last, scope)
-        stand_in = sp.Dummy(name, **{"positive" if value.is_positive else "real": True})
-        inside = self.number(self.derivative(body, others, scope | {name: stand_in}), body)
-        return differentiate(inside, stand_in).xreplace({stand_in: value})
+
+            def restored(expr: sp.Expr) -> sp.Expr:
+                entries = [entry for entry in expr.atoms(sp.Indexed) if entry.base == base]
+                with self.deeper(1000):  # beyond the indices of the slope's own sums
+                    return expr.xreplace({entry: value[entry.indices] for entry in entries})
+
+        else:
+            value = self.scalar(last, scope)
+            stand_in = sp.Dummy(name, **{"positive" if value.is_positive else "real": True})
+            inside = self.number(self.derivative(body, others, scope | {name: stand_in}), body)
+            slope = differentiate(inside, stand_in)
+
+            def restored(expr: sp.Expr) -> sp.Expr:
+                return expr.xreplace({stand_in: value})
+
+        self.note(denominators(slope))
+        self.change_conditions(start, lambda condition: condition.mapped(restored))
+        return restored(slope)
+
+
+def _is_square(node: ast.expr) -> bool:
+    match node:
+        case ast.BinOp(left=ast.Name(), op=ast.Pow(), right=ast.Constant(value="2")):
+            return True
+    return False
 
 
 @cache

@@ -11,12 +11,14 @@ from ..decisions import Decision, describe, show, show_pair
 from ..evaluating.points import Point, Value, order
 from ..evaluating.search import first_found
 from ..language.names import latex_name
-from ..orders import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE, REAL
-from ..terms import Claim, Corner, Over, Stuck
+from ..language.syntax import NotationError
+from ..orders import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE, ZERO
+from ..terms import Claim, Corner, Cumulant, Over, Stuck
 from .calculus import differentiate
-from .normal_form.forms import UNIT, Atom, Form, add, is_zero, single, term
+from .conditions import Condition, as_facts
+from .normal_form.forms import UNIT, Atom, Form, add, is_zero, term
 from .normal_form.normal import Normaliser
-from .relations import Setting, proves, ratio_sign
+from .relations import Setting, holds, proves, ratio_sign
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,27 @@ class Optimum:
     way: int
     objective: sp.Expr
     variables: tuple[sp.Symbol, ...]
+    needs: tuple[Condition, ...] = ()  # for the objective to have a value
+    squared: tuple[bool, ...] = ()  # for each variable, whether it is its square that is sought
+
+
+def same_optima(old: Optimum, new: Optimum, given: Sequence[Claim]) -> bool:
+    """Prove that two objectives rank all candidates in the same order."""
+    if set(old.variables) != set(new.variables):
+        raise NotationError("Both lines must optimise over the same variables.")
+    if (old.variables, old.squared) != (new.variables, new.squared):
+        return False
+    # An equation could remove a variable, and hide that the objective depends on it.
+    kept = [c for c in given if c.relation != "==" or not _varies(c, old)]
+    algebra = Normaliser(kept + _constant_needs(old) + _constant_needs(new))
+    for optimum in (old, new):
+        _require_values(algebra, optimum)
+    for first in _increasing(algebra, old):
+        for second in _increasing(algebra, new):
+            slope = _slope(algebra, first, second, old)
+            if slope is not None and algebra.sign(slope) == POSITIVE:
+                return True
+    return False
 
 
 def check_objective(old: Optimum, new: Optimum, setting: Setting) -> Decision:
@@ -34,18 +57,7 @@ def check_objective(old: Optimum, new: Optimum, setting: Setting) -> Decision:
         raise ValueError("Both lines must optimise over the same variables.")
 
     def prove() -> bool:
-        # An equation could remove a variable, and hide that the objective depends on it.
-        algebra = Normaliser(
-            [c for c in setting.given if c.relation != "==" or not _varies(c, old)]
-        )
-        for optimum in (old, new):
-            _defined(optimum.objective, algebra, old)
-        for first in _increasing(algebra, old):
-            for second in _increasing(algebra, new):
-                slope = _slope(algebra, first, second, old)
-                if slope is not None and algebra.sign(slope) == POSITIVE:
-                    return True
-        return False
+        return same_optima(old, new, setting.given)
 
     def examine(point: Point) -> str | None:
         values = [point(o.objective) for o in (old, new)]
@@ -137,31 +149,65 @@ def _slope(algebra: Normaliser, first: Form, second: Form, optimum: Optimum) -> 
     return None
 
 
-def _defined(expr: sp.Expr, algebra: Normaliser, optimum: Optimum) -> sp.Expr:
-    """Check that an objective has a real value for every candidate, and return it."""
+def _constant_needs(optimum: Optimum) -> list[Claim]:
+    return [claim for claim in as_facts(optimum.needs) if not _varies(claim, optimum)]
 
-    def visit(node: sp.Expr, scope: dict[sp.Symbol, Form]) -> None:
-        if not node.has(*optimum.variables) or isinstance(node, sp.Symbol | sp.Indexed):
-            return
-        if isinstance(node, Over):
-            index = algebra.enter(*(algebra.form(end, scope) for end in node.args[2:]))
-            return visit(node.args[0], scope | {node.args[1]: single(index)})
-        for arg in node.args:
-            visit(arg, scope)
-        needed = REAL
-        if isinstance(node, sp.log | sp.gamma | sp.loggamma):
-            needed = POSITIVE
-        elif isinstance(node, sp.Pow) and node.exp.is_Integer:
-            needed = NONZERO if node.exp < 0 else REAL
-        elif isinstance(node, sp.Pow):
-            needed = NONNEGATIVE if node.exp.is_positive else POSITIVE
-        if needed != REAL and not algebra.sign(algebra.form(node.args[0], scope)) <= needed:
+
+def _require_values(algebra: Normaliser, optimum: Optimum) -> None:
+    """Check that an objective has a real value for every candidate."""
+    variables, objective = optimum.variables, optimum.objective
+    if any(not m.randomness.random.isdisjoint(variables) for m in objective.atoms(Cumulant)):
+        raise Stuck("a random variable cannot be chosen")
+    for condition in dict.fromkeys(optimum.needs):
+        if condition.value.has(*variables) and not holds(algebra, condition):
             raise Stuck("the objective may be undefined for some candidates. Say why not in given=")
-
-    visit(expr, {})
-    if not algebra.is_real(algebra.form(expr)):
+    if not algebra.is_real(algebra.form(objective)):
         raise Stuck("the objective may not be a real number")
-    return expr
+
+
+def is_optimum(optimum: Optimum, answer: Sequence[sp.Expr], given: Sequence[Claim]) -> bool:
+    """Prove that a point is the one and only global optimum."""
+    variables = optimum.variables
+    if len(answer) != len(variables) or any(value.has(*variables) for value in answer):
+        names = ", ".join(v.name for v in variables)
+        raise NotationError(f"Give one value for each of {names}, in that order and free of them.")
+    if not all(isinstance(v, sp.Symbol) and not v.is_integer for v in variables):
+        raise Stuck("it finds optima only over real numbers")
+    at = dict(zip(variables, answer, strict=True))
+    # The candidates are the points that meet the assumptions, and where the objective has a value.
+    known = [*given, *as_facts(optimum.needs)]
+    bounds = [claim for claim in known if _varies(claim, optimum)]
+    fixed = [claim for claim in known if claim not in bounds]
+    bounds += [Claim(v, ">" if v.is_positive else ">=", sp.S.Zero) for v in variables if v.is_nonnegative]
+    for variable, squared in zip(variables, optimum.squared, strict=False):
+        if squared:
+            bounds.insert(0, Claim(at[variable], ">", sp.S.Zero))
+            at[variable] = sp.sqrt(at[variable])
+    moved = [replace(c, left=c.left.xreplace(at), right=c.right.xreplace(at)) for c in bounds]
+    algebra = Normaliser(fixed)
+    if not all(_meets(algebra, claim, fixed) for claim in moved):
+        raise Stuck("the point is not known to meet the assumptions. Say in given= that it does")
+    # Linear bounds leave a convex set. Without the others, the optimum is over a larger one.
+    convex = [c for c in bounds if c.relation not in ("==", "!=") and _flat(c.gap, variables)]
+    algebra, objective = Normaliser(fixed + convex), optimum.objective
+    _require_values(algebra, optimum)
+    if not all(algebra.is_real(algebra.form(value)) for value in at.values()):
+        raise Stuck("the point may not be real")
+    if any(e.has(*variables) for e in objective.atoms(sp.Abs, sp.sign, Corner, AppliedUndef)):
+        raise Stuck("the objective may have corners")
+    tests = (_is_only_turn, _is_peak, _is_end)
+    if any(test(algebra, optimum.way * objective, at) for test in tests):
+        return True
+    if not algebra.sign(algebra.form(objective)) <= POSITIVE:
+        return False
+    return any(test(algebra, optimum.way * _log(objective), at) for test in tests)
+
+
+def _meets(algebra: Normaliser, claim: Claim, given: Sequence[Claim]) -> bool:
+    if claim.spans and claim.relation in (">", ">=", "!="):
+        if holds(algebra, Condition(claim.gap, claim.relation, claim.spans)):
+            return True
+    return not any(isinstance(span[0], sp.Dummy) for span in claim.spans) and proves(claim, given)
 
 
 def check_optimum(optimum: Optimum, answer: Sequence[sp.Expr], setting: Setting) -> Decision:
@@ -179,31 +225,7 @@ def check_optimum(optimum: Optimum, answer: Sequence[sp.Expr], setting: Setting)
     ]
 
     def prove() -> bool:
-        if not all(isinstance(v, sp.Symbol) and not v.is_integer for v in variables):
-            raise Stuck("it finds optima only over real numbers")
-        moved = [replace(c, left=c.left.xreplace(at), right=c.right.xreplace(at)) for c in bounds]
-        if not all(proves(claim, fixed) for claim in moved):
-            raise Stuck(
-                "the point is not known to meet the assumptions. Say in given= that it does"
-            )
-        # Linear bounds leave a convex set. Without the others, the optimum is over a larger one.
-        convex = [
-            c
-            for c in bounds
-            if c.relation not in ("==", "!=") and not c.each and _flat(c.gap, variables)
-        ]
-        algebra = Normaliser(fixed + convex)
-        objective = _defined(optimum.objective, algebra, optimum)
-        if not all(algebra.is_real(algebra.form(value)) for value in answer):
-            raise Stuck("the point may not be real")
-        if any(e.has(*variables) for e in objective.atoms(sp.Abs, sp.sign, Corner, AppliedUndef)):
-            raise Stuck("the objective may have corners")
-        tests = (_is_only_turn, _is_peak)
-        if any(test(algebra, optimum.way * objective, at) for test in tests):
-            return True
-        if not algebra.sign(algebra.form(objective)) <= POSITIVE:
-            return False
-        return any(test(algebra, optimum.way * _log(objective), at) for test in tests)
+        return is_optimum(optimum, answer, setting.given)
 
     def examine(point: Point) -> str | None:
         claimed = {v: point(value) for v, value in at.items()}
@@ -239,7 +261,10 @@ def _log(expr: sp.Expr) -> sp.Expr:
 
 
 def _flat(expr: sp.Expr, variables: Sequence[sp.Symbol]) -> bool:
-    return not any(differentiate(expr, v).has(*variables) for v in variables)
+    try:
+        return not any(differentiate(expr, v).has(*variables) for v in variables)
+    except Stuck:
+        return False
 
 
 def _is_peak(algebra: Normaliser, objective: sp.Expr, at: dict[sp.Symbol, sp.Expr]) -> bool:
@@ -261,6 +286,15 @@ def _is_peak(algebra: Normaliser, objective: sp.Expr, at: dict[sp.Symbol, sp.Exp
             [pivot * a - row[0] * b for a, b in zip(row[1:], top, strict=True)] for row in below
         ]
     return all(algebra.equal(algebra.form(s.xreplace(at)), Form()) for s in slopes)
+
+
+def _is_end(algebra: Normaliser, objective: sp.Expr, at: dict[sp.Symbol, sp.Expr]) -> bool:
+    """Prove that the candidates end at the point, and that a function rises all the way to it."""
+    if len(at) != 1:
+        return False
+    [(variable, best)] = at.items()
+    side = algebra.sign(algebra.form(best - variable)) - ZERO
+    return len(side) == 1 and algebra.sign(algebra.form(differentiate(objective, variable))) == side
 
 
 def _is_only_turn(algebra: Normaliser, objective: sp.Expr, at: dict[sp.Symbol, sp.Expr]) -> bool:

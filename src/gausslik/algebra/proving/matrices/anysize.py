@@ -1,6 +1,7 @@
 """Read matrices as words, which say nothing of their sizes."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import reduce
 from typing import Any
 
@@ -8,8 +9,11 @@ import sympy as sp
 from sympy.core.function import AppliedUndef
 
 from ...language.vocabulary import Vocabulary
-from ...terms import Multiplied, Stuck, Summed
+from ...language.syntax import NotationError
+from ...terms import EVERY, Claim, Cumulant, Multiplied, Stuck, Summed
 from ..calculus import differentiate
+from .averages import Averages
+from .network import gathered
 from .reading import MatrixReader
 from .words import Letter, Sum, Word, Words, size_symbol, transposed
 
@@ -20,61 +24,68 @@ class AnySize(MatrixReader):
     def __init__(self, vocabulary: Vocabulary) -> None:
         super().__init__(vocabulary)
         self.words = Words()
+        self.averages = Averages(self.words, self.randomness)
+        self.met_cumulant = False  # whether a moment was left to the scalar rules
 
     def declared(self, name: str) -> Sum:
         shape = self.vocabulary.shapes[name]
         self.used |= {size: None for size in shape if not size.isdigit()}
         self.words.bases[name] = self.vocabulary.symbols[name]
-        return self.words.of((Letter(name, *shape, name in self.vocabulary.symmetric),))
+        self.words.declared[name] = Letter(name, *shape, name in self.vocabulary.symmetric)
+        return self.words.of((self.words.declared[name],))
 
     def operate(self, name: str, value: Any) -> Any:
         if name == "eye":
             return self.words.of((), value)
         if name == "diag":
-            size, word = self.vocabulary.shapes.get(value, "n")[0], f"diag {value}"
-            self.words.bases[word] = self.vocabulary.symbols[value]
-            self.words.diagonal.add(word)
-            return self.words.of((Letter(word, size, size, symmetric=True),))
+            size = self.vocabulary.shapes.get(value, "n")[0]
+            return self.words.diagonal_of(self.vocabulary.symbols[value], size)
         return getattr(self.words, {"inv": "inverse"}.get(name, name))(value)
 
     def same(self, left: Sum, right: Sum) -> bool:
         return bool(left.key == right.key)
 
     def pick(self, matrix: Sum, place: tuple[sp.Expr, ...]) -> sp.Expr:
-        """Write one entry with sums over indices."""
         if any(len(word) != 1 or word[0].symmetric or " " in word[0].name for word in matrix.terms):
             self.met_matrix = True
         row, col = (*place, sp.S.One)[:2]
-        return sp.Add(*(c * self._entry(word, row, col) for word, c in matrix.terms.items()))
+        for word in matrix.terms:
+            if word and row == col and self.words.is_square(word):
+                self.facts.append(Claim(self.words.entry(self.words.of(word), row, col), ">=", sp.S.Zero))
+        return self.words.entry(matrix, row, col)
 
-    def _entry(self, word: Word, row: sp.Expr, col: sp.Expr) -> sp.Expr:
-        if not word:
-            return sp.KroneckerDelta(row, col)
-        letter, rest = word[0], word[1:]
-        if letter.name in self.words.diagonal:
-            return self.words.bases[letter.name][row] * self._entry(rest, row, col)
-        if rest:
-            index = sp.Dummy("i", integer=True)
-            term = self._entry(word[:1], row, index) * self._entry(rest, index, col)
-            return Summed(term, index, 1, size_symbol(letter.cols))
-        place = [i for i, size in ((row, letter.rows), (col, letter.cols)) if size != "1"]
-        place = place[::-1] if letter.flipped else place
-        if letter.name in self.words.inverted:
-            return sp.Function(letter.name, real=True)(*place, *self.words.ingredients(word))
-        return self.words.bases[letter.name][tuple(place)]
+    def moment(self, values: list[Any]) -> Any:
+        words, mean = self.words, self.averages.mean
+        if not any(isinstance(v, Sum) or gathered(words, v).has(EVERY) for v in values):
+            self.met_cumulant = True
+            return super().moment(values)
+        self.met_matrix = True
+        first, *second = (v if isinstance(v, Sum) else words.of(()) * v for v in values)
+        if second and not first.shape[1] == second[0].shape[1] == "1":
+            raise NotationError("Var and Cov take numbers or column vectors.")
+        result = mean(first @ second[0].T) - mean(first) @ mean(second[0]).T if second else mean(first)
+        self.met_cumulant |= any(c.has(Cumulant) for c in result.terms.values())
+        if result.shape != ("1", "1"):
+            return result
+        if second and self.same(first, second[0]):
+            self.facts.append(Claim(words.trace(result), ">=", sp.S.Zero))
+        return words.trace(result)
 
     def with_indices(self, expr: sp.Expr) -> sp.Expr:
         """Write numbers such as y'y as sums, to compare them with sums in the lines."""
-        spelt = {}
-        for scalar in expr.atoms(AppliedUndef) & self.words.scalars.keys():
-            kind, word = self.words.scalars[scalar]
-            index, size = sp.Dummy("i", integer=True), size_symbol(word[0].rows)
-            if kind == "number":
-                spelt[scalar] = self._entry(word, sp.S.One, sp.S.One)
-            elif kind == "trace":
-                spelt[scalar] = Summed(self._entry(word, index, index), index, 1, size)
-            elif len(word) == 1 and word[0].name in self.words.diagonal:
-                spelt[scalar] = Multiplied(self._entry(word, index, index), index, 1, size)
+        words, spelt = self.words, {}
+        for scalar in expr.atoms(AppliedUndef):
+            if entry := words.as_entry(scalar):
+                spelt[scalar] = words.spelt(entry[1], entry[0], entry[2])
+            elif scalar in words.scalars:
+                kind, word = words.scalars[scalar]
+                index, size = sp.Dummy("i", integer=True), size_symbol(word[0].rows)
+                if kind == "number":
+                    spelt[scalar] = words.spelt(word, sp.S.One, sp.S.One)
+                elif kind == "trace":
+                    spelt[scalar] = Summed(words.spelt(word, index, index), index, 1, size)
+                elif len(word) == 1 and word[0].name in words.diagonal:
+                    spelt[scalar] = Multiplied(words.spelt(word, index, index), index, 1, size)
         return expr.xreplace(spelt)
 
     def gradient(self, function: Callable[[Sum], Any], at: Sum) -> Sum:
@@ -82,7 +93,10 @@ class AnySize(MatrixReader):
         name = f"stand-in {len(self.words.bases)}"
         self.words.bases[name] = sp.IndexedBase(name, real=True)
         letter = Letter(name, *at.shape)
-        return self.replaced(self.jacobian(function(self.words.of((letter,))), letter), letter, at)
+        start, base = len(self.conditions), self.words.bases[name]
+        slope = self.jacobian(function(self.words.of((letter,))), letter)
+        self.change_conditions(start, lambda c: replace(c, necessary=not c.value.has(base) and c.necessary))
+        return self.replaced(slope, letter, at)
 
     def jacobian(self, value: Any, by: Letter) -> Sum:
         """Return the derivative of a number or a column, with a column for each entry of ``by``."""
@@ -95,6 +109,7 @@ class AnySize(MatrixReader):
                 if word[-1] == by:
                     result += words.of(word[:-1], by.rows) * c
             return result
+        value = gathered(words, value)
         moving = self._moving(value, by)
         stand_ins = {scalar: sp.Dummy(real=True) for scalar in moving}
         plain, back = value.xreplace(stand_ins), {d: s for s, d in stand_ins.items()}

@@ -9,6 +9,7 @@ import sympy as sp
 from ...language.vocabulary import Vocabulary
 from ...terms import Entry, Stuck
 from ..calculus import differentiate
+from ..conditions import Condition
 from ..meaning import Scope, source
 from .reading import MatrixReader, is_matrix
 
@@ -57,6 +58,8 @@ class FixedSize(MatrixReader):
             return sp.Add(*value.diagonal())
         if value.rows > 4:
             raise Stuck("the matrix is too large to write out")
+        if name == "inv":
+            self.note([Condition(_det(value), "!=")])
         return _det(value) if name == "det" else _cofactors(value).T / _det(value)
 
     def same(self, left: Any, right: Any) -> bool:
@@ -77,6 +80,9 @@ class FixedSize(MatrixReader):
                 terms = (self.scalar(args[0], scope | {source(args[1]): k}) for k in places)
                 return sp.Add(*terms) if name == "sum" else sp.Mul(*terms)
         return super().call(name, args, scope)
+
+    def moment(self, values: list[Any]) -> Any:
+        raise Stuck("it takes means only of vectors of any size")
 
     def gradient(self, function: Callable[[Any], Any], at: Any) -> sp.ImmutableMatrix:
         stand_ins = [sp.Dummy(real=True) for _ in at]

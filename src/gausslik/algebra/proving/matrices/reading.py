@@ -11,6 +11,7 @@ import sympy as sp
 from ...language.syntax import NotationError
 from ...language.vocabulary import Vocabulary
 from ...terms import Claim
+from ..conditions import Condition
 from ..meaning import Reader, Scope, source
 from .words import Sum
 
@@ -131,6 +132,7 @@ class MatrixReader(Reader):
             return super().call(name, args, scope)
         value = self.quantity(args[0], scope)
         if not is_matrix(value):
+            self.note([Condition(value, "!=")] if name == "inv" else [])
             return {"inv": 1 / value, "norm": abs(value)}.get(name, value)
         self.met_matrix = True
         self.used[name] = None

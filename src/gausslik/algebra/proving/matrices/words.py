@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import sympy as sp
+from sympy.core.function import AppliedUndef
 
-from ...terms import Stuck
+from ...terms import EVERY, Stuck, Summed
 
 Shape = tuple[str, str]  # the names of the sizes; a vector has "1" columns
 
@@ -85,10 +86,12 @@ class Words:
         self.rules: dict[Word, Sum] = {}
         self.inverted: dict[str, Sum] = {}  # what each inverse letter is the inverse of
         self.bases: dict[str, sp.IndexedBase] = {}  # the entries of each letter
+        self.declared: dict[str, Letter] = {}
         self.diagonal: set[str] = set()
+        self.semidefinite: set[str] = set()
+        self.entries: dict[Any, Word] = {}  # the word whose entries each function gives
         self.scalars: dict[sp.Expr, tuple[str, Word]] = {}
         self._inverses: dict[Any, Letter] = {}
-        self._any = sp.Dummy("any", integer=True)
 
     def of(self, word: Word, size: str = "1") -> Sum:
         shape = (word[0].rows, word[-1].cols) if word else (size, size)
@@ -141,7 +144,76 @@ class Words:
         if name in self.inverted:
             terms = self.inverted[name].terms.items()
             return all(c.is_positive and self.is_square(inner) for inner, c in terms)
-        return name in self.diagonal and bool(self.bases[name].is_positive)
+        positive = name in self.diagonal and bool(self.bases[name].is_positive)
+        return positive or name in self.semidefinite
+
+    def diagonal_of(self, base: sp.IndexedBase, size: str) -> Sum:
+        name = f"diag {base.name}"
+        self.bases[name] = base
+        self.diagonal.add(name)
+        return self.of((Letter(name, size, size, symmetric=True),))
+
+    def _weight(self, letter: Letter, place: sp.Expr) -> sp.Expr | None:
+        """Return an entry on the diagonal of a diagonal matrix, or of its inverse."""
+        if letter.name in self.diagonal:
+            return self.bases[letter.name][place]
+        terms = self.inverted[letter.name].terms if letter.name in self.inverted else {}
+        weights = [[self._weight(inner, place) for inner in word] for word in terms]
+        if not weights or any(None in row for row in weights):
+            return None
+        return 1 / sp.Add(*(sp.Mul(c, *row) for c, row in zip(terms.values(), weights, strict=True)))
+
+    def entry(self, matrix: Sum, row: sp.Expr, col: sp.Expr) -> sp.Expr:
+        """Return one entry. That of a product is an unspecified function of its row and column."""
+        if matrix.shape == ("1", "1"):
+            return self.trace(matrix)
+        return sp.Add(*(c * self._entry(word, row, col) for word, c in matrix.terms.items()))
+
+    def _entry(self, word: Word, row: sp.Expr, col: sp.Expr) -> sp.Expr:
+        if not word:
+            return sp.KroneckerDelta(row, col)
+        if (weight := self._weight(word[0], row)) is not None:
+            return weight * self._entry(word[1:], row, col)
+        if (weight := self._weight(word[-1], col)) is not None:
+            return weight * self._entry(word[:-1], row, col)
+        for k, letter in enumerate(word[:-1], 1):
+            if letter.cols == "1":  # a column times a row
+                return self._entry(word[:k], row, sp.S.One) * self._entry(word[k:], sp.S.One, col)
+        if transposed(word) < word:
+            word, row, col = transposed(word), col, row
+        places = [(row, col), (col, row)] if word == transposed(word) else [(row, col)]
+        if len(word) == 1 and word[0].name not in self.inverted:
+            base, vector = self.bases[word[0].name], word[0].cols == "1"
+            if word[0].flipped:
+                places, vector = [(col, row)], word[0].rows == "1"
+            self.entries[base] = (word[0].T if word[0].flipped else word[0],)
+            return sp.Add(*(base[place[0] if vector else place] for place in places)) / len(places)
+        function = sp.Function(f"entry{word}", real=True)
+        self.entries[function] = word
+        return sp.Add(*(function(*place, *self.ingredients(word)) for place in places)) / len(places)
+
+    def as_entry(self, expr: sp.Expr) -> tuple[sp.Expr, Word, sp.Expr] | None:
+        """Return the row, the word and the column, if an expression is an entry of a word."""
+        if isinstance(expr, sp.Indexed) and expr.base in self.entries and not expr.has(EVERY):
+            row, col = (*expr.indices, sp.S.One)[:2]
+            return row, self.entries[expr.base], col
+        if isinstance(expr, AppliedUndef) and (word := self.entries.get(expr.func)):
+            row, col, *ingredients = expr.args
+            return (row, word, col) if ingredients == self.ingredients(word) else None
+        return None
+
+    def spelt(self, word: Word, row: sp.Expr, col: sp.Expr) -> sp.Expr:
+        """Write an entry of a product with sums over indices."""
+        if len(word) <= 1 or word[0].cols == "1":
+            first = self._entry(word[:1], row, sp.S.One if word[1:] else col)
+            return first * self.spelt(word[1:], sp.S.One, col) if word[1:] else first
+        if (weight := self._weight(word[0], row)) is not None:
+            return weight * self.spelt(word[1:], row, col)
+        if (weight := self._weight(word[-1], col)) is not None:
+            return weight * self.spelt(word[:-1], row, col)
+        index = sp.Dummy("i", integer=True)
+        term = self._entry(word[:1], row, index) * self.spelt(word[1:], index, col)
+        return Summed(term, index, 1, size_symbol(word[0].cols))
 
     def ingredients(self, word: Word) -> list[sp.Expr]:
         found = []
@@ -150,7 +222,7 @@ class Words:
                 for inner, c in sorted(self.inverted[letter.name].terms.items()):
                     found += [c, *self.ingredients(inner)]
             else:
-                found.append(self.bases[letter.name][self._any])
+                found.append(self.bases[letter.name][EVERY])
         return found
 
     def assume_zero(self, matrix: Sum, lead: Word | None = None) -> None:
@@ -215,7 +287,7 @@ class Words:
 
     def det(self, matrix: Sum) -> sp.Expr:
         if len(matrix.terms) != 1:
-            raise Stuck("it has no rule for the determinant of a sum")
+            return self._det_of_sum(matrix) if matrix.terms else sp.S.Zero
         [(word, c)] = matrix.terms.items()
         result = c ** size_symbol(matrix.shape[0])
         for block in _square_blocks(word):
@@ -224,6 +296,15 @@ class Words:
             else:
                 result *= self._scalar("det", min(block, transposed(block)))
         return result
+
+    def _det_of_sum(self, matrix: Sum) -> sp.Expr:
+        scale = matrix.terms[matrix.lead]
+        scale = scale if scale.is_nonzero else sp.S.One
+        terms = sorted((matrix * (1 / scale)).terms.items())
+        parts = [part for word, c in terms for part in (c, *self.ingredients(word))]
+        positive = () in matrix.terms and all(c.is_positive and self.is_square(w) for w, c in terms)
+        name, sign = f"det{[word for word, _ in terms]}", "positive" if positive else "real"
+        return scale ** size_symbol(matrix.shape[0]) * sp.Function(name, **{sign: True})(*parts)
 
 
 def size_symbol(size: str) -> sp.Expr:

@@ -11,7 +11,7 @@ import sympy as sp
 
 from ...orders import ANY, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, REAL, Sign
 from ...terms import Stuck
-from .forms import ONE, Atom, Exponent, Form, add, multiply, number, ordered, rank, single, term
+from .forms import ONE, Atom, Exponent, Form, add, is_whole, multiply, number, ordered, rank, single, term
 from .signs import Signs, sign_of_power
 
 Powers = list[tuple[Atom, Exponent]]
@@ -81,12 +81,17 @@ class Elementary(Signs):
     def power(self, base: Form, exponent: Form) -> Form:
         fixed = self.cancel(exponent).number
         if fixed is None:
+            if not base and self.sign(exponent) <= POSITIVE:
+                return base
             if self.sign(base) <= POSITIVE:
                 return self.exp(exponent * self.log(base))
-            plain = self.sign(base) <= NONNEGATIVE and self.is_real(exponent)
-            return self.value(
-                self.atom("power", None, (base, exponent), NONNEGATIVE if plain else ANY)
-            )
+            sign = self.sign(base)
+            if not (sign <= NONNEGATIVE and self.is_real(exponent)):
+                real = sign <= REAL and is_whole(exponent)
+                sign = (NONZERO if sign <= NONZERO else REAL) if real else ANY
+            else:
+                sign = NONNEGATIVE
+            return self.value(self.atom("power", None, (base, exponent), sign))
         if fixed.denominator == 1:
             return self.whole_power(base, int(fixed))
         found, rest = self.positive_part(base)
@@ -134,6 +139,8 @@ class Elementary(Signs):
             return (root if half else ONE).scaled(Fraction(ratio.p, ratio.q))
         if 1 <= form.constant < 50 and self.sign(form - ONE) <= POSITIVE:
             return (form - ONE) * self.gamma(form - ONE)
+        if -50 < form.constant < 0 and self.sign(form) <= POSITIVE:
+            return self.divide(self.gamma(form + ONE), form)
         sign = POSITIVE if self.sign(form) <= POSITIVE else NONZERO if self.is_real(form) else ANY
         return self.value(self.atom("function", sp.gamma, (form,), sign))
 
@@ -142,11 +149,9 @@ class Elementary(Signs):
         if head is sp.gamma:
             return self.gamma(args[0])
         if head is sp.KroneckerDelta:
-            gap = args[0] - args[1]
-            if not gap or gap.number is not None:
-                return number(int(not gap))
-            pair = sorted(args, key=lambda arg: sorted(atom.serial for atom in arg.atoms))
-            return single(self.atom("function", head, tuple(pair), NONNEGATIVE))
+            return self._delta(args[0] - args[1])
+        if head is sp.binomial:
+            return self._binomial(*args)
         if head is sp.erf and args[0] and args[0].terms[max(args[0].terms, key=rank)] < 0:
             return -self.function(head, (-args[0],))
         real = head in _REAL_FUNCTIONS and all(map(self.is_real, args))
@@ -162,6 +167,47 @@ class Elementary(Signs):
         if head is sp.cos:
             atom.power = (2, ONE - self.function(sp.sin, args) ** 2)
         return self.value(atom)
+
+    def _delta(self, gap: Form) -> Form:
+        """Return 1 where a form is zero, and 0 elsewhere."""
+        if not gap or 0 not in self.quick_sign(gap):
+            return number(int(not gap))
+        gap = gap.scaled(1 / gap.terms[max(gap.terms, key=rank)])
+        atom = self.atom("function", sp.KroneckerDelta, (gap, Form()), NONNEGATIVE)
+        atom.power = (2, single(atom))
+        return single(atom)
+
+    def _binomial(self, top: Form, chosen: Form) -> Form:
+        left = top - chosen
+        for count in (chosen.number, left.number if self.sign(chosen) <= NONNEGATIVE else None):
+            if count in range(30):
+                steps = range(int(count))
+                return multiply((top - number(k)).scaled(Fraction(1, k + 1)) for k in steps)
+        if all(self.sign(part + ONE) <= POSITIVE for part in (top, chosen, left)):
+            below = self.gamma(chosen + ONE) * self.gamma(left + ONE)
+            return self.divide(self.gamma(top + ONE), below)
+        return self.value(self.atom("function", sp.binomial, (top, chosen), REAL))
+
+    def joined_powers(self, form: Form) -> Form:
+        """Use a**b * a**c = a**(b + c), which holds for any a at which all three have a value."""
+        pieces = []
+        for monomial, c in form.split(lambda atom: atom.kind == "power").items():
+            if any(times.denominator != 1 for _, times in monomial):
+                return form
+            exponents: dict[Form, Form] = {}
+            for atom, times in ordered(monomial):
+                base, exponent = atom.args
+                exponents[base] = exponents.get(base, Form()) + exponent.scaled(times)
+            pieces.append((c, exponents))
+        # Of the exponents that differ by whole numbers, keep the least.
+        met = [pair for _, exponents in pieces for pair in exponents.items()]
+
+        def lowered(base: Form, exponent: Form) -> Form:
+            gaps = ((exponent - other).number for same, other in met if same == base)
+            gap = max(int(gap) for gap in gaps if gap is not None and gap.denominator == 1)
+            return self.power(base, exponent - number(gap)) * base**gap
+
+        return add(c * multiply(lowered(*pair) for pair in found.items()) for c, found in pieces)
 
 
 _REAL_FUNCTIONS = (sp.sign, sp.sin, sp.cos, sp.atan, sp.erf, sp.floor, sp.ceiling, sp.polygamma)

@@ -12,6 +12,7 @@ from ...orders import Sign
 from ...terms import Stuck, exact_power
 
 MAX_PRODUCTS = 200_000
+MAX_POWER = 200
 
 
 @dataclass(eq=False)
@@ -82,8 +83,10 @@ class Form:
         if len(self) == 1:
             [(monomial, c)] = self.terms.items()
             return term(exact_power(c, exponent), {a: e * exponent for a, e in monomial})
+        if exponent > MAX_POWER and self:
+            raise Stuck(f"it multiplies out powers up to {MAX_POWER}")
         result = ONE
-        for _ in range(exponent):
+        for _ in range(min(exponent, MAX_POWER)):
             result *= self
         return result
 
@@ -192,6 +195,15 @@ def fraction(form: Form) -> tuple[Form, dict[Atom, Exponent]]:
 def is_zero(form: Form) -> bool:
     """Tell whether the form cancels to nothing over a common denominator."""
     return not fraction(form)[0]
+
+
+def is_whole(form: Form) -> bool:
+    """Tell whether the form is plainly a whole number."""
+    return all(c.denominator == 1 for c in form.terms.values()) and all(
+        e > 0 and e.denominator == 1 and (a.kind == "index" or a.kind == "symbol" and a.head.is_integer)
+        for monomial in form.terms
+        for a, e in monomial
+    )
 
 
 def has_denominator(form: Form) -> bool:

@@ -1,13 +1,13 @@
 """Turn sympy expressions into normal forms, under assumptions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
 from ...orders import ANY, NONNEGATIVE, NONZERO, POSITIVE, REAL, SIGNS, ZERO, Sign
-from ...terms import Claim, Corner, Multiplied, Over, Stuck, declared
+from ...terms import Cases, Claim, Corner, Cumulant, Impossible, Multiplied, Over, Reciprocal, Stuck, Summed, declared
 from .forms import (
     ONE,
     Atom,
@@ -22,42 +22,88 @@ from .forms import (
     single,
     term,
 )
-from .signs import one_sided, sign_of_power, sign_of_product, sign_of_sum
-from .sums import Sums
+from .moments import Moments
+from .series import closed_form
+from .signs import SHORT_FACT, one_sided, sign_of_power, sign_of_product, sign_of_sum
 
 Scope = dict[sp.Symbol, Form]
 
 
-class Normaliser(Sums):
+class Normaliser(Moments):
     """Everything that is known during the proof of one step."""
 
-    def __init__(self, given: Sequence[Claim] = (), *, bounds: bool = False) -> None:
+    def __init__(self, given: Sequence[Claim] = (), *, bounds: bool = False, closes: bool = False) -> None:
         super().__init__()
         self.bounds = bounds  # whether to note log u <= u - 1 and the like, for an inequality
+        self.closes = closes  # whether to give a finite geometric or binomial sum its closed form
         self._forms: dict[sp.Expr, Form] = {}
-        self._for_each = [claim for claim in given if claim.each]
-        for claim in sorted(given, key=lambda claim: claim.relation != "=="):
+        self._from_one: set[Atom] = set()  # the indices that start at 1 or later
+        self._for_each = [c for c in given if c.spans and not _states_moment(c)]
+        for moment in (m for claim in given for m in claim.gap.atoms(Cumulant)):
+            self.randomness = moment.randomness
+        for claim in sorted(given, key=lambda c: (c.relation != "==", _states_moment(c), len(c.spans))):
+            if claim.spans and _states_moment(claim):
+                self._state(claim)
+            elif not any(isinstance(index, sp.Dummy) for index, _, _ in claim.spans):
+                self._assume(claim, {})
+        # A log or a root that was read before a sign was known may now split further.
+        self._forms = {e: form for e, form in self._forms.items() if not _needs_signs(form)}
+
+    def _state(self, claim: Claim) -> None:
+        limits = [(self.form(first), self.form(last)) for _, first, last in claim.spans]
+        ranges = [(self.enter(*ends), *ends) for ends in limits]
+        scope = {span[0]: single(new[0]) for span, new in zip(claim.spans, ranges, strict=True)}
+        zero = self.form(claim.left, scope) - self.form(claim.right, scope)
+        if zero and not self.state(zero, ranges):
+            self._for_each.append(claim)
             self._assume(claim, {})
+        self._forms.clear()
 
     def _assume(self, claim: Claim, scope: Scope) -> None:
-        form = self.form(claim.left, scope) - self.form(claim.right, scope)
+        left = self.form(claim.left, scope)
+        form, sign = left - self.form(claim.right, scope), SIGNS[claim.relation]
+        known = ZERO if is_zero(form) else self.quick_sign(form)
+        if not scope and known <= REAL and not sign & self._from_facts(form, 1, known):
+            raise Impossible("the lines have no value where the assumptions hold")
         if claim.relation == "==":
-            indices = [atom for name, _ in claim.each for atom in self.form(name, scope).atoms]
-            self._solve_for_an_atom(fraction(form)[0], indices)
+            indices = [a for name, _, _ in claim.spans for a in self.form(name, scope).atoms]
+            self._solve_for_an_atom(fraction(form)[0], indices, left)
             return
-        sign = SIGNS[claim.relation]
-        if claim.relation == "!=" and not self.is_real(form):
+        if claim.relation == "!=" and 2 in known and not self.is_real(form):
             return
-        if len(sign) == 1 and _whole(claim.left) and _whole(claim.right):
-            self.learn(form - number(min(sign)), sign | ZERO)  # a > b says that a >= b + 1
+        if _whole(claim.left) and _whole(claim.right):  # a > b says that a >= b + 1
+            strict = sign & self.sign(form) if sign == NONZERO else sign
+            if len(strict) == 1:
+                self.learn(form - number(min(strict)), strict | ZERO)
         self.learn(form, sign)
         self.learn(self.divide(form, ONE) if has_denominator(form) else form, sign)
+        if 0 not in sign and len(form) <= SHORT_FACT:
+            self._learn_factors(form, sign)
 
-    def _solve_for_an_atom(self, form: Form, indices: list[Atom]) -> None:
+    def _learn_factors(self, form: Form, sign: Sign) -> None:
+        """No factor of a product that is not zero is zero, and the last unknown sign follows."""
+        c, powers = self.factor(form)
+        for atom, exponent in ordered(frozenset(powers.items())):
+            inside = atom.args[0] if atom.kind in ("group", "abs") else single(atom)
+            if exponent > 0 and self.quick_sign(inside) <= REAL:
+                others = frozenset(pair for pair in powers.items() if pair[0] is not atom)
+                its = sign_of_product([sign, self.term_sign(c, others)]) - ZERO
+                odd = exponent % 2 == 1 and atom.kind != "abs" and len(its) == 1
+                if not self.quick_sign(inside) <= (its := its if odd else NONZERO):
+                    self.learn(inside, its)
+
+    def _solve_for_an_atom(self, form: Form, indices: list[Atom], left: Form) -> None:
         """Use form == 0 to remove one atom from everything that follows."""
-        for atom in sorted(form.atoms, key=lambda atom: -atom.serial):
+
+        def preference(atom: Atom) -> tuple[int, bool, int]:
+            # Y = mu + eps says what Y is. To remove eps would lose what is declared of it.
+            named = bool(self.randomness.random) and left == single(atom)
+            return len(atom.args) * (atom.kind == "moment"), named, atom.serial
+
+        for atom in sorted(form.atoms, key=preference, reverse=True):
             parts = form.powers_of(atom)
             plain = not atom.power and atom.kind not in ("exp", "constant", "index")
+            plain &= bool(atom.free) or atom.kind in ("datum", "moment", "sum")
             plain &= not indices or (atom.kind == "datum" and atom.free.issuperset(indices))
             if plain and parts.keys() <= {0, 1} and self.sign(parts[1]) <= NONZERO:
                 value = self.divide(-parts.get(0, Form()), parts[1])
@@ -66,6 +112,8 @@ class Normaliser(Sums):
                     self.rules[old] = add(c * self.power(value, number(e)) for e, c in powers)
                 self.rules[atom] = value
                 self.learn(value, atom.sign)
+                if atom.kind == "symbol" and atom.head.is_integer and atom.head.is_positive:
+                    self.learn(value - ONE, NONNEGATIVE)
                 self._forms.clear()
                 return
         if self.is_real(form):
@@ -97,6 +145,11 @@ class Normaliser(Sums):
             return scope[expr] if expr in scope else self.value(self.symbol(expr))
         if isinstance(expr, Over):
             return self._over(expr, scope)
+        if isinstance(expr, Cumulant):
+            return self._average(expr, scope)
+        if isinstance(expr, sp.sin | sp.cos) and sp.count_ops(expr) < 6:
+            if not expr.atoms(sp.Integer) - set(range(-4, 5)) and (wide := sp.expand_trig(expr)) != expr:
+                return self.form(wide, scope)
         if isinstance(expr, sp.Indexed):
             subscripts = tuple(self.form(index, scope) for index in expr.indices)
             return self.datum(expr.base, subscripts, _declared_sign(expr))
@@ -117,6 +170,22 @@ class Normaliser(Sums):
         if isinstance(expr, AppliedUndef):
             return self.datum(expr.func, tuple(args), _declared_sign(expr))
         return self._apply(expr.func, args)
+
+    def _average(self, expr: Cumulant, scope: Scope) -> Form:
+        self.randomness = expr.randomness
+        outside, self._forms = self._forms, {}
+        self.averaging += 1
+        try:
+            args = [self.form(arg, scope) for arg in expr.args]
+        finally:
+            self.averaging -= 1
+            self._forms = outside
+        result = self.cumulant(args)
+        if self.bounds and len(args) == 1 and one_sided(sign := self.sign(args[0])):
+            self.learn(result, sign)
+        if self.bounds and len(args) == 2 and args[0] == args[1]:
+            self.learn(result, NONNEGATIVE)
+        return result
 
     def _noted(self, form: Form, sign: Sign) -> Form:
         if len(form) > 1 or has_denominator(form):
@@ -142,7 +211,15 @@ class Normaliser(Sums):
                 if self.bounds:
                     self.learn(result - ONE - args[0], NONNEGATIVE)
             return result
+        if head is sp.tan:
+            return self.divide(*(self.function(part, tuple(args)) for part in (sp.sin, sp.cos)))
+        if head is Reciprocal:
+            if 0 in self.sign(args[0]):
+                raise Stuck("to differentiate a product, it must know that no factor is zero")
+            return self.whole_power(args[0], -1)
         if head is Corner:
+            if is_zero(args[0]):
+                raise Impossible("an absolute value has no derivative at its corner")
             return self.function(sp.sign, tuple(args))
         if head is sp.Abs:
             return self._noted(self.absolute(args[0]), NONNEGATIVE)
@@ -160,18 +237,29 @@ class Normaliser(Sums):
 
     def _over(self, expr: Over, scope: Scope) -> Form:
         summand, name, low, high = expr.args
+        if high is sp.oo:
+            return self._series(expr, scope)
         first, last = self.form(low, scope), self.form(high, scope)
         length = self.sign(last - first + ONE)
         if not (_whole(low) and _whole(high)):
             raise Stuck("the limits of a sum may not be whole numbers")
         if not length <= NONNEGATIVE and not self._counts_up(last - first + ONE):
             raise Stuck("the limits of a sum may be in the wrong order")
-        index = self.enter(first, last)
+        if length == ZERO:
+            return number(int(isinstance(expr, Multiplied)))
+        if self.closes and length <= NONNEGATIVE and (closed := self._closed_form(expr, scope)) is not None:
+            return closed
         before = dict(self.known)
+        index = self.enter(first, last)
         body = self.form(summand, scope | {name: single(index)})
         sign = self.quick_sign(body)
         if not length <= POSITIVE:
             self._forget(before, index)
+        if 0 in length and self._may_vanish(body, index, last - first):
+            reason = "a sum may be empty just where its term divides by zero"
+            if not scope.keys().isdisjoint((high - low).free_symbols):
+                raise Stuck(reason)
+            raise Cases(reason, Claim(low - 1, "==", high), Claim(low - 1, "!=", high))
         if isinstance(expr, Multiplied):
             return self.product(body, index, first, last)
         result = self.sum(body, index, first, last)
@@ -180,6 +268,31 @@ class Normaliser(Sums):
         if one_sided(sign):
             self.learn(result, sign_of_product([sign, length]))
         return result
+
+    def _closed_form(self, expr: Over, scope: Scope) -> Form | None:
+        if not isinstance(expr, Summed):
+            return None
+        closed = closed_form(expr, lambda part: self.sign(self.form(part, scope)))
+        return None if closed is None else self.form(closed, scope)
+
+    def _series(self, expr: Over, scope: Scope) -> Form:
+        if not _whole(expr.args[2]) or (closed := self._closed_form(expr, scope)) is None:
+            raise Stuck("it sums only the exponential series, and a geometric one that converges")
+        return closed
+
+    def _may_vanish(self, body: Form, index: Atom, length: Form) -> bool:
+        """Tell whether a sum's term has a constant divisor that may be zero when the sum is empty."""
+        tied = set(length.free)
+        for _ in self.facts:
+            linked = [fact.free for fact in self.facts if not tied.isdisjoint(fact.free - {index})]
+            if tied.issuperset(more := frozenset().union(*linked)):
+                break
+            tied |= more
+        return any(
+            index not in atom.free and 0 in self.atom_sign(atom, search=True)
+            for atom in _divisors(body)
+            if not tied.isdisjoint(atom.free)
+        )
 
     def _forget(self, known: dict[Form, Sign], index: Atom) -> None:
         """Drop strict signs met inside a sum that may be empty: its term need not be defined."""
@@ -191,16 +304,22 @@ class Normaliser(Sums):
         """Return a new index, and note its range and what is given for every value in it."""
         index = self.index()
         if not self.sign(last - first + ONE) <= NONNEGATIVE:
+            if first == ONE:
+                self._from_one.add(index)
             return index
         start, place = self.quick_sign(first), single(index)
+        if start <= POSITIVE:
+            self._from_one.add(index)
         index.sign = POSITIVE if start <= POSITIVE else NONNEGATIVE if start <= ZERO else REAL
         self.learn(place - first, NONNEGATIVE)
         self.learn(last - place, NONNEGATIVE)
         claims, self._for_each = self._for_each, []
         for claim in claims:
-            [(name, top), *others] = claim.each
-            gaps = first - ONE, self.form(top) - last
-            if not others and all(self.sign(gap) <= NONNEGATIVE for gap in gaps):
+            [(name, low, high), *others] = claim.spans
+            if others or low.atoms(sp.Dummy) or high.atoms(sp.Dummy):
+                continue
+            gaps = first - self.form(low), self.form(high) - last
+            if all(self.sign(gap) <= NONNEGATIVE for gap in gaps):
                 self._assume(claim, {name: place})
         self._for_each = claims
         return index
@@ -212,7 +331,7 @@ class Normaliser(Sums):
         would call it empty, so a claim that rests on the difference is left undecided.
         """
         rising = all(c > 0 and e > 0 for m, c in length.terms.items() for _, e in m)
-        plain = all(atom.kind in ("symbol", "index") for atom in length.atoms)
+        plain = all(atom.kind == "symbol" or atom in self._from_one for atom in length.atoms)
         return rising and plain and sum(length.terms.values()) >= 0
 
     def equal(self, left: Form, right: Form) -> bool:
@@ -220,10 +339,32 @@ class Normaliser(Sums):
         difference = left - right
         if _vanishes(difference) or self._termwise_zero(difference):
             return True
+        if any(atom.kind == "power" for atom in difference.atoms):
+            if _vanishes(self.joined_powers(fraction(difference)[0])):
+                return True
+        if self._zero_either_way(difference):
+            return True
         if not any(atom.kind in ("exp", "group") for atom in difference.atoms):
             return False
         positive = all(self.sign(side) <= POSITIVE for side in (left, right))
         return positive and is_zero(self.log(left) - self.log(right))
+
+    def _zero_either_way(self, form: Form) -> bool:
+        """Prove a form with a Kronecker delta zero, where the two indices differ and where not."""
+        deltas = [atom for atom in form.atoms if atom.head is sp.KroneckerDelta]
+        if not deltas:
+            return is_zero(form)
+        delta = min(deltas, key=hash)
+        parts = form.powers_of(delta)
+        if not parts.keys() <= {0, 1} or not self._zero_either_way(parts.get(0, Form())):
+            return False
+        for atom in sorted(delta.args[0].atoms, key=hash):
+            rest = delta.args[0].powers_of(atom)
+            if atom.kind == "symbol" and rest.keys() <= {0, 1} and (c := rest[1].number):
+                value = rest.get(0, Form()).scaled(-1 / c)
+                if atom not in value.free:
+                    return self._zero_either_way(self.substitute(parts[1], {atom: value}))
+        return False
 
     def _termwise_zero(self, form: Form) -> bool:
         """Put sums of fractions back under one sign, where their terms can cancel."""
@@ -247,6 +388,29 @@ class Normaliser(Sums):
             else:
                 return False
         return _vanishes(add(pieces))
+
+
+def _states_moment(claim: Claim) -> bool:
+    return claim.relation == "==" and (claim.left.has(Cumulant) or claim.right.has(Cumulant))
+
+
+def _needs_signs(form: Form) -> bool:
+    return any(
+        atom.kind in ("log", "abs", "power", "function", "product")
+        or exponent.denominator != 1
+        or any(map(_needs_signs, atom.args))
+        for monomial in form.terms
+        for atom, exponent in monomial
+    )
+
+
+def _divisors(form: Form) -> Iterator[Atom]:
+    for monomial in form.terms:
+        for atom, exponent in monomial:
+            if exponent < 0:
+                yield atom
+            for arg in atom.args:
+                yield from _divisors(arg)
 
 
 def _is_ambiguous(form: Form) -> bool:

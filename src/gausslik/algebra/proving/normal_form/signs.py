@@ -6,6 +6,7 @@ from fractions import Fraction
 from itertools import product
 
 from ...orders import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, REAL, ZERO, Sign
+from .constants import sign_of_constant
 from .factors import Factoriser
 from .forms import (
     ONE,
@@ -108,6 +109,8 @@ class Signs(Factoriser):
         """Return the narrowest sign that can be proved, wherever the form is defined."""
         sign = self.quick_sign(form)
         if len(sign) > 1:
+            sign &= sign_of_constant(form)
+        if len(sign) > 1:
             c, powers = self.factor(form)
             sign &= self.term_sign(c, frozenset(powers.items()), search=True)
         if len(sign) > 1 and len(form) > 1:
@@ -121,7 +124,7 @@ class Signs(Factoriser):
         if facts == len(self.facts) or len(sign) == 1:
             return sign
         self._searched[form] = len(self.facts), sign  # so that a search cannot call itself
-        sign = self._from_facts(form, 2, sign)
+        sign = self._from_facts(form, 2, sign & sign_of_constant(form))
         for rule in (self._from_terms, self._from_logs, self._from_cases, self._from_square):
             if sign <= REAL and not one_sided(sign):
                 sign &= rule(form)

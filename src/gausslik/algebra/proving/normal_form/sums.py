@@ -4,6 +4,7 @@ A sum is split into one sum for each monomial. Constants move outside, the index
 renamed, and terms are added or removed at the ends until the limits are standard.
 """
 
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from itertools import permutations
 
@@ -12,7 +13,7 @@ import sympy as sp
 from ...orders import ANY, NONNEGATIVE, POSITIVE, REAL, Sign
 from ...terms import Stuck
 from .elementary import Elementary
-from .forms import ONE, Atom, Form, Monomial, add, multiply, number, ordered, rank, single, term
+from .forms import ONE, Atom, Form, Monomial, add, is_whole, multiply, number, ordered, rank, single, term
 from .signs import sign_of_product, sign_of_sum
 
 Range = tuple[Atom, Form, Form]  # an index, its first value and its last
@@ -23,6 +24,14 @@ MAX_NESTED = 4
 
 class Sums(Elementary):
     """Forms of sums and products."""
+
+    # The next layer supplies these.
+    cumulant: Callable[[Sequence[Form]], Form]
+    keeps_limits: Callable[[Monomial], bool]
+
+    def in_range(self, place: Form, first: Form, last: Form) -> bool:
+        gaps = (place - first, last - place)
+        return all(self.quick_sign(g) <= NONNEGATIVE or self.sign(g) <= NONNEGATIVE for g in gaps)
 
     def index(self) -> Atom:
         """Return a new index, of which nothing is known but that it is real."""
@@ -60,6 +69,8 @@ class Sums(Elementary):
                 result = self.power(*args)
             case "function":
                 result = self.function(atom.head, args)
+            case "moment":
+                result = self.cumulant(args)
             case _:
                 result = self.datum(atom.head, args, atom.sign)
         return self.power(result, number(exponent))
@@ -106,12 +117,17 @@ class Sums(Elementary):
         body = term(1, monomial)
         if (picked := self._picked(monomial, index, first, last)) is not None:
             return picked
+        if self.keeps_limits(monomial):
+            return self._closed("sum", body, [(index, first, last)])
         if first.number is None and all(a.kind == "datum" and e > 0 for a, e in monomial):
             upto = (self._sum_of_monomial(monomial, index, ONE, end) for end in (last, first - ONE))
             return next(upto) - next(upto)
         body, standard, ends = self._standard(body, index, first, last)
         parts = _by_index(body, index)
-        sums = [c * self._flat(m, standard) for m, c in parts.items()]
+        sums = []
+        for m, c in parts.items():
+            picked = self._picked(m, *standard)
+            sums.append(c * (self._flat(m, standard) if picked is None else picked))
         return add([*(end.scaled(way) for end, way in ends), *sums])
 
     def _standard(
@@ -136,11 +152,13 @@ class Sums(Elementary):
     def _picked(self, monomial: Monomial, index: Atom, first: Form, last: Form) -> Form | None:
         """Reduce a sum with a Kronecker delta to the one term that it picks."""
         for atom, exponent in ordered(monomial):
-            if atom.head is sp.KroneckerDelta and exponent > 0 and single(index) in atom.args:
-                place = add(atom.args) - single(index)
-                if index not in place.free and all(
-                    self.sign(gap) <= NONNEGATIVE for gap in (place - first, last - place)
-                ):
+            if atom.head is not sp.KroneckerDelta or exponent < 0:
+                continue
+            parts = atom.args[0].powers_of(index)
+            if parts.keys() - {0} == {1} and (way := parts[1].number) in (1, -1):
+                place = parts.get(0, Form()).scaled(-way)
+                whole = is_whole(place)
+                if whole and index not in place.free and self.in_range(place, first, last):
                     return self.substitute(term(1, monomial), {index: place})
         return None
 
@@ -260,7 +278,7 @@ def _offsets(form: Form, index: Atom) -> list[Fraction]:
     for atom in form.atoms:
         for arg in atom.args:
             offset = (arg - single(index)).number
-            if atom.kind != "sum" and offset is not None and offset.denominator == 1:
+            if atom.kind != "sum" and atom.head is not sp.KroneckerDelta and offset is not None and offset.denominator == 1:
                 found.append(offset)
             else:
                 found += _offsets(arg, index)

@@ -1,0 +1,94 @@
+"""Prove equations between matrices, and optima over a vector, for any size."""
+
+from collections.abc import Callable
+from itertools import product
+from typing import Any
+
+import sympy as sp
+
+from ...language.syntax import NotationError
+from ...terms import Claim, Stuck
+from ..optima import Optimum
+from .anysize import AnySize
+from .reading import alike, is_matrix
+from .words import Letter, Sum
+
+Proves = Callable[[sp.Expr, str], bool]  # whether a number stands in this relation to zero
+
+MAX_INVERSES = 3
+
+
+def has_matrix(line: Any) -> bool:
+    if isinstance(line, Claim):
+        return is_matrix(line.left) or is_matrix(line.right)
+    return any(map(has_matrix, line)) if isinstance(line, list | tuple) else is_matrix(line)
+
+
+def gap_of(claim: Claim) -> Any:
+    if claim.relation != "==":
+        raise NotationError(f"{claim.relation} cannot stand between matrices.")
+    left, right = alike(claim.left, claim.right)
+    return left - right
+
+
+def assume(reader: AnySize, claim: Claim) -> None:
+    """Turn a given equation between matrices into a rule."""
+    words, gap, lead = reader.words, gap_of(claim), None
+    if reader.averages.unknown_in(gap):
+        return reader.averages.assume(gap)
+    # y = X b + e says what y is.
+    if is_matrix(claim.left) and is_matrix(claim.right) and len(claim.left.terms) == 1:
+        [word] = claim.left.terms
+        if len(word) == 1 and not words.mentions(claim.right, *words.ingredients(word)[:1]):
+            lead = word if word[0].name in words.declared else None
+    words.assume_zero(gap, lead)
+
+
+def is_zero(matrix: Sum, proves: Proves) -> bool:
+    """Prove a matrix zero, if need be after multiplying by matrices that have inverses."""
+    words, (rows, cols) = matrix.words, matrix.shape
+    met = {letter.name for word in matrix.terms for letter in word}
+    undone = [m for name, m in words.inverted.items() if name in met][-MAX_INVERSES:]
+    lefts = [words.of((), rows), *(m for m in undone if m.shape[0] == rows)]
+    rights = [words.of((), cols), *(m for m in undone if m.shape[0] == cols)]
+    return any(
+        all(proves(c, "==") for c in (left @ matrix @ right).terms.values())
+        for left, right in product(lefts, rights)
+    )
+
+
+def is_multiple(first: Sum, second: Sum, proves: Proves) -> bool:
+    """Prove that one matrix is the other times a nonzero number, and perhaps an inverse."""
+    words = first.words
+    if first.shape != second.shape:
+        first = first.T
+    inverses = [words.inverse(matrix) for matrix in list(words.inverted.values())]
+    moved = [first, *(m @ first for m in inverses if m.shape[1] == first.shape[0])]
+    for candidate in moved:
+        if candidate.shape == second.shape and second.terms and second.lead in candidate.terms:
+            ratio = sp.cancel(candidate.terms[second.lead] / second.terms[second.lead])
+            nonzero = (proves(part, "!=") for part in sp.fraction(ratio))
+            if all(nonzero) and is_zero(candidate - second * ratio, proves):
+                return True
+    return not first.terms and not second.terms
+
+
+def is_vertex(reader: AnySize, optimum: Optimum, answer: Sum, proves: Proves) -> bool:
+    """Prove that a quadratic is stationary at a vector, and that its Hessian is definite."""
+    [base, *others] = optimum.variables
+    if others or not reader.is_declared(base):
+        return False
+    alike(reader.declared(base.name), answer)
+    if not all(proves(c.value, c.relation) for c in optimum.needs if c.value.has(base)):
+        raise Stuck("the objective may be undefined for some candidates")
+    words, letter = reader.words, Letter(base.name, *answer.shape)
+    slope = reader.jacobian(-optimum.way * optimum.objective, letter).T
+    hessian = reader.jacobian(slope, letter)
+    if words.mentions(hessian, base) or words.mentions(answer, base):
+        return False
+    if not hessian.terms or not all(
+        words.is_square(word) and proves(c, ">") for word, c in hessian.terms.items()
+    ):
+        return False
+    definite = () in hessian.terms or words.is_inverted(hessian)
+    return definite and is_zero(reader.replaced(slope, letter, answer), proves)
