@@ -219,7 +219,7 @@ class Normaliser(Moments):
             return self.whole_power(args[0], -1)
         if head is Corner:
             if is_zero(args[0]):
-                raise Impossible("an absolute value has no derivative at its corner")
+                raise Stuck("an absolute value has no derivative at its corner")
             return self.function(sp.sign, tuple(args))
         if head is sp.Abs:
             return self._noted(self.absolute(args[0]), NONNEGATIVE)
