@@ -19,7 +19,7 @@ def is_proved(notation, case):
         tree = notation._parse(claim)
         before, relation, after = tree.left, RELATIONS[type(tree.ops[0])], tree.comparators[0]
     trees = [notation._parse(line) for line in given]
-    vocabulary = notation._vocabulary
+    vocabulary = notation.vocabulary
     try:
         return proves_step(vocabulary, before, relation, after, [*vocabulary.moments, *trees])
     except Stuck:

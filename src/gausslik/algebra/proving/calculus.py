@@ -38,7 +38,12 @@ def differentiate(expr: sp.Expr, variable: sp.Expr) -> sp.Expr:
         rate = d(exponent)
         through_base = exponent * base ** (exponent - 1) * d(base)
         return through_base if rate == 0 else through_base + expr * sp.log(base) * rate
-    if isinstance(expr, Over) and args[3].is_finite is not False and d(args[2]) == 0 and d(args[3]) == 0:
+    if (
+        isinstance(expr, Over)
+        and args[3].is_finite is not False
+        and d(args[2]) == 0
+        and d(args[3]) == 0
+    ):
         index = sp.Dummy("i", integer=True)  # new, so that it captures nothing in the variable
         body = args[0].xreplace({args[1]: index})
         if isinstance(expr, Multiplied):

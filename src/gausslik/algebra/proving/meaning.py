@@ -12,7 +12,7 @@ from typing import Any
 
 import sympy as sp
 
-from ..language.syntax import CALLS, RELATIONS, NotationError, called, items
+from ..language.syntax import CALLS, MOMENTS, RELATIONS, NotationError, called, items
 from ..language.vocabulary import Vocabulary
 from ..terms import Claim, Multiplied, Randomness, Span, Stuck, Summed, cumulant_under
 from .calculus import differentiate
@@ -37,7 +37,6 @@ _FUNCTIONS = {
         "binomial": sp.binomial,
     },
 }
-MOMENTS = ("E", "Var", "Cov")
 _OPERATIONS = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -70,7 +69,12 @@ class Reader:
         self._spans: tuple[Span, ...] = ()  # of the sums being read
         self._varied: tuple[str, ...] = ()  # by the derivatives and substitutions being read
         self.governing = set(vocabulary.random)  # the names on which the distribution depends
-        kinds = vocabulary.random, vocabulary.independent, vocabulary.uncorrelated, vocabulary.normal
+        kinds = (
+            vocabulary.random,
+            vocabulary.independent,
+            vocabulary.uncorrelated,
+            vocabulary.normal,
+        )
         symbols = vocabulary.symbols
         self.randomness = Randomness(
             *(frozenset(symbols[name] for name in names if name in symbols) for names in kinds)

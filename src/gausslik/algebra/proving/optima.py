@@ -178,7 +178,9 @@ def is_optimum(optimum: Optimum, answer: Sequence[sp.Expr], given: Sequence[Clai
     known = [*given, *as_facts(optimum.needs)]
     bounds = [claim for claim in known if _varies(claim, optimum)]
     fixed = [claim for claim in known if claim not in bounds]
-    bounds += [Claim(v, ">" if v.is_positive else ">=", sp.S.Zero) for v in variables if v.is_nonnegative]
+    bounds += [
+        Claim(v, ">" if v.is_positive else ">=", sp.S.Zero) for v in variables if v.is_nonnegative
+    ]
     for variable, squared in zip(variables, optimum.squared, strict=False):
         if squared:
             bounds.insert(0, Claim(at[variable], ">", sp.S.Zero))

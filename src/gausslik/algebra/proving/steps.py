@@ -5,13 +5,13 @@ was found.
 """
 
 import ast
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import sympy as sp
 
-from ..language.syntax import NotationError, called, free_indices, parse
+from ..language.syntax import MOMENTS, NotationError, called, free_indices
 from ..language.vocabulary import Vocabulary
 from ..terms import Claim, Cumulant, Impossible, Span, Stuck
 from .conditions import Condition, as_facts
@@ -21,7 +21,7 @@ from .matrices.claims import gap_of, has_matrix
 from .matrices.fixed import FixedSize
 from .matrices.network import gathered
 from .matrices.reading import alike, is_matrix
-from .meaning import MOMENTS, Reader
+from .meaning import Reader
 from .normal_form.normal import Normaliser
 from .optima import Optimum, is_optimum, same_optima
 from .relations import OPPOSITE, equivalent, proves
@@ -168,7 +168,9 @@ class _Step:
         if isinstance(new, Optimum):
             old, new = new, old
         if isinstance(old, Optimum):
-            free = not any(claim.gap.has(*old.variables) for claim in self.given if claim not in reader.facts)
+            free = not any(
+                claim.gap.has(*old.variables) for claim in self.given if claim not in reader.facts
+            )
             plain = self.relation == "==" and is_matrix(new) and free
             return plain and matrices.is_vertex(reader, old, new, number)
         if is_matrix(old) or is_matrix(new):
@@ -188,23 +190,12 @@ def _taken(reader: Reader) -> list[Condition]:
     return conditions
 
 
-def _walk(tree: ast.expr, vocabulary: Vocabulary) -> Iterator[ast.AST]:
-    """Yield the nodes of a line, and of the definitions that it uses."""
-    waiting, unread = [tree], dict(vocabulary.definitions)
-    while waiting:
-        for node in ast.walk(waiting.pop()):
-            yield node
-            if isinstance(node, ast.Name) and node.id in unread:
-                waiting.append(unread.pop(node.id).body)
-
-
 def _has_moment(tree: ast.expr, vocabulary: Vocabulary) -> bool:
-    return any(called(node) in MOMENTS for node in _walk(tree, vocabulary))
+    return not vocabulary.reached(tree).isdisjoint(MOMENTS)
 
 
 def _names(tree: ast.expr, vocabulary: Vocabulary) -> set[str]:
-    names = {node.id for node in _walk(tree, vocabulary) if isinstance(node, ast.Name)}
-    return names & vocabulary.symbols.keys()
+    return vocabulary.reached(tree) & vocabulary.symbols.keys()
 
 
 def _assumed(reader: Reader, tree: ast.expr) -> list[Claim]:
@@ -220,7 +211,7 @@ def _assumed(reader: Reader, tree: ast.expr) -> list[Claim]:
 
 def _span(reader: Reader, index: str) -> Span:
     vocabulary = reader.vocabulary
-    return vocabulary.symbols[index], sp.S.One, reader.line(parse(vocabulary.indices[index], {}))
+    return vocabulary.symbols[index], sp.S.One, reader.line(vocabulary.lasts[index])
 
 
 def _make_rules(reader: AnySize, given: Trees, lines: Trees) -> None:

@@ -8,8 +8,8 @@ from typing import Any
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
-from ...language.vocabulary import Vocabulary
 from ...language.syntax import NotationError
+from ...language.vocabulary import Vocabulary
 from ...terms import EVERY, Claim, Cumulant, Multiplied, Stuck, Summed
 from ..calculus import differentiate
 from .averages import Averages
@@ -51,7 +51,9 @@ class AnySize(MatrixReader):
         row, col = (*place, sp.S.One)[:2]
         for word in matrix.terms:
             if word and row == col and self.words.is_square(word):
-                self.facts.append(Claim(self.words.entry(self.words.of(word), row, col), ">=", sp.S.Zero))
+                self.facts.append(
+                    Claim(self.words.entry(self.words.of(word), row, col), ">=", sp.S.Zero)
+                )
         return self.words.entry(matrix, row, col)
 
     def moment(self, values: list[Any]) -> Any:
@@ -63,7 +65,9 @@ class AnySize(MatrixReader):
         first, *second = (v if isinstance(v, Sum) else words.of(()) * v for v in values)
         if second and not first.shape[1] == second[0].shape[1] == "1":
             raise NotationError("Var and Cov take numbers or column vectors.")
-        result = mean(first @ second[0].T) - mean(first) @ mean(second[0]).T if second else mean(first)
+        result = (
+            mean(first @ second[0].T) - mean(first) @ mean(second[0]).T if second else mean(first)
+        )
         self.met_cumulant |= any(c.has(Cumulant) for c in result.terms.values())
         if result.shape != ("1", "1"):
             return result
@@ -74,6 +78,9 @@ class AnySize(MatrixReader):
     def with_indices(self, expr: sp.Expr) -> sp.Expr:
         """Write numbers such as y'y as sums, to compare them with sums in the lines."""
         words, spelt = self.words, {}
+        for scalar in {s for moment in expr.atoms(Cumulant) for s in moment.atoms(AppliedUndef)}:
+            if any(x.name in words.inverted for x in words.scalars.get(scalar, ("", ()))[1]):
+                raise Stuck("it takes means of polynomials, beyond squares only for normal vectors")
         for scalar in expr.atoms(AppliedUndef):
             if entry := words.as_entry(scalar):
                 spelt[scalar] = words.spelt(entry[1], entry[0], entry[2])
@@ -95,7 +102,9 @@ class AnySize(MatrixReader):
         letter = Letter(name, *at.shape)
         start, base = len(self.conditions), self.words.bases[name]
         slope = self.jacobian(function(self.words.of((letter,))), letter)
-        self.change_conditions(start, lambda c: replace(c, necessary=not c.value.has(base) and c.necessary))
+        self.change_conditions(
+            start, lambda c: replace(c, necessary=not c.value.has(base) and c.necessary)
+        )
         return self.replaced(slope, letter, at)
 
     def jacobian(self, value: Any, by: Letter) -> Sum:

@@ -203,13 +203,19 @@ class Averages:
 
     def entrywise(self) -> Iterator[Claim]:
         """Yield the means and covariances of the vectors' entries, for the scalar rules."""
-        names = [n for n, thing in self.things.items() if self._is_vector(n) or isinstance(thing, sp.Symbol)]
+        names = [
+            n
+            for n, thing in self.things.items()
+            if self._is_vector(n) or isinstance(thing, sp.Symbol)
+        ]
         for group in [*combinations(names, 1), *combinations_with_replacement(names, 2)]:
             if not any(map(self._is_vector, group)):
                 continue
             apart = self.randomness.separates({self.things[name] for name in group}, True)
             labels = [ROW, ROW if apart else COL]
-            places = [i if self._is_vector(n) else LOOSE for n, i in zip(group, labels, strict=False)]
+            places = [
+                i if self._is_vector(n) else LOOSE for n, i in zip(group, labels, strict=False)
+            ]
             pairs = list(zip(group, places, strict=True))
             entries = [self.things[n] if i == LOOSE else self.things[n][i] for n, i in pairs]
             spans = {i: (i, LOOSE, size_symbol(self._size(n))) for n, i in pairs if i != LOOSE}

@@ -51,7 +51,8 @@ def edge_of(words: Words, factor: sp.Expr) -> Edge | None:
         row, word, col = found
         return Edge(row, words.of(word), col)
     kind, word = words.scalars.get(factor, ("", ()))
-    return Edge(LOOSE, words.of(word), LOOSE) if kind == "number" else None
+    unreduced = Sum(words, ("1", "1"), {word: sp.S.One})
+    return Edge(LOOSE, unreduced, LOOSE) if kind == "number" else None
 
 
 def joined(edges: list[Edge], label: sp.Expr, size: str | None = None) -> list[Edge]:

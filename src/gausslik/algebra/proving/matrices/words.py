@@ -148,7 +148,7 @@ class Words:
         return positive or name in self.semidefinite
 
     def diagonal_of(self, base: sp.IndexedBase, size: str) -> Sum:
-        name = f"diag {base.name}"
+        name = base.name if base.name in self.diagonal else f"diag {base.name}"
         self.bases[name] = base
         self.diagonal.add(name)
         return self.of((Letter(name, size, size, symmetric=True),))
@@ -161,7 +161,9 @@ class Words:
         weights = [[self._weight(inner, place) for inner in word] for word in terms]
         if not weights or any(None in row for row in weights):
             return None
-        return 1 / sp.Add(*(sp.Mul(c, *row) for c, row in zip(terms.values(), weights, strict=True)))
+        return 1 / sp.Add(
+            *(sp.Mul(c, *row) for c, row in zip(terms.values(), weights, strict=True))
+        )
 
     def entry(self, matrix: Sum, row: sp.Expr, col: sp.Expr) -> sp.Expr:
         """Return one entry. That of a product is an unspecified function of its row and column."""
@@ -190,7 +192,9 @@ class Words:
             return sp.Add(*(base[place[0] if vector else place] for place in places)) / len(places)
         function = sp.Function(f"entry{word}", real=True)
         self.entries[function] = word
-        return sp.Add(*(function(*place, *self.ingredients(word)) for place in places)) / len(places)
+        return sp.Add(*(function(*place, *self.ingredients(word)) for place in places)) / len(
+            places
+        )
 
     def as_entry(self, expr: sp.Expr) -> tuple[sp.Expr, Word, sp.Expr] | None:
         """Return the row, the word and the column, if an expression is an entry of a word."""

@@ -11,7 +11,20 @@ import sympy as sp
 
 from ...orders import ANY, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, REAL, Sign
 from ...terms import Stuck
-from .forms import ONE, Atom, Exponent, Form, add, is_whole, multiply, number, ordered, rank, single, term
+from .forms import (
+    ONE,
+    Atom,
+    Exponent,
+    Form,
+    add,
+    is_whole,
+    multiply,
+    number,
+    ordered,
+    rank,
+    single,
+    term,
+)
 from .signs import Signs, sign_of_power
 
 Powers = list[tuple[Atom, Exponent]]

@@ -200,7 +200,9 @@ def is_zero(form: Form) -> bool:
 def is_whole(form: Form) -> bool:
     """Tell whether the form is plainly a whole number."""
     return all(c.denominator == 1 for c in form.terms.values()) and all(
-        e > 0 and e.denominator == 1 and (a.kind == "index" or a.kind == "symbol" and a.head.is_integer)
+        e > 0
+        and e.denominator == 1
+        and (a.kind == "index" or a.kind == "symbol" and a.head.is_integer)
         for monomial in form.terms
         for a, e in monomial
     )

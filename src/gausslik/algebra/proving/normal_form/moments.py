@@ -110,7 +110,9 @@ class Moments(Sums):
             pieces, others = [], range(1, len(factors))
             for chosen in (c for size in range(len(factors)) for c in combinations(others, size)):
                 if joint := of_factors(tuple(factors[k] for k in (0, *chosen))):
-                    pieces.append(joint * mean(tuple(factors[k] for k in others if k not in chosen)))
+                    pieces.append(
+                        joint * mean(tuple(factors[k] for k in others if k not in chosen))
+                    )
             return add(pieces) if factors else ONE
 
         return mean(tuple(factors))

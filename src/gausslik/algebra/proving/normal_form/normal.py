@@ -7,7 +7,19 @@ import sympy as sp
 from sympy.core.function import AppliedUndef
 
 from ...orders import ANY, NONNEGATIVE, NONZERO, POSITIVE, REAL, SIGNS, ZERO, Sign
-from ...terms import Cases, Claim, Corner, Cumulant, Impossible, Multiplied, Over, Reciprocal, Stuck, Summed, declared
+from ...terms import (
+    Cases,
+    Claim,
+    Corner,
+    Cumulant,
+    Impossible,
+    Multiplied,
+    Over,
+    Reciprocal,
+    Stuck,
+    Summed,
+    declared,
+)
 from .forms import (
     ONE,
     Atom,
@@ -32,7 +44,9 @@ Scope = dict[sp.Symbol, Form]
 class Normaliser(Moments):
     """Everything that is known during the proof of one step."""
 
-    def __init__(self, given: Sequence[Claim] = (), *, bounds: bool = False, closes: bool = False) -> None:
+    def __init__(
+        self, given: Sequence[Claim] = (), *, bounds: bool = False, closes: bool = False
+    ) -> None:
         super().__init__()
         self.bounds = bounds  # whether to note log u <= u - 1 and the like, for an inequality
         self.closes = closes  # whether to give a finite geometric or binomial sum its closed form
@@ -41,7 +55,9 @@ class Normaliser(Moments):
         self._for_each = [c for c in given if c.spans and not _states_moment(c)]
         for moment in (m for claim in given for m in claim.gap.atoms(Cumulant)):
             self.randomness = moment.randomness
-        for claim in sorted(given, key=lambda c: (c.relation != "==", _states_moment(c), len(c.spans))):
+        for claim in sorted(
+            given, key=lambda c: (c.relation != "==", _states_moment(c), len(c.spans))
+        ):
             if claim.spans and _states_moment(claim):
                 self._state(claim)
             elif not any(isinstance(index, sp.Dummy) for index, _, _ in claim.spans):
@@ -148,7 +164,10 @@ class Normaliser(Moments):
         if isinstance(expr, Cumulant):
             return self._average(expr, scope)
         if isinstance(expr, sp.sin | sp.cos) and sp.count_ops(expr) < 6:
-            if not expr.atoms(sp.Integer) - set(range(-4, 5)) and (wide := sp.expand_trig(expr)) != expr:
+            if (
+                not expr.atoms(sp.Integer) - set(range(-4, 5))
+                and (wide := sp.expand_trig(expr)) != expr
+            ):
                 return self.form(wide, scope)
         if isinstance(expr, sp.Indexed):
             subscripts = tuple(self.form(index, scope) for index in expr.indices)
@@ -247,7 +266,11 @@ class Normaliser(Moments):
             raise Stuck("the limits of a sum may be in the wrong order")
         if length == ZERO:
             return number(int(isinstance(expr, Multiplied)))
-        if self.closes and length <= NONNEGATIVE and (closed := self._closed_form(expr, scope)) is not None:
+        if (
+            self.closes
+            and length <= NONNEGATIVE
+            and (closed := self._closed_form(expr, scope)) is not None
+        ):
             return closed
         before = dict(self.known)
         index = self.enter(first, last)

@@ -99,7 +99,10 @@ def _binomial(
         elif exponent == size - k:
             b *= base
         elif sign(base) <= POSITIVE:
-            a, level = a * base ** _step(exponent, k), level * base ** exponent.xreplace({k: sp.S.Zero})
+            a, level = (
+                a * base ** _step(exponent, k),
+                level * base ** exponent.xreplace({k: sp.S.Zero}),
+            )
         else:
             return None
     weights = _falling(polynomial, k)

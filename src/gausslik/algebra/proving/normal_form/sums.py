@@ -13,7 +13,20 @@ import sympy as sp
 from ...orders import ANY, NONNEGATIVE, POSITIVE, REAL, Sign
 from ...terms import Stuck
 from .elementary import Elementary
-from .forms import ONE, Atom, Form, Monomial, add, is_whole, multiply, number, ordered, rank, single, term
+from .forms import (
+    ONE,
+    Atom,
+    Form,
+    Monomial,
+    add,
+    is_whole,
+    multiply,
+    number,
+    ordered,
+    rank,
+    single,
+    term,
+)
 from .signs import sign_of_product, sign_of_sum
 
 Range = tuple[Atom, Form, Form]  # an index, its first value and its last
@@ -278,7 +291,12 @@ def _offsets(form: Form, index: Atom) -> list[Fraction]:
     for atom in form.atoms:
         for arg in atom.args:
             offset = (arg - single(index)).number
-            if atom.kind != "sum" and atom.head is not sp.KroneckerDelta and offset is not None and offset.denominator == 1:
+            if (
+                atom.kind != "sum"
+                and atom.head is not sp.KroneckerDelta
+                and offset is not None
+                and offset.denominator == 1
+            ):
                 found.append(offset)
             else:
                 found += _offsets(arg, index)
