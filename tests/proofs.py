@@ -10,7 +10,7 @@ def cases(text):
 
 
 def is_proved(notation, case):
-    """A case is a claim, or two lines with <=> between them. A bar stands before each assumption."""
+    """A case is a claim, or two lines joined by <=>. A bar stands before each assumption."""
     claim, *given = case.split(" | ")
     if " <=> " in claim:
         before, after = map(notation._parse, claim.split(" <=> "))

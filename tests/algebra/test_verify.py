@@ -35,6 +35,7 @@ ell = -n / 2 * log(2 * pi * phi) - RSS / (2 * phi)
 LINE = (t, -oo, oo)
 
 TRUE = [
+    (sp.sin(2 * t), 2 * sp.sin(t) * sp.cos(t)),
     (log(Product(density(y[i]), (i, 1, n))), ell),
     (log(Product(density(f(i)), (i, 1, n))), ell.subs(RSS, S((f(j) - mu) ** 2, j))),
     (
@@ -142,7 +143,6 @@ FALSE = [
 OPEN = [
     (Piecewise((t, t >= 0), (-t, True)), Abs(t)),
     (Sum(phi**i, (i, 0, n - 1)) * (1 - phi), 1 - phi**n),
-    (sp.sin(2 * t), 2 * sp.sin(t) * sp.cos(t)),
     (sqrt(z**2), Abs(z)),
     (log(exp(z)), z),
     (log(z * z2), log(z) + log(z2)),

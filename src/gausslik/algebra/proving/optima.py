@@ -206,9 +206,9 @@ def is_optimum(optimum: Optimum, answer: Sequence[sp.Expr], given: Sequence[Clai
 
 
 def _meets(algebra: Normaliser, claim: Claim, given: Sequence[Claim]) -> bool:
-    if claim.spans and claim.relation in (">", ">=", "!="):
-        if holds(algebra, Condition(claim.gap, claim.relation, claim.spans)):
-            return True
+    signed = claim.spans and claim.relation in (">", ">=", "!=")
+    if signed and holds(algebra, Condition(claim.gap, claim.relation, claim.spans)):
+        return True
     return not any(isinstance(span[0], sp.Dummy) for span in claim.spans) and proves(claim, given)
 
 

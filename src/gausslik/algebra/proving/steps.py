@@ -37,7 +37,7 @@ def proves_step(
     given: Trees,
     used: dict[str, None] | None = None,
 ) -> bool:
-    """Prove that a line follows from the one before, for every size. Add the names met to ``used``."""
+    """Prove that a line follows from the one before. Add the names met to ``used``."""
     reader = AnySize(vocabulary) if vocabulary.shapes else Reader(vocabulary)
     reader.used = {} if used is None else used
     step = _Step(reader, before, relation, after, given)
@@ -199,7 +199,7 @@ def _names(tree: ast.expr, vocabulary: Vocabulary) -> set[str]:
 
 
 def _assumed(reader: Reader, tree: ast.expr) -> list[Claim]:
-    """Read an assumption. It holds for each value of a free index, unless it is about the indices."""
+    """Read an assumption. It holds for each value of a free index, unless it is about indices."""
     vocabulary, start = reader.vocabulary, len(reader.conditions)
     claims = reader.line(tree)
     if all(getattr(vocabulary.symbols[n], "is_integer", False) for n in _names(tree, vocabulary)):

@@ -163,12 +163,8 @@ class Normaliser(Moments):
             return self._over(expr, scope)
         if isinstance(expr, Cumulant):
             return self._average(expr, scope)
-        if isinstance(expr, sp.sin | sp.cos) and sp.count_ops(expr) < 6:
-            if (
-                not expr.atoms(sp.Integer) - set(range(-4, 5))
-                and (wide := sp.expand_trig(expr)) != expr
-            ):
-                return self.form(wide, scope)
+        if isinstance(expr, sp.sin | sp.cos) and (wide := _by_angle_sums(expr)) != expr:
+            return self.form(wide, scope)
         if isinstance(expr, sp.Indexed):
             subscripts = tuple(self.form(index, scope) for index in expr.indices)
             return self.datum(expr.base, subscripts, _declared_sign(expr))
@@ -304,7 +300,7 @@ class Normaliser(Moments):
         return closed
 
     def _may_vanish(self, body: Form, index: Atom, length: Form) -> bool:
-        """Tell whether a sum's term has a constant divisor that may be zero when the sum is empty."""
+        """Tell whether a term has a constant divisor that may be zero when its sum is empty."""
         tied = set(length.free)
         for _ in self.facts:
             linked = [fact.free for fact in self.facts if not tied.isdisjoint(fact.free - {index})]
@@ -362,9 +358,9 @@ class Normaliser(Moments):
         difference = left - right
         if _vanishes(difference) or self._termwise_zero(difference):
             return True
-        if any(atom.kind == "power" for atom in difference.atoms):
-            if _vanishes(self.joined_powers(fraction(difference)[0])):
-                return True
+        powers = any(atom.kind == "power" for atom in difference.atoms)
+        if powers and _vanishes(self.joined_powers(fraction(difference)[0])):
+            return True
         if self._zero_either_way(difference):
             return True
         if not any(atom.kind in ("exp", "group") for atom in difference.atoms):
@@ -411,6 +407,11 @@ class Normaliser(Moments):
             else:
                 return False
         return _vanishes(add(pieces))
+
+
+def _by_angle_sums(expr: sp.Expr) -> sp.Expr:
+    small = sp.count_ops(expr) < 6 and expr.atoms(sp.Integer) <= set(range(-4, 5))
+    return sp.expand_trig(expr) if small else expr
 
 
 def _states_moment(claim: Claim) -> bool:
