@@ -85,7 +85,7 @@ class Classroom:
 
     def grade(self, source=None, roster=None, **options):
         """Return the rows of grades.csv, by id, or by name where there is no id."""
-        roster = roster and self.write("roster.csv", roster)
+        roster = self.write("roster.csv", roster) if roster else ""
         self.summary = str(grade(self.folder, source or self.inbox, roster=roster, **options))
         return {row["id"] or row["name"]: row for row in read_csv(self.folder / "grades.csv")}
 

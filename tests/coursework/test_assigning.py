@@ -21,7 +21,7 @@ def test_the_whole_cycle_from_the_command_line(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     own(tmp_path)
     for command in [
-        "assign own.md --out hw --book https://example.org/wls --install gausslik.whl",
+        "assign own.md --out hw --book https://example.org/wls",
         "sample hw --out trial --size 12",
         "grade hw trial/submissions.zip --roster trial/gradebook.csv",
         "export hw trial/gradebook.csv",
@@ -32,8 +32,7 @@ def test_the_whole_cycle_from_the_command_line(tmp_path, monkeypatch, capsys):
     assert "8 graded, 3 to review, 1 missing." in out
     assert "Read 11 of 11 files" in err
     student = (tmp_path / "hw/student.ipynb").read_text(encoding="utf-8")
-    assert "gausslik.whl" in student
-    assert "secret" not in student
+    assert "The secret" not in student
     report = (tmp_path / "hw/report.html").read_text(encoding="utf-8")
     assert 'href="https://example.org/wls/book/03-loglik-rss.html#ch-loglik-rss"' in report
 

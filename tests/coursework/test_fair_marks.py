@@ -8,7 +8,7 @@ import sympy as sp
 from coursework.classroom import cell_of, read_csv, rerecord
 
 from gausslik.coursework.assignment import Assignment
-from gausslik.coursework.grading.marking import judge
+from gausslik.coursework.grading.judging import judge
 from gausslik.coursework.student import records
 from gausslik.questions import Expression, Function, Mistake, Number
 

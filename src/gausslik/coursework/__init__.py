@@ -3,7 +3,8 @@
 A student's notebook imports `start` from here, so nothing slow is imported with it.
 """
 
+from gausslik.coursework.student.plot import Plot
 from gausslik.coursework.student.worksheet import start
 from gausslik.coursework.student.written import Written
 
-__all__ = ["Written", "start"]
+__all__ = ["Plot", "Written", "start"]

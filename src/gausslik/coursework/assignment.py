@@ -1,5 +1,6 @@
 """An assignment's MyST file: its cells, and the questions that it sets each student."""
 
+import contextlib
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from gausslik import book
+from gausslik.coursework import attachments
 from gausslik.coursework.student import records
 from gausslik.coursework.student.written import Written
 from gausslik.questions import Question
@@ -45,18 +47,19 @@ class Paper:
     clashes: list[str] = field(default_factory=list)  # where these data hide a known mistake
     # For a question that builds on others: their labels, its source and the names that it saw.
     builds_on: dict[str, tuple[list[str], str, dict[str, Any]]] = field(default_factory=dict)
+    folder: Path | None = None  # where its cells run, if they name files
 
     def following(self, label: str, own: dict[str, Any]) -> Question | None:
-        """Return a question as it follows from the student's own earlier answers, if it does."""
-        earlier, source, namespace = self.builds_on.get(label, ([], "", {}))
-        if not own.keys() & earlier:
-            return None
+        """Return a question as it follows from other answers to earlier ones, if it does."""
+        _, source, namespace = self.builds_on[label]
         kept = dict(self.namespace)
         # Helpers from earlier cells look their names up in the one namespace.
-        self.namespace.update(namespace, earlier=lambda key: own.get(key, self.answer(key)))
+        self.namespace.update(
+            namespace, earlier=lambda key, /, **at: put(own.get(key, self.answer(key)), at)
+        )
         try:
             with np.errstate(all="ignore"):
-                return run_cell(source, self.namespace)
+                return self.run(source)
         except Indistinct as clash:
             return clash.question
         except Exception:  # nothing follows from, say, a negative variance
@@ -70,6 +73,37 @@ class Paper:
             raise ValueError(f"earlier({label!r}) names no automatic question above it.")
         return question.answer
 
+    def earlier(self, label: str) -> list[str]:
+        """Return the questions on which this one builds directly."""
+        return self.builds_on[label][0] if label in self.builds_on else []
+
+    def run(self, source: str) -> Any:
+        with contextlib.chdir(self.folder) if self.folder else contextlib.nullcontext():
+            return run_cell(source, self.namespace)
+
+
+def put(answer: Any, values: dict[str, Any]) -> Any:
+    """Return a formula with these values for its symbols: numbers, arrays or other formulas."""
+    if not values:
+        return answer
+    import sympy as sp
+
+    def at(*point: Any) -> Any:
+        named = dict(zip(values, map(sp.S, point), strict=True))
+        result = answer.xreplace({s: named.get(str(s), s) for s in answer.free_symbols})
+        return result if result.free_symbols else float(result)
+
+    # As floats, for a power of whole numbers can take for ever.
+    points = np.broadcast(
+        *(x if isinstance(x, sp.Basic) else np.multiply(x, 1.0) for x in values.values())
+    )
+    return np.reshape([at(*point) for point in points], points.shape)[()]
+
+
+def visible(markdown: str) -> str:
+    """Drop the author's comments, which a student could read in the cell's source."""
+    return re.sub(r"(?s:<!--.*?-->)|(?m:^%.*\n?)", "", markdown)
+
 
 class Assignment:
     """The cells of an assignment, which the instructor wrote or chose, and which we may run."""
@@ -81,31 +115,43 @@ class Assignment:
             raise ValueError(
                 f"{path} needs one code cell tagged data, and at least one tagged question."
             )
+        self.files = attachments.named_in(self.cells, path)
+
+    def passages(self) -> list[tuple[str, str]]:
+        """Return each question's wording, from its heading on, and the source of its solution."""
+        found, wording = [], ""
+        for cell, after in zip(self.cells, [*self.cells[1:], self.cells[0]], strict=True):
+            if cell.cell_type == "markdown":
+                wording = re.split(r"(?m)^(?=##+ )", f"{wording}\n\n{visible(cell.source)}")[-1]
+            elif role(cell) == "question":
+                found.append((wording.strip(), after.source if role(after) == "solution" else ""))
+                wording = ""
+        return found
 
     def paper(self, seed: str, student: str) -> Paper:
         """Make a student's data, and from them each question."""
         namespace: dict[str, Any] = {"rng": records.generator(seed, student)}
-        self._run(self.code["data"][0], namespace)
-        data = {name: x for name, x in namespace.items() if name[0] != "_" and _is_data(x)}
-        paper = Paper(namespace, data)
+        paper = Paper(namespace, {}, folder=self.path.absolute().parent if self.files else None)
+        self._run(self.code["data"][0], paper)
+        paper.data = {name: x for name, x in namespace.items() if name[0] != "_" and _is_data(x)}
         asked: list[str] = []
 
-        def earlier(label: str) -> Any:
+        def earlier(label: str, /, **values: Any) -> Any:
             asked.append(label)
-            return paper.answer(label)
+            return put(paper.answer(label), values)
 
         namespace["earlier"] = earlier
         for source in self.code["question"]:
             before = dict(namespace)
             asked.clear()
             try:
-                question = self._run(source, namespace)
+                question = self._run(source, paper)
             except Indistinct as clash:
                 question = clash.question
                 paper.clashes.append(str(clash))
             self._add(paper, question, source)
             if asked:
-                paper.builds_on[question.label] = list(asked), source, before
+                paper.builds_on[question.label] = list(dict.fromkeys(asked)), source, before
         return paper
 
     def _add(self, paper: Paper, question: Any, source: str) -> None:
@@ -120,9 +166,9 @@ class Assignment:
             )
         paper.questions[question.label] = question
 
-    def _run(self, source: str, namespace: dict[str, Any]) -> Any:
+    def _run(self, source: str, paper: Paper) -> Any:
         try:
-            return run_cell(source, namespace)
+            return paper.run(source)
         except Indistinct:
             raise
         except Exception as error:

@@ -1,6 +1,7 @@
 """A course folder: the seed, the questions' forms, and its own copy of the assignment."""
 
 import json
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,9 @@ from gausslik.coursework.student import records
 from gausslik.coursework.student.written import Written
 
 SETTINGS, SOURCE = "course.json", "assignment.md"
+
+# Of a form, what the recorded values depend on. The rest may be corrected after handing out.
+_FIXED = ("type", "shape", "shapes", "probes", "symbols", "several")
 
 
 @dataclass(frozen=True)
@@ -22,10 +26,12 @@ class Item:
     points: float
     starter: str
     rubric: tuple[str, ...]
+    prompt: str = ""  # in Markdown
+    solution: str = ""  # in Python
 
     @property
     def by_hand(self) -> bool:
-        return self.type == "text"
+        return self.type in ("text", "plot")
 
 
 class Course:
@@ -36,15 +42,17 @@ class Course:
         settings = read_json(self.folder / SETTINGS, "Make the course with `gausslik assign`")
         self.name, self.title = settings["name"], settings["title"]
         self.book_url, self.handout = settings["book"], settings["handout"]
-        self.seed = self.handout["seed"]
+        self.seed, self.edition = self.handout["seed"], self.handout.get("edition", 1)
         self.assignment = Assignment(self.folder / SOURCE)
+        self.files = [self.folder / name for name in (SETTINGS, SOURCE, *self.assignment.files)]
         questions = self.paper("").questions
-        forms = {label: records.dump_form(question.form) for label, question in questions.items()}
-        handed_out = self.handout["forms"]
-        if changed := [key for key in forms | handed_out if forms.get(key) != handed_out.get(key)]:
+        now = {label: records.dump_form(question.form) for label, question in questions.items()}
+        then = self.handout["forms"]
+        if changed := [k for k in now | then if not _still_asks(now.get(k, {}), then.get(k, {}))]:
             raise ValueError(
-                f"In {self.assignment.path}, {', '.join(changed)} no longer asks what the "
-                "handout asks. Undo that edit: only answers, mistakes and points may change."
+                f"In {self.assignment.path}, {', '.join(changed)} no longer asks what the handout "
+                "asks. Undo that edit. Answers, mistakes, points and wording may change, and "
+                "rounding may be relaxed. To drop a question, give it points=0."
             )
         self.items = [
             Item(
@@ -54,14 +62,34 @@ class Course:
                 question.points,
                 question.form.starter,
                 tuple(question.rubric) if isinstance(question, Written) else (),
+                re.sub(r"\A##+ .*\s*", "", wording),
+                solution,
             )
-            for label, question in questions.items()
+            for (label, question), (wording, solution) in zip(
+                questions.items(), self.assignment.passages(), strict=True
+            )
         ]
         self.points = sum(item.points for item in self.items)
         self.auto_points = sum(item.points for item in self.items if not item.by_hand)
 
     def paper(self, student: str) -> Paper:
         return self.assignment.paper(self.seed, student)
+
+
+def _still_asks(now: dict[str, Any], then: dict[str, Any]) -> bool:
+    """Say whether every answer that was right for a handed-out form can be right for this one."""
+    (places, unit), (handed_out, same_unit) = _rounding(now), _rounding(then)
+    return (
+        all(now.get(name) == then.get(name) for name in _FIXED)
+        and len(now.get("options", ())) == len(then.get("options", ()))
+        and (places <= handed_out or (unit != same_unit and places < 99))
+    )
+
+
+def _rounding(form: dict[str, Any]) -> tuple[int, bool]:
+    """Return how many places a form asks for, and whether they are significant figures."""
+    words = form.get("rounding") or "99"  # exact
+    return int(re.sub(r"[^\d-]", "", words) or 0), "significant" in words
 
 
 def read_json(path: Path, advice: str) -> dict[str, Any]:

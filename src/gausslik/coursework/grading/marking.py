@@ -1,33 +1,40 @@
 """Mark one submission against the questions that its own data set."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
-import numpy as np
-
-from gausslik.coursework.assignment import Paper
 from gausslik.coursework.course import Course, Item
-from gausslik.coursework.grading.submission import Answer, Submission, clean
+from gausslik.coursework.grading.following import Follower
+from gausslik.coursework.grading.judging import NOTHING, fits, is_rounding, judge
+from gausslik.coursework.grading.submission import Answer, Submission, as_png, clean
 from gausslik.coursework.student import records
 from gausslik.coursework.student.records import Record
-from gausslik.coursework.student.worksheet import describe
+from gausslik.coursework.student.worksheet import LEFT_OVER, describe
 from gausslik.coursework.student.written import Written
 from gausslik.questions import Function, Number, Question, Verdict
-from gausslik.questions.forms import Reading
-from gausslik.questions.question import CORRECT, WRONG, Case
 
-_NOTHING = Verdict(False, "Not answered.")
+_RECORDING = re.compile(r"(?m)^work\.record\(.*")
+_UNDEFINED = re.compile(r"name \\?'(\w{1,100})\\?' is not defined")
+
+# Refusals that say nothing of whether the answer is right, unlike "a number is not a formula".
+_UNSEEN = re.compile(f"of type |{re.escape(records.TOO_LARGE)}|{re.escape(LEFT_OVER)}")
 
 
 @dataclass
 class Mark:
     """The outcome of one question for one student."""
 
-    points: float | None  # None until a person has marked a written answer
-    verdict: Verdict = _NOTHING
-    answer: str = ""  # as the feedback or the marking sheet shows it
+    points: float | None  # None until a person has marked a written answer or a plot
+    verdict: Verdict = NOTHING
+    answer: str = ""  # what the student gave, as the feedback or the marking sheet shows it
     doubt: str = ""  # why a person should look before these points count
     facts: str = ""  # the student's own results, for the marker of a written answer
+    lines: list[dict[str, str]] = field(default_factory=list)  # each one's text, status and note
+    picture: str = ""  # a PNG, in base64
+    right: str = ""  # the answer for this student's data
+    way: str = ""  # the solution's code
 
     @property
     def decided(self) -> float | None:
@@ -39,130 +46,129 @@ def mark(course: Course, submission: Submission) -> dict[str, Mark]:
     latest = submission.latest
     paper = course.paper(latest.student if latest else submission.student)
     data = records.fingerprint(*paper.data.values())
+    follower = Follower(course, paper, submission)
     marks: dict[str, Mark] = {}
-    own: dict[str, Any] = {}  # the student's earlier answers, for the questions that build on them
     for item in course.items:
         question, answer = paper.questions[item.label], submission.answers.get(item.label)
         if isinstance(question, Written):
+            result = _by_hand(item, answer or Answer())
             # The marker should not charge again for a wrong number that the text quotes.
             slips = [
                 f"They gave {marks[label].answer} for {label}."
-                for label in own
+                for label in follower.astray
                 if isinstance(paper.questions[label], Number)
-                and marks[label].verdict is not CORRECT
             ]
-            facts = " ".join([question.facts, *slips]).strip()
-            marks[item.label] = Mark(None, answer=_text(item, answer), facts=facts)
-        elif answer is None:
-            marks[item.label] = Mark(0, Verdict(False, "The answer cell is missing."))
-        elif (record := answer.record) is None:
-            marks[item.label] = _without_record(item, answer, paper)
+            result.facts = " ".join([question.facts, *slips]).strip()
         else:
-            verdict = _best_verdict(course, paper, question, record, own)
-            shown = clean(describe(item.type, record.values), 300) if record.values else ""
-            points = round(verdict.credit * item.points, 6)
-            doubt = _doubt(question, answer, record, verdict, data)
-            marks[item.label] = Mark(points, verdict, shown, doubt)
+            if answer is None:
+                result = Mark(0, Verdict(False, "The answer cell is missing."))
+            elif answer.record is None:
+                result = _without_record(item, answer, submission, paper.data)
+            else:
+                result = _recorded(item, question, answer, answer.record, follower)
+                if answer.edited:
+                    result.doubt = "edited after its last run"
+                elif answer.record.data != data:
+                    result.doubt = "answered for other data than this id's"
+            result.right = _right(question)
+        result.way = item.solution
+        marks[item.label] = result
     return marks
 
 
-def judge(question: Question, record: Record) -> Verdict:
-    """Return the verdict on a recorded answer."""
+def _recorded(
+    item: Item, question: Question, answer: Answer, record: Record, follower: Follower
+) -> Mark:
     if record.values is None:
-        if record.problem == records.UNANSWERED:
-            return _NOTHING
-        return Verdict(False, f"Not in the right form. {clean(record.problem, 500)}")
-    if not _fits(question, record):
-        return Verdict(False, "The recorded answer does not fit the question.")
-    used = [clean(name, 100) for name in record.used]
-    verdict = question.judge(Reading(record.values, used))
-    if not verdict.correct and not verdict.mistake:
-        for case in question.cases[: 1 + len(question.mistakes)]:
-            if _only_rounded(question, case, record.values):
-                return question.judge(Reading(list(case.values), used))
-    return verdict
+        result = Mark(0, judge(question, record), _written_in(item, answer))
+        name = _UNDEFINED.search(record.problem)
+        if name and _is_defined(name[1], follower.submission, follower.paper.data):
+            result.doubt = f"run before the cell that defines {name[1]}"
+        elif _UNSEEN.search(record.problem):
+            result.doubt = "given in a form that could not be read"
+        return result
+    if not fits(question, record):
+        return Mark(0, judge(question, record), doubt="the record does not fit the question")
+    verdict, doubt = follower.judge(question, record)
+    if isinstance(question, Function) and record.used and verdict.credit:
+        doubt = f"only calls gausslik's own {clean(record.used[0], 100)}"
+    if isinstance(question, Number) and not verdict.credit and not verdict.mistake:
+        coarse = is_rounding(question.cases[0], record.values, 2)
+        doubt = "right to two figures, but given to no more" if coarse else doubt
+    if item.type in ("function", "expression"):
+        given = clean(record.text) or _written_in(item, answer)
+    elif item.type == "derivation":
+        given = clean("\n".join(record.values))
+    else:
+        given = clean(describe(item.type, record.values), 300)
+    lines = [
+        {"text": clean(step["text"], 500), "status": step["status"], "note": step["why"]}
+        for step in getattr(verdict, "steps", ())
+    ]
+    points = round(verdict.credit * item.points, 6)
+    return Mark(points, verdict, given, doubt or getattr(verdict, "doubt", ""), lines=lines)
 
 
-def _only_rounded(question: Question, case: Case, values: list[Any]) -> bool:
-    """Say whether values differ from a known answer's only by rounding that should cost nothing."""
-    if isinstance(question, Number):
-        # Working from earlier answers, rounded as allowed, moves the last place by one or two.
-        pairs = zip(case.values, case.tolerance, strict=True)
-        return case.matches(values, [min(3 * half, abs(x) / 1000) for x, half in pairs])
-    return (  # a function that ends in round(..., 4)
-        isinstance(question, Function)
-        and any(values == [round(x, places) for x in case.values] for places in range(2, 10))
-        and case.matches(values, [abs(x) / 100 for x in case.values])
+def _without_record(
+    item: Item, answer: Answer, submission: Submission, data: dict[str, Any]
+) -> Mark:
+    given = _written_in(item, answer)
+    if not given:
+        return Mark(0)
+    if not answer.error:
+        verdict = Verdict(False, "The cell has no recorded answer.")
+        return Mark(0, verdict, given, "not run, or its output was cleared")
+    result = Mark(0, Verdict(False, f"The cell stopped with {answer.error}, and recorded nothing."))
+    result.answer = given
+    if answer.undefined and _is_defined(answer.undefined, submission, data):
+        result.doubt = f"run before the cell that defines {answer.undefined}"
+    elif answer.error in ("KeyboardInterrupt", "MemoryError", "ModuleNotFoundError"):
+        result.doubt = f"stopped with {answer.error}, which may be no fault of the answer"
+    elif answer.undefined == "answer":
+        result.doubt = "given in a form that could not be read"
+    return result
+
+
+def _is_defined(name: str, submission: Submission, data: dict[str, Any]) -> bool:
+    """Say whether some cell defines a name, so that only a restart can have lost it."""
+    pattern = (
+        rf"\b(def|class|import|as) {name}\b|^[\w ,()]{{0,200}}\b{name}\b[\w ,()]{{0,200}}=[^=]"
+    )
+    pattern += rf"|\bimport .{{0,200}}\b{name}\b"
+    return name in ("work", "np", "rng", *data) or any(
+        re.search(pattern, cell, re.MULTILINE) for cell in submission.code if name in cell
     )
 
 
-def _fits(question: Question, record: Record) -> bool:
-    values, right = record.values or [], question.cases[0].values
-    if question.form.type == "choice":
-        return all(isinstance(value, str) for value in values)
-    allowed = not set(record.used) & set(getattr(question.form, "forbid", ()))
-    return allowed and len(values) == len(right) and all(isinstance(x, float) for x in values)
+def _written_in(item: Item, answer: Answer) -> str:
+    """Return the code of an answer cell, or nothing if it is as it was handed out."""
+    code = _RECORDING.sub("", answer.source)
+    # The first edition's starter for a formula declared its symbols.
+    rest = re.sub(r"(?m)^(import sympy as sp|\w+ = sp\.(Symbol|IndexedBase)\(.*)$", "", code)
+    untouched = code.split() == item.starter.split() or rest.split() == ["answer", "=", "..."]
+    return "" if untouched else clean(code) or clean(answer.source)
 
 
-def _best_verdict(
-    course: Course, paper: Paper, question: Question, record: Record, own: dict[str, Any]
-) -> Verdict:
-    """Judge an answer as it stands, and again as it follows from the student's earlier ones."""
-    verdict = judge(question, record)
-    if record.values is None or not _fits(question, record):
-        return verdict
-    if not verdict.correct and (following := paper.following(question.label, own)):
-        second = judge(following, record)
-        if second.correct:
-            earlier = [label for label in paper.builds_on[question.label][0] if label in own]
-            titles = " and ".join(
-                f"“{course.handout['titles'][k]}”" for k in dict.fromkeys(earlier)
-            )
-            verdict = Verdict(True, f"Correct, given your answer to {titles}.", credit=1.0)
-        elif second.mistake and (second.credit > verdict.credit or verdict is WRONG):
-            verdict = second
-    if isinstance(question, Number):
-        own[question.label] = np.reshape(record.values, np.shape(question.answer))[()]
-    elif isinstance(question, Function) and verdict.mistake:
-        own[question.label] = next(
-            known.answer for known in question.mistakes if known.message == verdict.mistake
-        )
-    return verdict
+def _by_hand(item: Item, answer: Answer) -> Mark:
+    """Return a written answer or a plot. A person reads it, so a cell never run will do."""
+    values = answer.record.values if answer.record else None
+    code = _written_in(item, answer)
+    if item.type == "plot":
+        picture = as_png(str(values[0])) if values else answer.picture if code else ""
+        return Mark(None, answer=clean(code + answer.notes), picture=picture)
+    text = str(values[0]) if values and not answer.edited else code and answer.source
+    return Mark(None, answer=clean(text + answer.notes))
 
 
-def _doubt(question: Question, answer: Answer, record: Record, verdict: Verdict, data: str) -> str:
-    if answer.edited:
-        return "edited after its last run"
-    if record.values is not None and not _fits(question, record):
-        return "the record does not fit the question"
-    if record.data != data:
-        return "answered for other data than this id's"
-    if isinstance(question, Function) and record.used and verdict.credit:
-        return f"only calls gausslik's own {clean(record.used[0], 100)}"
-    return ""
+def _right(question: Question) -> str:
+    values = list(question.cases[0].values)
+    if question.form.type == "expression":
+        return _formula(question.answer)
+    if question.form.type == "derivation":
+        return "\n".join(values)
+    if isinstance(question, Number) and question.decimals is not None:
+        values = [round(value, question.decimals) for value in values]
+    return "" if isinstance(question, Function) else describe(question.form.type, values)
 
 
-def _without_record(item: Item, answer: Answer, paper: Paper) -> Mark:
-    if answer.error:
-        verdict = Verdict(False, f"The cell stopped with {answer.error}, and recorded nothing.")
-        restarted = answer.undefined in ("work", "np", *paper.data)  # the answer may well be right
-        return Mark(0, verdict, doubt="run before the cells that make the data" * restarted)
-    if _is_untouched(item, answer):
-        return Mark(0)
-    verdict = Verdict(False, "The cell has no recorded answer.")
-    return Mark(0, verdict, doubt="not run, or its output was cleared")
-
-
-def _is_untouched(item: Item, answer: Answer) -> bool:
-    return answer.source.split() == f'{item.starter} work.record("{item.label}", answer)'.split()
-
-
-def _text(item: Item, answer: Answer | None) -> str:
-    """Return a written answer. A person reads it, so a cell that was never run will do."""
-    if answer is None:
-        return ""
-    if answer.record and answer.record.values and not answer.edited:
-        text = str(answer.record.values[0])
-    else:
-        text = "" if _is_untouched(item, answer) else answer.source
-    return clean(text + answer.notes)
+_formula = lru_cache(maxsize=64)(str)  # the same for the whole class, and slow to print

@@ -1,11 +1,13 @@
 """Read the answers out of a saved notebook. Nothing in it is run or trusted."""
 
+import base64
 import json
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from gausslik.coursework.student import records
+from gausslik.coursework.student.plot import LARGEST
 from gausslik.coursework.student.records import Record
 from gausslik.coursework.student.written import LONGEST
 
@@ -25,6 +27,8 @@ class Answer:
     error: str = ""  # the name of the exception, if the cell raised one and left no record
     undefined: str = ""  # the name that it missed, if that was a NameError
     notes: str = ""  # text cells that the student added just above or below it
+    picture: str = ""  # the last one that the cell shows, in base64
+    place: int = -1  # of its cell, in the submission's code
 
     @property
     def rank(self) -> tuple[bool, float, bool]:
@@ -43,6 +47,7 @@ class Submission:
     answers: dict[str, Answer] = field(default_factory=dict)
     problem: str = ""
     checksum: str = ""  # of the whole file
+    code: list[str] = field(default_factory=list)  # the cells that the student may have written
 
     @property
     def latest(self) -> Record | None:
@@ -58,6 +63,15 @@ class Submission:
 def clean(text: str, longest: int = LONGEST) -> str:
     """Return a stranger's text, cut to length, with only characters that a file can hold."""
     return re.sub(r"[\x00-\x08\x0b-\x1f\ud800-\udfff]", "", text[:longest]).strip()
+
+
+def as_png(text: str) -> str:
+    """Return a stranger's base64 in its plain form if it holds a PNG, and otherwise nothing."""
+    try:
+        content = base64.b64decode(text if len(text) <= LARGEST else "")
+    except ValueError:
+        return ""
+    return base64.b64encode(content).decode() if content.startswith(b"\x89PNG\r\n\x1a\n") else ""
 
 
 def read_submission(content: bytes) -> Submission:
@@ -87,12 +101,14 @@ def read_notebook(notebook: Any) -> Submission:
         # One key press turns an answer cell into a text cell, so look in those too.
         found = _answers(source, tags, cell.get("outputs", []))
         for label, answer in found.items():
-            answer.notes = loose
+            answer.notes, answer.place = loose, len(submission.code)
             if answer.rank >= submission.answers.get(label, answer).rank:
                 submission.answers[label] = answer
         if cell["cell_type"] == "code":
             submission.typed = submission.typed or _typed_id(source)
         if cell["cell_type"] == "code" or found:
+            ours = len(source) > 2 * LONGEST or "work.seal(" in source  # the package, or the data
+            submission.code.append("" if ours else source)
             above, loose = list(found.values()), ""
         elif GIVEN_TAG in tags:
             above, loose = [], ""
@@ -108,15 +124,16 @@ def _answers(source: str, tags: list[str], outputs: list[Any]) -> dict[str, Answ
     failure: dict[str, Any] = next((out for out in outputs if out["output_type"] == "error"), {})
     error = clean(str(failure.get("ename", "")), 60)
     name = re.match(r"name '(\w{1,100})' is not defined", str(failure.get("evalue")))
-    labels += records.CALL.findall(source)
-    cell, source = records.source_digest(source), source[: 2 * LONGEST]
-    found = {
-        label: Answer(source, error=error, undefined=name[1] if name else "") for label in labels
-    }
-    for output in outputs:
-        if records.MIME in output.get("data", ()):
-            record = Record.loads("".join(output["data"][records.MIME]))
-            found[record.question] = Answer(source, record, edited=record.source != cell)
+    if "work.record" in source:  # far quicker than the pattern, in the cell with the package
+        labels += records.CALL.findall(source)
+    shown = [output.get("data", {}) for output in outputs]
+    pictures = ["".join(data["image/png"]) for data in shown if labels and "image/png" in data]
+    blank = Answer(source[: 2 * LONGEST], picture=as_png(pictures[-1]) if pictures else "")
+    failed = replace(blank, error=error, undefined=name[1] if name else "")
+    found = {label: replace(failed) for label in labels}
+    for record in filter(None, map(Record.in_output, shown)):
+        edited = record.source != records.source_digest(source)
+        found[record.question] = replace(blank, record=record, edited=edited)
     return found
 
 

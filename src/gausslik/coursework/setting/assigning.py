@@ -5,7 +5,6 @@ import json
 import re
 import secrets
 from collections import Counter
-from importlib.metadata import distributions
 from pathlib import Path
 from typing import Any
 
@@ -14,14 +13,22 @@ import nbformat
 from gausslik.coursework import kernel
 from gausslik.coursework.assignment import NAMES, Assignment, Paper, locate, role
 from gausslik.coursework.course import SETTINGS, SOURCE
-from gausslik.coursework.grading.marking import judge
+from gausslik.coursework.grading.judging import judge
 from gausslik.coursework.grading.results import COLUMNS
 from gausslik.coursework.grading.submission import read_notebook
-from gausslik.coursework.setting import handout
+from gausslik.coursework.setting import handout, reuse
 from gausslik.coursework.student import records
 from gausslik.coursework.student.written import Written
 
 _TRIALS = [f"trial-{number}" for number in range(20)]
+_FILE_BYTES = 10 * 2**20  # in all, for every submission carries them back
+
+# What a course folder holds of its own.
+_OURS = re.compile(
+    r"assignment\.md|(course|results)\.json|(student|solution)\.ipynb|(grades|marking)\.csv"
+    r"|report\.html|feedback|edited",
+    re.IGNORECASE,
+)
 
 
 def assign(
@@ -30,7 +37,7 @@ def assign(
     *,
     seed: str | None = None,
     book_url: str = "",
-    install: str = "",
+    install: str = "",  # no longer needed: the handout carries the package
 ) -> Path:
     """Write a new course folder, with `student.ipynb` to hand out, and return it."""
     out, seed = Path(out), seed or secrets.token_hex(8)
@@ -42,15 +49,16 @@ def assign(
         raise ValueError(f"The book's address must start with https:// or http://, not {book_url}.")
     assignment = Assignment(locate(name))
     _check_cells(assignment)
+    _check_files(assignment)
     papers = [assignment.paper(seed, student) for student in _TRIALS]
     carried = handout.describe(assignment, papers[0], seed)
     _check_papers(assignment, papers)
     student, solution = (
-        handout.notebook(assignment, papers[0], carried, _how_to_install(install), solved=solved)
-        for solved in (False, True)
+        handout.notebook(assignment, papers[0], carried, solved=solved) for solved in (False, True)
     )
     if name not in NAMES:  # the package's tests do this for its own
         _check_solution(solution, papers[0])
+        reuse.check(assignment.path, seed)
 
     settings = {
         "format": records.FORMAT,
@@ -61,21 +69,31 @@ def assign(
     }
     out.mkdir(parents=True, exist_ok=True)
     (out / SOURCE).write_bytes(assignment.path.read_bytes())
+    for file in assignment.files:
+        (out / file).parent.mkdir(parents=True, exist_ok=True)
+        (out / file).write_bytes((assignment.path.parent / file).read_bytes())
     nbformat.write(student, out / "student.ipynb")
     nbformat.write(solution, out / "solution.ipynb")
     (out / SETTINGS).write_text(json.dumps(settings), encoding="utf-8")
     return out
 
 
-def _how_to_install(requirement: str) -> str:
-    if not requirement:  # students can install it from where the instructor did, if that is public
-        origins = (found.read_text("direct_url.json") for found in distributions(name="gausslik"))
-        origin = json.loads(next(origins, None) or '{"url": ""}')
-        if re.fullmatch(r"https://[^@?]+", origin["url"]):  # an @ or ? may bring a password
-            requirement = "git+" * ("vcs_info" in origin) + origin["url"]
-    if requirement:
-        return f'If it is missing, run `%pip install "{requirement}"` in a cell, once.'
-    return "If it is missing, run `python -m pip install .` in a copy of the book's repository."
+def _check_files(assignment: Assignment) -> None:
+    """Refuse a data file or a picture that could not travel with the handout and the course."""
+    where, folder = f"In {assignment.path},", assignment.path.parent
+    for file in assignment.files:
+        if file.is_absolute() or ".." in file.parts:
+            raise ValueError(
+                f"{where} {file} is a path that students will not have. Put the file beside the "
+                f"assignment, and name it as {file.name}."
+            )
+        if _OURS.fullmatch(file.parts[0]):
+            raise ValueError(f"{where} {file.parts[0]} is a name that the course needs. Rename it.")
+    if (size := sum((folder / file).stat().st_size for file in assignment.files)) > _FILE_BYTES:
+        raise ValueError(
+            f"{where} the files and pictures come to {size / 2**20:.1f} MB, and a handout carries "
+            f"{_FILE_BYTES // 2**20} MB at most."
+        )
 
 
 def _check_cells(assignment: Assignment) -> None:
@@ -96,7 +114,8 @@ def _check_cells(assignment: Assignment) -> None:
             refuse(cell, "this solution must come straight after its question")
         if cell.metadata.get("tags", []) not in ([], [this]):
             refuse(cell, "a cell may have one tag, which is data, question or solution")
-        private = r"\b(Number|Choice|Function|Expression|Written|Mistake)\(|^(def )?answer\b"
+        kinds = "Number|Choice|Function|Expression|Derivation|Written|Plot|Mistake"
+        private = rf"\b({kinds})\(|^(def )?answer\b"
         if (
             cell.cell_type == "code"
             and this in ("", "data")
@@ -144,13 +163,19 @@ def _check_solution(solution: Any, paper: Paper) -> None:
         for output in cell.outputs:
             if output.output_type == "error":
                 failure = f"{output.ename}: {output.evalue}"
+                if output.ename == "FileNotFoundError":
+                    failure += (
+                        " (a file is handed out if the text or the data cell names it in full)"
+                    )
                 raise ValueError(f"The solution notebook fails with {failure}, in:\n{cell.source}")
     answers = read_notebook(trial).answers
     for label, question in paper.questions.items():
         record = answers[label].record
         if record is None or record.data != records.fingerprint(*paper.data.values()):
             raise ValueError("The data differ from run to run. Draw random numbers only from rng.")
+        if isinstance(question, Written) and record.values is None:
+            raise ValueError(f"The solution to {label} records nothing. {record.problem}")
         if not isinstance(question, Written):
             verdict = judge(question, record)
-            if verdict.message != "Correct.":
+            if not verdict.correct or (record.used and question.form.type == "function"):
                 raise ValueError(f"The solution to {label} does not earn its points: {verdict}")

@@ -4,12 +4,14 @@ import json
 import random
 import zipfile
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from gausslik.coursework.course import Course
 from gausslik.coursework.grading.submission import ANSWER_TAG
 from gausslik.coursework.student import records
+from gausslik.coursework.student.plot import Plot, PlotForm
 from gausslik.coursework.student.written import Written
 from gausslik.coursework.tables import as_csv
 from gausslik.questions import Expression, Function
@@ -34,22 +36,37 @@ def answered(course: Course, student: str, slips: dict[str, int] | None = None) 
         for tag in cell["metadata"].get("tags", [])[1:]:
             label = tag.removeprefix(ANSWER_TAG)
             question, slip = paper.questions[label], (slips or {}).get(label)
-            if isinstance(question, Written):
+            text = ""
+            if isinstance(question, Plot):
+                values = [_picture()]
+            elif isinstance(question, Written):
                 values, cell["source"][:-1] = [_WRITTEN], [f"answer = {_WRITTEN!r}\n"]
             else:
                 values = list(question.cases[0 if slip is None else slip + 1].values)
-                if slip is not None and not isinstance(question, Function):
-                    wrong = (
-                        str(question.mistakes[slip].answer)
-                        if isinstance(question, Expression)
-                        else values
+                if isinstance(question, Expression):
+                    text = _text(
+                        question.answer if slip is None else question.mistakes[slip].answer
                     )
-                    cell["source"].insert(-1, f"answer = {wrong!r}\n")
+                if slip is not None and not isinstance(question, Function):
+                    cell["source"].insert(-1, f"answer = {text or values!r}\n")
             source = records.source_digest("".join(cell["source"]))
             record = replace(blank, question=label, source=source, time=float(count), values=values)
-            data = {"text/plain": "Recorded.", records.MIME: record.dumps()}
+            data = replace(record, text=text if course.edition > 1 else "").output("Recorded.")
             cell["outputs"] = [{"output_type": "display_data", "data": data, "metadata": {}}]
     return notebook
+
+
+_text = cache(str)  # the same formulas serve the whole class, and are slow to print
+
+
+@cache
+def _picture() -> str:
+    from matplotlib.figure import Figure
+
+    ax = Figure(figsize=(6, 3), layout="constrained").subplots()
+    ax.plot([1, 2, 3, 4, 5], [0.4, -0.7, 0.1, 0.6, -0.4], "o")
+    ax.set(xlabel="x", ylabel="residual", title="A real student's plot would stand here")
+    return PlotForm().read(ax).values[0]
 
 
 def sample_class(folder: str | Path, out: str | Path, size: int = 30) -> Path:
@@ -64,7 +81,8 @@ def sample_class(folder: str | Path, out: str | Path, size: int = 30) -> Path:
         ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", f"{course.name} (101)"],
         ["    Points Possible", "", "", "", "", f"{course.points:.2f}"],
     ]
-    with zipfile.ZipFile(out / "submissions.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+    # Not compressed: most of a notebook is the package's zip, which is so already.
+    with zipfile.ZipFile(out / "submissions.zip", "w") as archive:
         for number in range(1, size + 1):
             student, care = f"s{number:04}", chance.uniform(0.4, 1)
             rows.append([f"Student, {number}", str(5000 + number), student, student, "A", ""])

@@ -1,6 +1,7 @@
 """What an answer cell leaves in a notebook, and all that both its writer and its reader need."""
 
 import hashlib
+import html
 import json
 import re
 import unicodedata
@@ -9,20 +10,26 @@ from typing import Any
 
 import numpy as np
 
+from gausslik.coursework.student.plot import PlotForm
 from gausslik.coursework.student.written import TextForm
 from gausslik.questions.forms import AnswerForm, ChoiceForm, FunctionForm, NumberForm
 from gausslik.questions.formulas import ExpressionForm
 
 FORMAT = 1  # of course folders, handouts and records
+EDITION = 2  # of handouts. The first carried no package, and its records held no text
 
 # Not a JSON type: JupyterLab rewrites the numbers in those when it saves.
 MIME = "application/vnd.gausslik.record"
 
+# A front end may blank a type that it does not know, so the output's HTML holds the record too.
+_IN_HTML = re.compile(r'data-gausslik-record="([^"]*)"')
+
 UNANSWERED = "Not answered yet."
+TOO_LARGE = "If you leave it as it is, a person will mark it."
 
 CALL = re.compile(r"""\bwork\.record\(\s*["']([\w-]{1,100})["']""")
 
-_FORMS = (NumberForm, ChoiceForm, FunctionForm, ExpressionForm, TextForm)
+_FORMS = (NumberForm, ChoiceForm, FunctionForm, ExpressionForm, TextForm, PlotForm)
 
 
 @dataclass(frozen=True)
@@ -38,9 +45,25 @@ class Record:
     values: list[Any] | None = None  # None if there was no answer of the right form
     used: list[str] = field(default_factory=list)
     problem: str = ""
+    text: str = ""  # a formula, in the checker's language
 
     def dumps(self) -> str:
-        return json.dumps({"format": FORMAT, **asdict(self)})
+        fields = {name: x for name, x in asdict(self).items() if x or name != "text"}
+        return json.dumps({"format": FORMAT, **fields})
+
+    def output(self, message: str) -> dict[str, str]:
+        """Return a cell's output that shows the message and keeps the record."""
+        kept, shown = self.dumps(), html.escape(message)
+        page = f'<pre data-gausslik-record="{html.escape(kept)}">{shown}</pre>'
+        return {"text/plain": message, "text/html": page, MIME: kept}
+
+    @classmethod
+    def in_output(cls, data: dict[str, Any]) -> "Record | None":
+        """Return the record that a saved output holds, if it holds one."""
+        if kept := "".join(data.get(MIME) or ""):
+            return cls.loads(kept)
+        found = _IN_HTML.search("".join(data.get("text/html", "")))
+        return cls.loads(html.unescape(found[1])) if found else None
 
     @classmethod
     def loads(cls, text: str) -> "Record":
@@ -49,9 +72,10 @@ class Record:
         require_format(fields.pop("format"), "A record in it")
         record = cls(**fields)
         texts = [record.course, record.student, record.data, record.question, record.source]
+        texts += [record.problem, record.text]
         if not (
             isinstance(record.used, list)
-            and all(isinstance(text, str) for text in [*texts, record.problem, *record.used])
+            and all(isinstance(text, str) for text in [*texts, *record.used])
             and isinstance(record.time, float)
             and isinstance(record.values, list | None)
             and all(isinstance(value, float | str) for value in record.values or ())

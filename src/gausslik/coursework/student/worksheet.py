@@ -1,9 +1,14 @@
 """The student's side: it makes their data and records their answers, and knows no right one."""
 
+import base64
 import json
+import re
+import symtable
 import textwrap
 import time
 from dataclasses import replace
+from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,10 +17,12 @@ from gausslik.coursework.student import records
 from gausslik.coursework.student.records import UNANSWERED
 from gausslik.questions.forms import BadAnswer, NoAnswer
 
+LIBRARIES = ("numpy", "scipy", "pandas", "sympy", "matplotlib", "formulaic")
 NO_ID = (
     "STUDENT_ID is empty, so these are not your data. "
     "Type your id in the first code cell, then run every cell again."
 )
+LEFT_OVER = "This cell does not set `answer`, which is left from another run. Check its spelling."
 _OLD_ID = "You have changed STUDENT_ID since your data were made. Run every cell again."
 
 
@@ -23,12 +30,28 @@ def start(student: Any, handout: str) -> "Worksheet":
     """Begin an assignment, from a student's id and the description that the notebook carries."""
     from IPython import get_ipython
 
-    work = Worksheet(str(student).strip(), json.loads(handout))
+    described = json.loads(handout)
+    work = Worksheet(str(student).strip(), described)
+    for name, content in described.get("files", {}).items():
+        _unpack(Path(name), base64.b64decode(content))
     if shell := get_ipython():
-        work.namespace = shell.user_ns
-        shell.events.register("pre_run_cell", lambda info: work.begin(info.raw_cell))
+        work.watch(shell)
+    if missing := " ".join(name for name in LIBRARIES if not find_spec(name)):
+        print(f"First run `%pip install {missing}` in a new cell, once.")
     print(f"Ready, {work.student}." if work.student else NO_ID)
     return work
+
+
+def _unpack(path: Path, content: bytes) -> None:
+    """Put one of the assignment's files beside the notebook, but never over the student's own."""
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+    elif path.read_bytes() != content:
+        raise ValueError(
+            f"{path.resolve()} differs from this assignment's file of that name. "
+            "Rename it, or move the notebook to a folder of its own, and run every cell again."
+        )
 
 
 class Worksheet:
@@ -38,16 +61,52 @@ class Worksheet:
         records.require_format(handout["format"], "This notebook")
         self.student, self.seed, self.titles = student, handout["seed"], handout["titles"]
         self.forms = {label: records.load_form(form) for label, form in handout["forms"].items()}
+        self.keeps_text = "edition" in handout  # the first release's grader reads no such field
         self.data = ""
         self.cell = ""  # the source of the cell that is running
         self.namespace: dict[str, Any] = {}
-        self.latest: dict[str, records.Record] = {}
+        self.states: dict[str, str] = {}  # for each cell that has run: "" or what is amiss
+        self.errors: dict[str, str] = {}  # for each other cell whose last run failed: its error
+        self.sets_answer = True  # whether the running cell gives `answer` a value
+        # The one question that may record its value from another cell; None until one has.
+        self.answer_for: str | None = None
 
-    def begin(self, cell: str) -> None:
+    def watch(self, shell: Any) -> None:
+        """Follow each cell that IPython runs from now on, in place of any earlier worksheet."""
+        self.namespace = shell.user_ns
+        hooks = {
+            "pre_run_cell": lambda info: self.begin(
+                info.raw_cell, shell.transform_cell(info.raw_cell)
+            ),
+            "post_run_cell": self.finish,
+        }
+        for event, hook in getattr(shell, "_gausslik_hooks", {}).items():
+            shell.events.unregister(event, hook)
+        for event, hook in hooks.items():
+            shell.events.register(event, hook)
+        shell._gausslik_hooks = hooks
+
+    def begin(self, cell: str, python: str = "") -> None:
         """Note which cell is about to run. Its old output, with any record in it, is now gone."""
-        self.cell = cell
-        for label in records.CALL.findall(cell):
-            self.latest.pop(label, None)
+        self.cell, labels = cell, records.CALL.findall(cell)
+        self.states |= dict.fromkeys(labels, "Its cell stopped with an error.")
+        self.sets_answer = _sets_answer(python or cell) or (
+            cell[:2] == "%%" and _sets_answer(cell.partition("\n")[2])
+        )
+        if self.sets_answer:
+            self.answer_for = "" if labels else None
+
+    def finish(self, result: Any) -> None:
+        """Let Run All go on after an error, for a stop would leave every later record wiped."""
+        error = result and (result.error_before_exec or result.error_in_exec)
+        if isinstance(error, KeyboardInterrupt):
+            self.states.clear()  # we cannot see which of the waiting cells lost their outputs
+        elif error:  # its traceback is on the screen already
+            result.error_before_exec = result.error_in_exec = None
+            if not records.CALL.search(self.cell):
+                self.errors[self.cell] = type(error).__name__
+        else:
+            self.errors.pop(self.cell, None)
 
     def generator(self) -> np.random.RandomState:
         """Return the student's own random stream, from its start."""
@@ -72,28 +131,54 @@ class Worksheet:
         cell = records.source_digest(self.cell)
         record = records.Record(self.seed, self.student, self.data, label, cell, time.time())
         try:
+            self._refuse_left_over(label)
             reading = self.forms[label].read(answer)
-            record = replace(record, values=reading.values, used=list(reading.used))
-            message = f"Recorded: {describe(self.forms[label].type, reading.values)}"
+            text = getattr(reading, "text", "") if self.keeps_text else ""
+            record = replace(record, values=reading.values, used=list(reading.used), text=text)
+            message = f"Recorded: {text or describe(self.forms[label].type, reading.values)}"
         except NoAnswer:
             record, message = replace(record, problem=UNANSWERED), UNANSWERED
         except BadAnswer as error:
             record, message = replace(record, problem=str(error)), f"Not recorded. {error}"
-        self.latest[label] = record
-        return {"text/plain": f"{message}\n{self._warning()}".strip(), records.MIME: record.dumps()}
+        self.states[label] = record.problem
+        return record.output(f"{message}\n{self._warning()}".strip())
+
+    def _refuse_left_over(self, label: str) -> None:
+        """Refuse a value that was set for another question, or by a line that has since gone."""
+        if self.sets_answer or not re.search(rf"{label}[\"']\s*,\s*answer\s*\)", self.cell):
+            return
+        if self.answer_for not in (None, label):
+            raise BadAnswer(LEFT_OVER)
+        self.answer_for = label
 
     def summary(self) -> None:
-        """List the questions that have no recorded answer, and say how to hand in."""
-        done = {label for label, record in self.latest.items() if record.values is not None}
-        lines = [f"{len(done)} of {len(self.forms)} answers are recorded."]
+        """Say whether the notebook is ready to hand in, and if not, what to do."""
+        waiting = [label for label in self.forms if label not in self.states]
+        amiss = {label: self.states[label] for label in self.forms if self.states.get(label)}
+        if self._warning():
+            verdict = f"NOT READY to hand in. {self._warning()}"
+        elif waiting:
+            verdict = (
+                f"NOT READY to hand in: {len(waiting)} of the answer cells have not run since "
+                "the notebook was started or interrupted. Choose Run All, and look here again."
+            )
+        elif amiss:
+            verdict = "NOT READY to hand in, unless you mean to leave these questions unanswered."
+        else:
+            verdict = (
+                "READY to hand in. SAVE the notebook, with its outputs, and hand in that file."
+            )
+        lines = [verdict]
+        if self.states:
+            done = len(self.forms) - len(waiting) - len(amiss)
+            lines.append(f"{done} of {len(self.forms)} answers were recorded in this run.")
+        lines += [f"  Still to do: {self.titles[label]}. {why}" for label, why in amiss.items()]
         lines += [
-            f"  Still to do: {self.titles[label]}" for label in self.forms if label not in done
+            f"  A cell stopped with {error}, so check any answer that relies on it: "
+            + textwrap.shorten(cell, 50, placeholder=" …")
+            for cell, error in list(self.errors.items())[-3:]
         ]
-        lines += [
-            self._warning(),
-            "Now SAVE the notebook, with its outputs, and hand in that file.",
-        ]
-        print("\n".join(filter(None, lines)))
+        print("\n".join(lines))
 
     def _warning(self) -> str:
         typed = str(self.namespace.get("STUDENT_ID", self.student))
@@ -102,11 +187,21 @@ class Worksheet:
         return "" if self.student else NO_ID
 
 
+def _sets_answer(python: str) -> bool:
+    try:
+        name = symtable.symtable(python, "<cell>", "exec").lookup("answer")
+    except (KeyError, SyntaxError, ValueError):
+        return False
+    return name.is_assigned() or name.is_imported()
+
+
 def describe(kind: str, values: list[Any]) -> str:
     """Return a recorded answer in a few words."""
     if kind == "text":
         return textwrap.shorten(values[0], 70, placeholder=" …")
-    if kind in ("function", "expression"):
-        return "your function" if kind == "function" else "your formula"
+    if kind == "derivation":
+        return "\n  ".join(["your working", *map(str, values)])
+    if kind in ("function", "expression", "plot"):
+        return "your formula" if kind == "expression" else f"your {kind}"
     shown = [value if isinstance(value, str) else f"{value:.10g}" for value in values[:12]]
     return ", ".join(shown) + ", …" * (len(values) > 12)

@@ -39,4 +39,4 @@ class Written:
     rubric: Sequence[str]
     points: float = 1
     facts: str = ""
-    form: TextForm = TextForm()
+    form: AnswerForm = TextForm()

@@ -1,0 +1,192 @@
+"""One slip costs once: follow a student's own earlier answers into their later ones.
+
+At each step a student may go on from their own answer, from the right one (which they worked
+out again), or from what an earlier slip makes of it. Every mixture of these is tried.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice, product
+from typing import Any
+
+import numpy as np
+
+from gausslik.coursework.assignment import Paper
+from gausslik.coursework.course import Course
+from gausslik.coursework.grading import flow
+from gausslik.coursework.grading.arithmetic import read_function
+from gausslik.coursework.grading.judging import is_listed, is_rounding, judge
+from gausslik.coursework.grading.submission import Submission
+from gausslik.coursework.student.records import Record
+from gausslik.questions import Expression, Function, Number, Question, Verdict
+from gausslik.questions.forms import BadAnswer
+
+_ROUTES = 500  # for one question. What none of them explains goes to a person
+
+
+@dataclass(frozen=True)
+class Carried:
+    """A value that a student may have used in place of a question's right answer."""
+
+    value: Any
+    origins: tuple[str, ...]  # the questions whose own answers it comes from
+    shortcut: str = ""  # the one among them that leaves out a variable, and so may save work
+
+
+class Follower:
+    """Takes one student's answers in order, and remembers where they went astray."""
+
+    def __init__(self, course: Course, paper: Paper, submission: Submission) -> None:
+        self.course, self.paper, self.submission = course, paper, submission
+        self.own: dict[str, tuple[Record, Verdict]] = {}  # with its verdict against the key
+        self.astray: list[str] = []  # the questions whose answers are not the key's
+        self.paid: dict[str, str] = {}  # the listed mistake that each was charged for
+        self._carried: dict[str, list[Carried]] = {}
+
+    def judge(self, question: Question, record: Record) -> tuple[Verdict, str]:
+        """Return the best verdict that an answer deserves, and any reason to ask a person."""
+        label = question.label
+        first = best = judge(question, record, self.course.edition)
+        if not isinstance(question, Number | Function | Expression):
+            return first, ""
+        self.own[label] = record, first
+        if first.correct:
+            return first, ""
+        self.astray.append(label)
+        if excused := self._paid_for(question, first):
+            return excused, ""
+        if is_listed(question, first):
+            self.paid[label] = first.mistake or ""
+        near = ""
+        for following, route in self._routes(label):
+            second = judge(following, record, self.course.edition)
+            if second.correct:
+                self.paid.pop(label, None)
+                given = self._titles(route.origins)
+                doubt = f"follows from {route.shortcut}, which may have made it much easier"
+                verdict = Verdict(True, f"Correct, given your answer to {given}.", credit=1.0)
+                return verdict, doubt if route.shortcut else ""
+            if excused := self._paid_for(following, second):
+                return excused, ""
+            if is_listed(following, second):
+                if label not in self.paid or second.credit > best.credit:
+                    self.paid[label], best = second.mistake or "", max(second, best, key=_credit)
+            elif second.credit and is_rounding(following.cases[0], record.values or [], 3):
+                best = max(best, second, key=_credit)
+            elif second.credit:  # among so many routes, even a copied number may come near
+                near = f"is near what follows from the answer to {', '.join(route.origins)}"
+        explained = best.credit or label in self.paid
+        return best, "" if explained else near or self._suspicion(label)
+
+    def _paid_for(self, question: Question, verdict: Verdict) -> Verdict | None:
+        """Excuse a listed mistake that was charged in a question which this one goes on from."""
+        if not is_listed(question, verdict):
+            return None
+        label = question.label
+        for other, mistake in self.paid.items():
+            related = other in self._ancestors(label) or self._shared(label, other)
+            if other != label and mistake == verdict.mistake and related:
+                self.paid[label] = mistake
+                message = (
+                    f"Correct, but for the slip in {self._titles((other,))}, which costs once."
+                )
+                return Verdict(True, message, verdict.see, credit=1.0)
+        return None
+
+    def _suspicion(self, label: str) -> str:
+        """Say why a wrong answer that we cannot explain may still come from an earlier slip."""
+        for other in self.astray[:-1]:
+            if other in self._ancestors(label) and not self._own_values(other):
+                return f"may follow from the answer to {other}, which could not be tried here"
+            if names := self._shared(label, other):
+                return f"may be the same slip as in {other}, for both use {', '.join(names[:3])}"
+        return ""
+
+    def _routes(self, label: str) -> Iterator[tuple[Question, Carried]]:
+        """Give the question as it follows from each mixture of earlier answers."""
+        earlier = self.paper.earlier(label)
+        mixtures = product(*([None, *self._carried_from(other)] for other in earlier))
+        routes = (
+            {other: x for other, x in zip(earlier, mixture, strict=True) if x}
+            for mixture in islice(mixtures, 1, _ROUTES)
+        )
+        for route in sorted(routes, key=len):  # so that the feedback names no more than it must
+            question = self.paper.following(label, {key: x.value for key, x in route.items()})
+            if isinstance(question, Question):
+                origins = tuple(dict.fromkeys(key for x in route.values() for key in x.origins))
+                shortcut = max(x.shortcut for x in route.values())
+                yield question, Carried(question.answer, origins, shortcut)
+
+    def _carried_from(self, label: str) -> list[Carried]:
+        if label not in self._carried:
+            question, found = self.paper.questions[label], self._own_values(label)
+            if isinstance(question, Number | Expression):
+                seen = {_name(question.answer)}
+                found, every = [], [*found, *(route for _, route in self._routes(label))]
+                for carried in every:
+                    if (name := _name(carried.value)) not in seen:
+                        seen.add(name)
+                        found.append(carried)
+            self._carried[label] = found
+        return self._carried[label]
+
+    def _own_values(self, label: str) -> list[Carried]:
+        """Return a student's answer in the forms in which they may have used it again."""
+        if label not in self.own:
+            return []
+        question, (record, verdict) = self.paper.questions[label], self.own[label]
+        assert isinstance(question, Question) and record.values is not None
+        if isinstance(question, Number):
+            forms = [record.values]
+            if not verdict.correct:  # it may have been typed in again, rounded as allowed
+                style = f".{question.digits}g" if question.digits else ".17g"
+                places = 17 if question.decimals is None else question.decimals
+                forms.append([round(float(f"{x:{style}}"), places) for x in record.values])
+            return [Carried(np.reshape(x, np.shape(question.answer))[()], (label,)) for x in forms]
+        if verdict.correct:
+            return []
+        value, whole = None, True
+        if isinstance(question, Function) and not is_listed(question, verdict):
+            cells = self.submission.code[: self.submission.answers[label].place + 1]
+            value = read_function(cells, self.paper.data, question.form, record.values)
+            whole = value is not None and value.uses_every_argument
+        elif isinstance(question, Function):
+            value = next(m.answer for m in question.mistakes if m.message == verdict.mistake)
+        elif isinstance(question, Expression):
+            listed = (str(m.answer) for m in question.mistakes if m.message == verdict.mistake)
+            try:
+                value = question.form.formula(record.text or next(listed, ""))
+            except (BadAnswer, AttributeError):
+                return []
+            needed = set(map(str, question.answer.free_symbols))
+            whole = is_listed(question, verdict) or needed <= set(map(str, value.free_symbols))
+        return [] if value is None else [Carried(value, (label,), "" if whole else label)]
+
+    def _ancestors(self, label: str) -> set[str]:
+        earlier = self.paper.earlier(label)
+        return set(earlier).union(*map(self._ancestors, earlier))
+
+    def _shared(self, label: str, other: str) -> list[str]:
+        """Return the names, set by the student, from which both answers are made."""
+        places = [self.submission.answers[key].place for key in (label, other)]
+        if min(places) < 0:
+            return []
+        both = self._lines[places[0]] & self._lines[places[1]]
+        return list(dict.fromkeys(name for *_, name in sorted(both, reverse=True)))
+
+    @cached_property
+    def _lines(self) -> list[set[flow.Line]]:
+        return flow.lines_behind(self.submission.code)
+
+    def _titles(self, labels: tuple[str, ...]) -> str:
+        return " and ".join(f"“{self.course.handout['titles'][label]}”" for label in labels)
+
+
+def _credit(verdict: Verdict) -> float:
+    return verdict.credit
+
+
+def _name(value: Any) -> Any:
+    """Return what is the same for two formulas, or two numbers, that need not both be tried."""
+    return value if hasattr(value, "free_symbols") else tuple(f"{x:.11g}" for x in np.ravel(value))

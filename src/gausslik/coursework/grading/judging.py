@@ -1,0 +1,78 @@
+"""Judge one recorded answer against one question, allowing for a student's rounding."""
+
+from dataclasses import replace
+from typing import Any
+
+from gausslik.coursework.grading.submission import clean
+from gausslik.coursework.student import records
+from gausslik.coursework.student.records import Record
+from gausslik.questions import Function, Number, Question, Verdict
+from gausslik.questions.forms import Reading
+from gausslik.questions.question import Case
+
+NOTHING = Verdict(False, "Not answered.")
+
+
+def judge(question: Question, record: Record, edition: int = records.EDITION) -> Verdict:
+    """Return the verdict on a recorded answer to a handout of this edition."""
+    if record.values is None:
+        if record.problem == records.UNANSWERED:
+            return NOTHING
+        return Verdict(False, f"Not in the right form. {clean(record.problem, 500)}")
+    if not fits(question, record):
+        return Verdict(False, "The recorded answer does not fit the question.")
+    reading = Reading(record.values, [clean(name, 100) for name in record.used])
+    verdict = question.judge(reading)
+    if verdict.correct or is_listed(question, verdict):
+        return verdict
+    for case in question.cases[: 1 + len(question.mistakes)]:
+        if _only_rounded(question, case, record.values):
+            return question.judge(replace(reading, values=list(case.values)))
+    if isinstance(question, Number) and _is_close(question.cases[0], record.values, edition):
+        advice = f"Keep more digits as you work: the question asks for {question.form.wanted}."
+        return Verdict(False, f"Close. {advice}", credit=0.75)
+    return verdict
+
+
+def fits(question: Question, record: Record) -> bool:
+    """Say whether the question's form can have made these values."""
+    values, right = record.values or [], question.cases[0].values
+    if question.form.type in ("choice", "derivation"):
+        return all(isinstance(value, str) for value in values)
+    allowed = not set(record.used) & set(getattr(question.form, "forbid", ()))
+    return allowed and len(values) == len(right) and all(isinstance(x, float) for x in values)
+
+
+def is_listed(question: Question, verdict: Verdict) -> bool:
+    """Say whether a verdict names one of the mistakes that the author listed."""
+    return any(known.message == verdict.mistake for known in question.mistakes)
+
+
+def is_rounding(right: Case, values: list[Any], figures: int) -> bool:
+    """Say whether each value is right, or is right to this many significant figures or more."""
+    return all(
+        abs(value - x) <= allowed or any(value == float(f"{x:.{k}g}") for k in range(figures, 16))
+        for value, x, allowed in zip(values, right.values, right.tolerance, strict=True)
+    )
+
+
+def _only_rounded(question: Question, case: Case, values: list[Any]) -> bool:
+    """Say whether values differ from a known answer's only by rounding that should cost nothing."""
+    if isinstance(question, Number):
+        # Working from earlier answers, rounded as allowed, moves the last place by one or two.
+        pairs = zip(case.values, case.tolerance, strict=True)
+        return case.matches(values, [min(3 * half, abs(x) / 1000) for x, half in pairs])
+    return (  # a function that ends in round(..., 4)
+        isinstance(question, Function)
+        and any(values == [round(x, places) for x in case.values] for places in range(2, 10))
+        and case.matches(values, [abs(x) / 100 for x in case.values])
+    )
+
+
+def _is_close(right: Case, values: list[Any], edition: int) -> bool:
+    """Say whether a number was rounded too far, or was worked from numbers that were."""
+    share = 1e-2 if edition == 1 else 1e-3  # a course keeps the allowance that it was set with
+    return is_rounding(right, values, 3) or all(
+        abs(value - x) <= max(allowed, min(100 * allowed, share * abs(x)))
+        for value, x, allowed in zip(values, right.values, right.tolerance, strict=True)
+    )
