@@ -35,6 +35,8 @@ a**2/a != 0
 a**b*a**m = a**(b + m)
 log(a*b) = log(a) + log(b)
 log(prod(y[i], i)) = sum(log(y[i]), i)
+(a*b)**n = a**n*b**n
+(-a)**(2*n) = a**(2*n)
 tan(a)*cos(a) = sin(a)
 argmin((sqrt(m)**2 + 1)**2, m) = 0
 argmin((m - 1)**2 + (b - 2)**2, b, m) = (2, 1)
@@ -74,7 +76,7 @@ sum(binomial(n, k), k, 0, n) = 2**n
 sum(k*binomial(n, k)*q**k*(1 - q)**(n - k), k, 0, n) = n*q
 sum((k - n*q)**2*binomial(n, k)*q**k*(1 - q)**(n - k), k, 0, n) = n*q*(1 - q)
 log(poisson) = sum(y[i], i)*log(lam) - n*lam - sum(log(factorial(y[i])), i)
-diff(log(poisson), lam) = 0 <=> lam = ybar
+diff(log(poisson), lam) = 0 <=> lam = ybar | y[i] >= 0
 argmax(poisson, lam) = ybar | ybar > 0
 argmax(log(poisson), lam) = ybar | ybar > 0
 diff(log(bernoulli), q) = 0 <=> q = ybar | q < 1
@@ -116,6 +118,7 @@ sum(sum(1/(i - 1), j, 2, i), i) = n
 sum(sum(1, j, 1, i - 1), i, 0, n) = n*(n - 1)/2 - 1
 argmin((m - 1)**2 + (b - 2)**2, m, b) = argmin((m - 1)**2 + (b - 2)**2, b, m)
 (a**b)**m = a**(b*m)
+(-a)**n = a**n
 a**(-b) > 0 | a >= 0
 a**b + abs(a) = a**b + a
 sum(r**k, k, 0, oo) = 1/(1 - r)

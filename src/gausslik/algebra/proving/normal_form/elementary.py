@@ -201,6 +201,14 @@ class Elementary(Signs):
             return self.divide(self.gamma(top + ONE), below)
         return self.value(self.atom("function", sp.binomial, (top, chosen), REAL))
 
+    def _by_factors(self, base: Form, exponent: Form) -> list[tuple[Form, Form]]:
+        """Use (a*b)**n = a**n * b**n, for a whole number n."""
+        c, powers = self.factor(base)
+        if not (c and is_whole(exponent)) or any(e.denominator != 1 for e in powers.values()):
+            return [(base, exponent)]
+        numbers = [(number(part), exponent) for part in (abs(c), c / abs(c)) if part != 1]
+        return numbers + [(single(atom), exponent.scaled(e)) for atom, e in powers.items()]
+
     def joined_powers(self, form: Form) -> Form:
         """Use a**b * a**c = a**(b + c), which holds for any a at which all three have a value."""
         pieces = []
@@ -209,8 +217,10 @@ class Elementary(Signs):
                 return form
             exponents: dict[Form, Form] = {}
             for atom, times in ordered(monomial):
-                base, exponent = atom.args
-                exponents[base] = exponents.get(base, Form()) + exponent.scaled(times)
+                for base, exponent in self._by_factors(*atom.args):
+                    exponents[base] = exponents.get(base, Form()) + exponent.scaled(times)
+            if (odd := exponents.get(-ONE)) and is_whole(odd):
+                exponents[-ONE] = Form((m, k % 2) for m, k in odd.terms.items())
             pieces.append((c, exponents))
         # Of the exponents that differ by whole numbers, keep the least.
         met = [pair for _, exponents in pieces for pair in exponents.items()]

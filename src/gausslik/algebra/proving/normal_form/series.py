@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import sympy as sp
 
-from ...orders import NONNEGATIVE, NONZERO, POSITIVE, Sign
-from ...terms import Over
+from ...orders import NONNEGATIVE, NONZERO, POSITIVE, ZERO, Sign
+from ...terms import Cases, Claim, Over
 
 MAX_DEGREE = 8
 
@@ -65,6 +65,9 @@ def _of_product(
         return from_place(first, geometric) if converges else None
     if rest == 1 and sign(1 - ratio) <= NONZERO:
         return from_place(first, geometric) - from_place(last + 1, geometric)
+    if rest == 1 and sign(1 - ratio) != ZERO and not ratio.atoms(sp.Dummy):
+        cases = (Claim(ratio, relation, sp.S.One) for relation in ("==", "!="))
+        raise Cases("the ratio of a geometric sum may be 1", *cases)
     if last is sp.oo and isinstance(1 / rest, sp.factorial):
         skipped = (1 / rest).args[0] - k  # the series of exp, less its first terms
         if skipped == 0:
