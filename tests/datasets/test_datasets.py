@@ -240,3 +240,15 @@ def test_a_fault_far_down_a_file_has_its_line(save, row, message):
     rows = [f'{i},"a, b",{i / 4}' for i in range(600)]
     with pytest.raises(ValueError, match=f"line 503.*{message}"):
         read_csv(save("\n".join(["n,g,y", "", *rows[:500], row, *rows[500:]])))
+
+
+@pytest.mark.parametrize("slip", ["inf", "(2.5)", "2.5-"])
+def test_a_column_that_repeats_is_checked_too(save, slip):
+    with pytest.raises(ValueError, match="line 2, column 'b'.* not a number"):
+        read_csv(save(f"a,b\n1,{slip}\n" + "1,2\n1,3\n" * 20))
+
+
+def test_labels_stay_as_they_were_written(save):
+    table = read_csv(save("a,b,c\n" + "1,TRUE,e\u0301\n2,FALSE,\u00e9\n,,\n" * 20), missing="?")
+    assert table[:2].to_dict("list") == {"a": [1, 2], "b": ["TRUE", "FALSE"], "c": ["é", "é"]}
+    assert len(table) == 40

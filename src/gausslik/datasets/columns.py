@@ -30,12 +30,12 @@ def to_frame(layout: Layout, decimal: str | None, missing: Any) -> pd.DataFrame:
         for name, values in table.items()
         if isinstance(values, Texts)
     ]
-    shown = parser.shown | {min(column.marks) for column in texts if len(column.marks) == 1}
+    shown = parser.shown | {it.name: min(it.marks) for it in texts if len(it.marks) == 1}
     numeric = [column for column in texts if column.present and column.is_numeric()]
     marks_among_numbers = {mark for column in numeric for mark in column.absent}
     for column in texts:
         if column in numeric:
-            table[column.name] = column.numbers(column.decimal_mark(decimal, shown))
+            table[column.name] = column.numbers(column.decimal_mark(decimal, [*shown.values()]))
         elif not layout.header[layout.names.index(column.name)] and not any(column.texts.cells):
             del table[column.name]  # it has no name and no values
         else:
@@ -86,9 +86,12 @@ class _Column:
     def is_numeric(self) -> bool:
         """Are most of the distinct values numbers? One slip must not turn them into text."""
         some = self.present[:: len(self.present) // 200 + 1]
-        return bool(self.marks) or 2 * sum(map(cells.is_number, some)) > len(some)
+        if self.marks or not any(map(cells.is_number, some)):
+            return bool(self.marks)
+        # An accountant writes a negative number as (5) or 5-.
+        return 2 * sum(cells.is_number(cell.strip("()-")) for cell in some) > len(some)
 
-    def decimal_mark(self, given: str | None, shown: set[str]) -> str:
+    def decimal_mark(self, given: str | None, shown: list[str]) -> str:
         """Return the decimal mark, which is never a guess. `shown` has those of other columns."""
         if not self.marks or (given and given not in self.marks):
             misfits = [
@@ -102,7 +105,8 @@ class _Column:
         # Each value has three digits after its mark. That is decimal only if all else agrees.
         mark, separator = "." if "." in marked else ",", self.layout.file.separator
         customary = {",": ".", ";": ","}.get(separator, mark)
-        if mark == customary and (shown == {mark} or (separator == "," and not shown)):
+        support = len(shown) + (mark == customary) + (mark + separator == ".,")
+        if support >= 2 and set(shown) <= {mark}:
             return mark
         raise self._error(
             {marked},

@@ -46,13 +46,14 @@ class Parser:
         samples = (samples + [[]] * len(layout.header))[: len(layout.header)]
         numbers = [[cell for cell in sample if not is_mark(cell)] for sample in samples]
         marks = [possible_marks(sample) for sample in numbers]
-        # The decimal marks that the first rows prove to be in use.
-        self.shown = {min(found) for found in marks if len(found) == 1}
-        self.decimal = decimal or ("," if self.shown == {","} else ".")
+        # For each column whose first rows prove it, the decimal mark.
+        proofs = zip(layout.names, marks, strict=True)
+        self.shown = {name: min(found) for name, found in proofs if len(found) == 1}
+        self.decimal = decimal or ("," if set(self.shown.values()) == {","} else ".")
         if self.decimal == self.separator:  # then any such number is in quotes, and needs care
             self.decimal, marks = ".,".replace(self.decimal, ""), [set()] * len(marks)
         # Where floats are what they seem: 1.250 might be 1250, but not in a plain file of commas.
-        plain = decimal or (self.separator == "," and "," not in self.shown)
+        plain = decimal or (self.separator == "," and "," not in self.shown.values())
         self.sure = {j for j, found in enumerate(marks) if found and (plain or len(found) == 1)}
         # pandas is quickest if it knows which columns are text, and which of those repeat a lot.
         self.kinds = {
@@ -113,8 +114,9 @@ class Parser:
 
     def _take(self, j: Any, values: pd.Series) -> Any:
         """Return a column, or None if it must be read again as text."""
-        if j in self.kinds:
-            return _texts(values)
+        if j in self.kinds:  # pandas may have turned the categories into numbers
+            is_text = self.kinds[j] is object or values.cat.categories.inferred_type == "string"
+            return _texts(values) if is_text else None
         if values.dtype == np.int64:
             return values.to_numpy()
         if values.dtype != float or j not in self.sure:
