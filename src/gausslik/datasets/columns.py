@@ -54,12 +54,7 @@ def _require_names(layout: Layout, names: list[str]) -> None:
         name for name in names if cells.is_number(name) and not re.fullmatch(r"(19|20)\d\d", name)
     ]
     if odd and all(map(cells.is_number, names)) and not layout.is_named:
-        raise layout.file.error(
-            layout.line,
-            f"there are numbers, such as {odd[0]}, where the column names should be. Start with a "
-            f"row that names every column or, if these are the names, pass header={layout.line}. "
-            "For one column with decimal commas, pass separator=';'.",
-        )
+        raise layout.no_names(odd[0])
 
 
 def _is_plain_number(text: str) -> bool:
@@ -98,7 +93,7 @@ class _Column:
                 list(islice(filterfalse(cells.NUMBER[mark].fullmatch, self.present), 1000))
                 for mark in given or ".,"
             ]
-            raise self._misfit(set(min(misfits, key=len)))
+            raise self._misfit(min(map(set, misfits), key=len))
         marked = next((cell for cell in self.present if "." in cell or "," in cell), None)
         if given or len(self.marks) == 1 or marked is None:
             return given or max(self.marks)
@@ -158,7 +153,7 @@ class _Column:
                 )
         distinct = self.texts.cells
         if self.absent & absent:
-            distinct = [None if cell in absent else cell for cell in distinct]  # type: ignore[misc]
+            distinct = [np.nan if cell in absent else cell for cell in distinct]  # type: ignore[misc]
         return pd.Series(distinct).array.take(self.texts.codes)
 
     def _error(self, texts: set[str], problem: str) -> ValueError:

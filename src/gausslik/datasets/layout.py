@@ -36,11 +36,22 @@ class Layout:
             for j, name in enumerate(self.header)
         ]
         if repeated := [name for name, count in Counter(self.names).items() if count > 1]:
+            if is_number(repeated[0]):
+                raise self.no_names(repeated[0])
             raise file.error(
                 self.line,
                 f"two columns are called {repeated[0]!r}. The table must start with a row of "
                 "different names. If that is on another line, give its number as header=.",
             )
+
+    def no_names(self, number: str) -> ValueError:
+        """Return the refusal of a header that looks like data."""
+        return self.file.error(
+            self.line,
+            f"there are numbers, such as {number}, where the column names should be. Start with a "
+            f"row that names every column or, if these are the names, pass header={self.line}. "
+            "For one column with decimal commas, pass separator=';'.",
+        )
 
     def _find_header(self, head: Records) -> int:
         """Work up from the last rows, which show which columns hold numbers."""
@@ -92,10 +103,11 @@ class Layout:
             if len(cells) < needed or any(cells[width:]):
                 raise self.file.error(
                     line,
-                    f"{len(cells)} cells, but the header on line {self.line} has {width}. Give "
-                    "every column a name and every row a cell in each, with quotes round any "
-                    f"that contains {self.file.separator!r}. If this line is a note, pass "
-                    f"skip=[{line}]. If the names are on another line, give it as header=.",
+                    f"{len(cells)} {'cells' if cells[1:] else 'cell'}, but the header on line "
+                    f"{self.line} has {width}. Give every column a name and every row a cell in "
+                    f"each, with quotes round any that contains {self.file.separator!r}. If this "
+                    f"line is a note, pass skip=[{line}]. If the names are on another line, give "
+                    "it as header=.",
                 )
             yield line, (cells + [""] * width)[:width]
 

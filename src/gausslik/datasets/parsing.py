@@ -39,7 +39,7 @@ class Parser:
     def __init__(self, layout: Layout, decimal: str | None, missing: list[str] | None) -> None:
         self.layout, self.separator = layout, layout.file.separator
         self.missing = ["", *PLAIN_MARKS]
-        rows = [cells for _, cells in layout.sample if len(cells) >= len(layout.header)] or [[]]
+        rows = [cells for _, cells in layout.sample[:50] if len(cells) >= len(layout.header)]
         samples = [
             [cell for cell in dict.fromkeys(column) if cell] for column in zip(*rows, strict=False)
         ]
@@ -99,7 +99,7 @@ class Parser:
                     names=everything,
                     usecols=only,
                     index_col=False,
-                    skipinitialspace=True,
+                    skipinitialspace=data.find(b" ", start) >= 0,  # it is slower
                     dtype=kinds,
                     keep_default_na=False,
                     na_values={j: self.missing for j in everything if j not in kinds},

@@ -58,7 +58,9 @@ def _split(lines: Iterable[str], separator: str, name: str) -> Iterator[Record]:
             if cells and cells[-1].endswith("\0"):
                 if cells != ["\0"]:
                     raise ValueError(f"{name}, line {line}: a quote is opened but never closed.")
-            elif any(cells := [cell.strip().replace("\r\n", "\n") for cell in cells]):
+            elif any(cells := list(map(str.strip, cells))):
+                if reader.line_num > line:
+                    cells = [cell.replace("\r\n", "\n") for cell in cells]
                 yield line, cells
             line = reader.line_num + 1
     except csv.Error as error:

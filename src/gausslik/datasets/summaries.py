@@ -64,7 +64,9 @@ def refuse_summaries(layout: Layout, table: dict[str, Any], labels: dict[str, Te
     if n > 5 and last and not found:
         blank = len(last) < len(numbers) or any(not t.cells[t.codes[-1]] for t in labels.values())
         digits = sum(len(f"{abs(values[-1]):g}".replace(".", "").strip("0")) for values in last)
-        if digits >= (3 if blank else 6) and _all_match(last, n - 1):
+        # An ordinary row is far more likely to be near the mean than near the sum.
+        statistics = _sum_and_mean if blank or digits >= 6 else lambda values: [values.sum()]
+        if digits >= (3 if blank else 4) and _matches(last, 0, n - 1, statistics) == len(last):
             found.append(n - 1)
     if found:
         raise error(layout, layout.row(min(found))[0])
@@ -89,10 +91,6 @@ def _statistics(values: Any) -> list[float]:
 def _matches(numbers: list[Any], start: int, row: int, statistics: Any) -> int:
     """Count the columns in which a row holds a statistic of those above, to its last digit."""
     return sum(_is_among(values[row], values[start:row], statistics) for values in numbers)
-
-
-def _all_match(numbers: list[Any], row: int) -> bool:
-    return all(_is_among(values[row], values[:row], _sum_and_mean) for values in numbers)
 
 
 def _is_among(value: float, above: Any, statistics: Any) -> bool:

@@ -331,7 +331,7 @@ def _obstacle(small: Fit, large: Fit) -> str:
         return "the standard deviations differ"
     nested = large.n_parameters > small.n_parameters
     if inner.noise.correlation:
-        same = np.array_equal(*(np.unique(m.links(), axis=1) for m in (inner, outer)))
+        same = np.array_equal(np.unique(inner.links(), axis=1), np.unique(outer.links(), axis=1))
         nested = nested and outer.noise.correlation is not None and same
     if nested and outer.can_take(inner.examples(small._estimate), large._estimate):
         return ""

@@ -49,7 +49,12 @@ def plot_fit(fit: Measures, x: str | None, level: float, ax: Axes | None) -> Fig
     for i, (key, part) in enumerate(groups):
         rows, colour, (marker, dashes) = part.index.to_numpy(), f"C{i}", _LOOKS[i]
         look: dict[str, Any] = {"color": colour, "marker": marker, "linestyle": "none"}
-        look |= {"markersize": 4, "alpha": 0.75, "mew": 0, "elinewidth": 1}
+        look |= {
+            "markersize": 4,
+            "alpha": 0.75 if len(y) < 300 else 0.35,
+            "mew": 0,
+            "elinewidth": 1,
+        }
         look["label"] = _literal(", ".join(map(str, key)))
         if x and x not in numeric:
             levels = across.drop_duplicates().sort_values()
@@ -57,6 +62,7 @@ def plot_fit(fit: Measures, x: str | None, level: float, ax: Axes | None) -> Fig
             _draw_means(fit, table.loc[levels.index], levels, level, ax)
             continue
         ax.errorbar(across[rows], y[rows], **_bars(fit, rows), **look)
+        colour = colour if splits else "C1"
         grid = _grid(across[rows])
         new = part.iloc[[0] * len(grid)].assign(**({x: grid} if x else {}))
         mean, low, high = _band(fit, new, level)
@@ -86,6 +92,8 @@ def _draw_means(
     places = np.arange(len(levels))
     ax.errorbar(places + 0.15, mean, (high - low) / 2, fmt="s", color="C1", capsize=3)
     ax.set_xticks(places, [_literal(str(label)) for label in levels])
+    if sum(len(str(label)) for label in levels) > 40:
+        plt.setp(ax.get_xticklabels(), rotation=45, ha="right", rotation_mode="anchor")
 
 
 def _bars(fit: Measures, rows: Any) -> dict[str, Any]:
@@ -101,8 +109,8 @@ def _bars(fit: Measures, rows: Any) -> dict[str, Any]:
 
 def _grid(values: pd.Series) -> Any:
     if values.dtype.kind == "M":
-        return pd.date_range(values.min(), values.max(), periods=200)
-    return np.linspace(values.min(), values.max(), 200)
+        return pd.date_range(values.min(), values.max(), periods=500)
+    return np.linspace(values.min(), values.max(), 500)
 
 
 def _typical(values: pd.Series) -> Any:
