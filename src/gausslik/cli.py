@@ -2,7 +2,9 @@
 
 import argparse
 import contextlib
+import io
 import sys
+import threading
 from collections.abc import Callable
 from pathlib import Path
 
@@ -14,7 +16,7 @@ def _build(args: argparse.Namespace) -> None:
         print(f"The PDF is ready: {pdf.build(args.out, solutions=not args.no_solutions)}")
         return
     folder = site.build(args.out, solutions=not args.no_solutions)
-    print(f"The site is ready. Open {folder / 'index.html'}")
+    print(f"The site is ready in {folder}. To read it and work its exercises, run: gausslik serve")
 
 
 def _serve(args: argparse.Namespace) -> None:
@@ -31,19 +33,58 @@ def _notebooks(args: argparse.Namespace) -> None:
         print(f"Kept your {name}. For a fresh copy, rename it and run this again.")
 
 
-# The coursework commands import their modules late, so that the others start at once.
+# These commands import their modules late, so that the others start at once.
+def _slides(args: argparse.Namespace) -> None:
+    from gausslik.publishing.slides import write_slides
+
+    delivery = write_slides(args.dir)
+    print(f"The slides are ready. Open {args.dir / 'index.html'}")
+    for name in delivery.kept:
+        print(f"Kept your {name}.")
+
+
 def _assign(args: argparse.Namespace) -> None:
     from gausslik.coursework.setting.assigning import assign
 
-    out = assign(args.name, args.out, seed=args.seed, book_url=args.book, install=args.install)
-    print(f"Post {out / 'student.ipynb'} for the whole class. Keep the rest of {out} private.")
+    out = assign(args.name, args.out, seed=args.seed, book_url=args.book)
+    print(f"Post {out / 'student.ipynb'}: it is all that a student needs. Keep the rest private.")
 
 
 def _grade(args: argparse.Namespace) -> None:
     from gausslik.coursework.grading.run import grade
 
-    options = {"roster": args.roster, "rerun": args.rerun}
-    print(grade(args.course, *args.submissions, **options, progress=_progress))
+    options = {name: getattr(args, name) for name in ("roster", "late", "penalty", "rerun")}
+    withhold = True if args.withhold == [] else args.withhold
+    print(grade(args.course, *args.submissions, **options, withhold=withhold, progress=_progress))
+
+
+def _mark(args: argparse.Namespace) -> None:
+    import webbrowser
+
+    from gausslik.coursework.grading.page.server import serve
+    from gausslik.coursework.grading.run import apply_entries
+
+    def ready(address: str) -> None:
+        print(f"Mark at {address} (Ctrl+C stops)", flush=True)
+        if not args.no_browser:  # in a thread, as some browsers do not return until they close
+            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+
+    serve(args.course, ready, args.port)
+    print(apply_entries(args.course))
+
+
+def _term(args: argparse.Namespace) -> None:
+    from gausslik.coursework.grading.term import term
+
+    resits = dict(args.resit)
+    if len(resits) < len(args.resit):
+        raise ValueError("A course can have only one resit.")
+    options = {name: getattr(args, name) for name in ("weights", "cap", "missing_as_zero", "out")}
+    print("\n".join(term(args.courses, resits=resits, **options)))
+
+
+def number(text: str) -> float:
+    return float(text.rstrip("%,"))
 
 
 def _progress(done: int, count: int) -> None:
@@ -74,11 +115,11 @@ def _sample(args: argparse.Namespace) -> None:
 
 def _add_coursework(commands: argparse._SubParsersAction) -> None:
     assign = commands.add_parser("assign", help="make a course: one notebook for the whole class")
-    names = "likelihood, inference, assumptions, practice, or the path of your own MyST file"
+    names = "likelihood, inference, assumptions, practice, laboratory, or your own MyST file"
     assign.add_argument("name", metavar="NAME", help=names)
     assign.add_argument("--out", type=Path, required=True, metavar="COURSE", help="a new folder")
     assign.add_argument("--book", default="", metavar="URL", help="the site that feedback links to")
-    assign.add_argument("--install", default="", metavar="WHAT", help="what students pip install")
+    assign.add_argument("--install", help=argparse.SUPPRESS)  # students now install nothing
     assign.add_argument("--seed", help="fixes everyone's data; default: a random one")
     assign.set_defaults(run=_assign)
 
@@ -89,14 +130,41 @@ def _add_coursework(commands: argparse._SubParsersAction) -> None:
         return parser
 
     grade = command("grade", _grade, "mark the submissions, without running them")
-    grade.add_argument("submissions", nargs="+", metavar="SUBMISSIONS", help="folders or zips")
+    grade.epilog = "All but --rerun are remembered, so the second time COURSE is enough."
+    grade.add_argument("submissions", nargs="*", metavar="SUBMISSIONS", help="folders or zips")
     grade.add_argument("--roster", metavar="FILE", help="a CSV file with an id column")
+    grade.add_argument(
+        "--no-roster", dest="roster", action="store_const", const="", help="forget it"
+    )
+    grade.add_argument("--late", nargs="*", metavar="DIR", help="folders or zips of late work")
+    grade.add_argument("--penalty", metavar="POINTS", help="what lateness costs, as in 2 or 10%%")
+    withhold = "keep right answers out of the feedback: all, or those of these questions"
+    grade.add_argument("--withhold", nargs="*", metavar="LABEL", help=withhold)
+    grade.add_argument(
+        "--reveal", dest="withhold", action="store_const", const=False, help="undo that"
+    )
     grade.add_argument("--rerun", action="store_true", help="also run each one, in bubblewrap")
 
-    export = command("export", _export, "fill in a Canvas or Moodle gradebook")
+    mark = command("mark", _mark, "mark by hand and settle reviews, in a browser")
+    mark.add_argument("--port", type=int, default=0, help="default: any free one")
+    mark.add_argument("--no-browser", action="store_true", help="only print the address")
+
+    export = command(
+        "export", _export, "fill in a Canvas or Moodle gradebook, and zip the feedback"
+    )
     export.add_argument("gradebook", metavar="GRADEBOOK", help="the CSV file that it exported")
     export.add_argument("--column", default="", metavar="TITLE", help="the assignment, in Canvas")
     export.add_argument("--out", metavar="FILE", help="default: a new file in COURSE")
+
+    term = commands.add_parser("term", help="join several courses into one gradebook")
+    term.add_argument("courses", nargs="+", metavar="COURSE", help="folders that have been graded")
+    term.add_argument("--weights", nargs="+", type=number, metavar="W", help="default: equal ones")
+    resit = {"action": "append", "default": [], "help": "a course, and the one that is its resit"}
+    term.add_argument("--resit", nargs=2, metavar=("COURSE", "RESIT"), **resit)
+    term.add_argument("--cap", type=number, metavar="PERCENT", help="the most that a resit earns")
+    term.add_argument("--missing-as-zero", action="store_true", help="default: leave it blank")
+    term.add_argument("--out", metavar="FILE", help="default: term.csv")
+    term.set_defaults(run=_term)
 
     gradescope = command("gradescope", _gradescope, "make a Gradescope autograder")
     gradescope.add_argument("--out", metavar="FILE", help="default: COURSE/autograder.zip")
@@ -124,12 +192,31 @@ def _parser() -> argparse.ArgumentParser:
     notebooks.add_argument("dir", type=Path, metavar="DIR")
     notebooks.set_defaults(run=_notebooks)
 
+    slides = commands.add_parser("slides", help="write a deck of slides for each chapter")
+    slides.add_argument("dir", type=Path, metavar="DIR")
+    slides.set_defaults(run=_slides)
+
     _add_coursework(commands)
     return parser
 
 
+def _unsigned(argv: list[str]) -> list[str]:
+    """Let a penalty have its minus sign, which would make it look like an option."""
+    return [
+        word.lstrip("-") if before == "--penalty" else word
+        for before, word in zip(["", *argv], argv, strict=False)
+    ]
+
+
 def main(argv: list[str] | None = None) -> int:
-    args = _parser().parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Windows redirects it in a narrow encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
+    parser = _parser()
+    args, rest = parser.parse_known_args(_unsigned(sys.argv[1:] if argv is None else argv))
+    if args.run is _grade and not any(word.startswith("-") for word in rest):
+        args.submissions += rest  # argparse leaves over any that come after an option
+    elif rest:
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
     # jsonschema would spend seconds importing this optional checker, which no notebook needs.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     try:
@@ -137,4 +224,9 @@ def main(argv: list[str] | None = None) -> int:
     except (ValueError, OSError) as error:
         print(f"gausslik: {error}", file=sys.stderr)
         return 1
+    except KeyboardInterrupt:
+        print(
+            "\ngausslik: stopped." if sys.stderr.isatty() else "gausslik: stopped.", file=sys.stderr
+        )
+        return 130
     return 0

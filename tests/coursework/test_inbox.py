@@ -9,8 +9,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from gausslik.coursework.grading import inbox
+from gausslik.coursework.grading.assessing import assess
 from gausslik.coursework.grading.reports import file_name
-from gausslik.coursework.grading.run import assess, grade
+from gausslik.coursework.grading.run import grade
 from gausslik.coursework.grading.submission import read_submission
 
 seeded = settings(
@@ -110,3 +111,10 @@ def test_no_damage_to_a_notebook_stops_the_batch(room, data):
     holder[key] = data.draw(st.sampled_from([None, 1, "", "[]", "{}", [], [1], [[]], {}, {"a": 1}]))
     result = assess(room.course, "hw.ipynb", read_submission(json.dumps(notebook).encode()))
     assert result.status == "review" or result.auto(room.course) == 6
+
+
+@pytest.mark.parametrize("name", [".hw.ipynb", ".ipynb", ". Ann_7_assignsubmission_file/hw.ipynb"])
+def test_a_name_that_starts_with_a_dot_is_graded(room, name):
+    room.hand_in(name, room.answered("ann"))
+    assert room.grade()["ann"]["auto"] == "6"
+    assert room.grade(room.zip({name: room.answered("bob")}))["bob"]["auto"] == "6"

@@ -1,17 +1,25 @@
 """Rosters, and Canvas's, Moodle's and Gradescope's files."""
 
+import csv
+import io
 import json
 import os
 import subprocess
 import sys
 import zipfile
 
+import nbformat
 import pytest
 from coursework.classroom import read_csv
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
+from gausslik.coursework.grading import autograder
 from gausslik.coursework.grading.autograder import make_autograder, results_for
 from gausslik.coursework.grading.gradebook import export
 from gausslik.coursework.grading.roster import read_roster
+from gausslik.coursework.grading.run import grade
+from gausslik.coursework.tables import read_table
 
 CANVAS = """\
 Student,ID,SIS User ID,SIS Login ID,Section,Quiz (7),Tiny homework (8),Current Score
@@ -42,6 +50,8 @@ Teilnehmer/in14,Dee D,dee@example.org,Keine Abgabe,,"10,00",Ja,-
         "id,name\n007,Zoë Z\nab1,Al B\n",
         "id,name\n---,---\n007,Zoë\u00a0Z\nid,name\nab1,Al B\n",
         "\ufeffName;Student ID\r\nZoë Z; 007 \r\n;\r\nAl B;ab1\r\n",
+        "Student ID Number,Full name\n007,Zoë Z\nab1,Al B\n",
+        "Name;Matrikelnummer;Notes\nZoë Z;007;a,b,c,d,e,f,g,h\nAl B;ab1;a,b,c,d,e,f,g,h\n",
         "Week 3\n\nfirst_name\tLAST NAME\tID\t\t\nZoë\tZ\t007\t\t\nAl\tB\tab1\n",
     ],
 )
@@ -78,13 +88,10 @@ def test_canvas_from_zip_to_gradebook(room, roster, ids):
     room.enter(ids[0], {"why mark": "3"})
     room.enter(ids[2], {"why mark": "3"})
     gradebook = room.write("gradebook.csv", CANVAS)
-    with pytest.raises(ValueError, match="not up to date"):
-        export(room.folder, gradebook)
-    room.grade(archive, roster)
+    archive.unlink()  # the entries count with no second grading
     assert "scaled" in " ".join(export(room.folder, gradebook))
-    expected = read_csv(gradebook)
-    expected[1]["Student"], expected[2]["Tiny homework (8)"] = "Points Possible", "18"
-    assert read_csv(room.folder / "canvas-upload.csv") == expected
+    expected = CANVAS.replace("4.00,,80", "4.00,18,80")
+    assert (room.folder / "canvas-upload.csv").read_bytes() == expected.encode()
     assert gradebook.read_text() == CANVAS
 
 
@@ -98,7 +105,7 @@ def test_canvas_names_the_sender_whatever_the_file_holds(room):
     )
     rows = room.grade(archive, CANVAS)
     assert [row["status"] for row in rows.values()] == ["graded", "review", "review", "missing"]
-    room.grade(archive)
+    grade(room.folder, roster="")
     assert [row["status"] for row in read_csv(room.folder / "grades.csv")] == ["review"] * 3
     room.enter("bbob_12_2_hw.ipynb", {"belongs to": "bob"})
     rows = room.grade(archive)
@@ -116,7 +123,7 @@ def test_the_gradebook_never_gets_a_mark_in_the_wrong_place(room):
     told = " ".join(export(room.folder, gradebook, column="week 1"))
     assert "0 of 4 marks" in told and "ann is another student's id" in told
     with pytest.raises(ValueError, match="already exists"):
-        export(room.folder, gradebook, column="week 1", out=gradebook)
+        export(room.folder, gradebook, column="week 1", out=room.sheet)
 
 
 @pytest.mark.parametrize(
@@ -200,3 +207,157 @@ def test_marks_from_before_an_edit_to_the_assignment_are_not_exported(room):
     source.write_bytes(source.read_bytes().replace(b"points=4", b"points=8"))
     with pytest.raises(ValueError, match="not up to date"):
         export(room.folder, room.write("gradebook.csv", CANVAS))
+
+
+def marked(room, archive, roster, *students):
+    rows = room.grade(archive, roster)
+    for student in students:
+        room.enter(student, {"why mark": "2.5"})
+    return rows
+
+
+def exported(room, text, **options):
+    """Return the uploaded marks as text, the feedback by name, and what the command says."""
+    out = room.folder.parent / "out.csv"
+    told = " ".join(export(room.folder, room.write("book.csv", text), out=out, **options))
+    with zipfile.ZipFile(out.with_name("out-feedback.zip")) as archive:
+        pages = {name: archive.read(name).decode() for name in archive.namelist()}
+    return out.read_bytes().decode(), pages, told
+
+
+@pytest.mark.parametrize(
+    ("who", "most", "mark"),
+    [
+        ("参加者", "10", "8.5"),
+        ("Teilnehmer/in", '"10,0"', '"8,5"'),
+        ("Участник ", '"10,000"', '"8,5"'),
+        ("참가자", "20.0", "17"),
+    ],
+)
+def test_moodle_in_any_language(room, who, most, mark):
+    text = (
+        "\ufeffID,Name x,ID-Nummer,Stand,Note,Beste,Offen,Zuletzt,Kommentar\r\n"
+        f'{who}11,"Ann A",a1,"Da - 2 Tage zu spät - ",?,{most},Ja,-,"- good plot"\r\n'
+        f'{who}12,"Bob B",b2,"Da - Frist bis 3. Mai 2027",,{most},Ja,-," =1\n""x"", y "\r\n'
+        f'{who}14,"Dee D",d4,Nichts,,{most},Ja,-,\r\n'
+    )
+    names = ["Ann A_11_assignsubmission_file/hw.ipynb", "Bob B_12_assignsubmission_file/hw.ipynb"]
+    archive = room.zip(dict.fromkeys(names, room.answered("a1")))
+    rows = marked(room, archive, text.replace("?", ""), "a1")
+    assert [(x, row["name"], row["status"], row["handed in"]) for x, row in rows.items()] == [
+        ("a1", "Ann A", "graded", "2 Tage zu spät"),
+        ("b2", "Bob B", "review", ""),  # with a classmate's id
+        ("d4", "Dee D", "missing", ""),
+    ]
+    upload, pages, _ = exported(room, text.replace("?", ""))
+    assert upload == text.replace("?", mark)
+    assert list(pages) == ["Ann A_11_assignsubmission_file_feedback.html"]
+    assert "8.5 of 10 points" in pages["Ann A_11_assignsubmission_file_feedback.html"]
+
+
+@pytest.mark.parametrize("header", ["Identifier,Status,Grade,Maximum grade", "ID,Stand,Note,Beste"])
+def test_moodle_with_anonymous_marking(room, header):
+    text = (
+        f"{header},x,y\n"
+        "Participant 11,Submitted for grading - 1 hour late,?,10.00,Yes,-\n"
+        "Participant 12,No submission,,10.00,Yes,-\n"
+    )
+    archive = room.zip({"Participant_11_assignsubmission_file/hw.ipynb": room.answered("ann")})
+    rows = marked(room, archive, text.replace("?", ""), "ann")
+    assert [(row["name"], row["status"]) for row in rows.values()] == [
+        ("", "graded"),
+        ("", "missing"),
+    ]
+    assert rows["ann"]["handed in"] == "1 hour late"
+    upload, pages, _ = exported(room, text.replace("?", ""))
+    assert upload == text.replace("?", "8.5")
+    assert list(pages) == ["Participant_11_assignsubmission_file_feedback.html"]
+
+
+def test_canvas_with_anonymous_marking(room):
+    senders = {"LATE_anon_x7Kq2_51": "007", "anon_12345_52": "008", "anon_aaaaa_53": "008"}
+    archive = room.zip({f"{name}_hw.ipynb": room.answered(x) for name, x in senders.items()})
+    rows = marked(room, archive, CANVAS, "007")
+    assert (rows["007"]["status"], rows["007"]["handed in"]) == ("graded", "late")
+    assert rows["008"]["status"] == "review" and "Someone else sent" in rows["008"]["note"]
+    hidden = "Student,ID,SIS Login ID,Section,tiny (8)\nA,11,007,M,N/A\nB,12,008,M,N/A\n"
+    with pytest.raises(ValueError, match="graded anonymously"):
+        exported(room, hidden)
+    upload, pages, _ = exported(room, hidden.replace("N/A", "", 1))
+    assert upload == hidden.replace("N/A", "8.5", 1)
+    assert list(pages) == ["LATE_anon_x7Kq2_51_feedback.ipynb"]
+
+
+@pytest.mark.parametrize("start", ["", "\ufeff"])
+def test_canvas_gets_back_the_bytes_that_it_gave(room, start):
+    text = (
+        f"{start}LastName;FirstName;ID;SIS Login ID;Section;tiny (8)\r\n"
+        "    Points Possible;;;;;10,00\r\n"
+        'Ä;"=""Zoë""";11;007;Main;?\r\nB;Bob;12;008;Main;N/A\r\nC;Cyd;13;009;-Main;\r\n'
+    )
+    marked(room, canvas_zip(room, "007", "008", "009"), None, "007", "008")
+    assert exported(room, text.replace("?", ""))[0] == text.replace("?", "8,5")
+
+
+def test_canvas_feedback_is_a_notebook_and_goes_only_to_its_own_student(room):
+    files = {"aann_11_501_hw.ipynb": room.answered("007"), "bbob_12_502_hw.pdf": b"%PDF"}
+    files["ccyd_13_503_hw.ipynb"] = room.answered("010")
+    marked(room, room.zip(files), CANVAS, "007")
+    room.enter("007", {"comment": "Costs $1\n\n# or $2 <b>"})
+    room.enter("008", {"total override": "5"})
+    room.enter("ccyd_13_503_hw.ipynb", {"belongs to": "010", "why mark": "1"})
+    _, pages, told = exported(room, CANVAS)
+    assert list(pages) == ["aann_11_501_feedback.ipynb"] and "Send 008, 010 their page" in told
+    notebook = nbformat.reads(pages["aann_11_501_feedback.ipynb"], as_version=4)
+    nbformat.validate(notebook)
+    source = notebook.cells[0].source
+    assert "8.5 of 10 points" in source and not any(x in source for x in ("$", "\n", "<b>"))
+
+
+@pytest.mark.parametrize("change", ["decimals", "reversed"])
+def test_a_canvas_roster_that_has_been_through_another_program(room, change):
+    archive = canvas_zip(room, "ann", "bob", "cyd")
+    clean, rows = room.grade(archive, CANVAS), list(csv.reader(io.StringIO(CANVAS)))
+    for row in rows:
+        row[1] += ".0" if change == "decimals" and row[1].isdigit() else ""
+    text = io.StringIO()
+    csv.writer(text).writerows(row[::-1] if change == "reversed" else row for row in rows)
+    assert room.grade(archive, text.getvalue()) == clean
+
+
+cells = st.lists(st.text('a1 ,;"\n\r=-é', max_size=5), min_size=0, max_size=3)
+
+
+@settings(
+    derandomize=True, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture]
+)
+@given(st.lists(cells, min_size=1, max_size=4), st.sampled_from(",;"), st.integers(1, 3), st.data())
+def test_filling_a_column_changes_no_other_cell(tmp_path, rows, separator, column, data):
+    rows = [["id", "a", "b", "c"], *([f"s{k}", *row] for k, row in enumerate(rows))]
+    quoting = data.draw(st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]))
+    with (tmp_path / "t.csv").open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file, delimiter=separator, quoting=quoting).writerows(rows)
+    table = read_table(tmp_path / "t.csv", lambda cells: "id" in cells, "")
+    chosen = data.draw(st.sets(st.integers(1, len(rows) - 1)))
+    text = table.filled(column, {table.rows[k - 1][0]: "1,5" for k in chosen}).decode()
+    for k in chosen:
+        rows[k] += [""] * (column + 1 - len(rows[k]))
+        rows[k][column] = "1,5"
+    assert list(csv.reader(io.StringIO(text, newline=""), delimiter=separator)) == rows
+
+
+def test_the_autograder_installs_what_the_assignment_imports(room):
+    source = room.folder / "assignment.md"
+    imports = b"import numpy as np, matplotlib.colors\nfrom PIL import Image\n"
+    source.write_bytes(source.read_bytes().replace(b"import numpy as np", imports))
+    with zipfile.ZipFile(make_autograder(room.folder)) as archive:
+        needs = archive.read("requirements.txt").decode().lower()
+    assert "matplotlib==" in needs and "pillow==" in needs
+
+
+def test_an_autograder_that_fails_still_leaves_results(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    autograder.main()
+    results = json.loads((tmp_path / "results/results.json").read_text())
+    assert "not your fault" in results["tests"][0]["output"]
+    assert "course.json" in capsys.readouterr().err

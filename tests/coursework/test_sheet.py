@@ -89,6 +89,11 @@ def test_each_way_of_settling_a_review(room):
         ({"why mark": "02-Jan"}, "not '02-Jan'"),
         ({"rss override": "nan"}, "not 'nan'"),
         ({"accept": "maybe"}, "yes or nothing"),
+        ({"total override": "-2"}, "A penalty goes under “adjustment”"),
+        ({"adjustment": "2"}, "such as -2 or -10%.*not '2'"),
+        ({"adjustment": "-11"}, "at most 10 points"),
+        ({"why rubric": "a b"}, "lines are a, not 'a b'"),
+        ({"status": "3"}, "“status” is worked out afresh"),
         ({"key": "", "why mark": "1"}, "no key"),
     ],
 )
@@ -119,8 +124,8 @@ def test_an_interrupted_run_leaves_the_last_results_whole(marked, monkeypatch):
     assert marked.snapshot() == before
 
 
-@pytest.mark.parametrize("step", range(6))
-def test_an_interruption_while_files_move_leaves_the_new_results_whole(marked, monkeypatch, step):
+@pytest.mark.parametrize("step", range(7))
+def test_an_interruption_while_files_move_leaves_the_old_results_whole(marked, monkeypatch, step):
     steps, replace = iter(range(99)), os.replace
 
     def interrupted(source, target):
@@ -128,17 +133,37 @@ def test_an_interruption_while_files_move_leaves_the_new_results_whole(marked, m
             raise KeyboardInterrupt
         replace(source, target)
 
+    before = marked.snapshot()
     monkeypatch.setattr(os, "replace", interrupted)
     with pytest.raises(KeyboardInterrupt):
         marked.grade()
-    assert "9 of 10 points" in marked.feedback("007")
-    for name, checksum in store.last_results(marked.folder)["files"].items():
-        assert store.checksum((marked.folder / name).read_bytes()) == checksum
+    assert marked.snapshot() == before
 
 
-def test_a_sheet_saved_during_the_grading_is_not_overwritten(marked):
-    with pytest.raises(ValueError, match="saved during"):
-        marked.grade(progress=lambda *_: marked.enter("ann", {"why mark": "1"}))
+@pytest.mark.parametrize("name", ["feedback", "report.html", "marking.csv"])
+def test_a_locked_result_leaves_the_old_results_whole(marked, monkeypatch, name):
+    replace, before = os.replace, marked.snapshot()
+
+    def locked(source, target):
+        if marked.folder / name in (source, target):
+            raise PermissionError
+        replace(source, target)
+
+    with monkeypatch.context() as windows:
+        windows.setattr(os, "replace", locked)
+        with pytest.raises(ValueError, match=f"{name} is in use"):
+            marked.grade()
+    assert marked.snapshot() == before
+    assert marked.grade()["007"]["total"] == "9"
+
+
+def test_a_sheet_saved_during_the_grading_is_not_overwritten(marked, monkeypatch):
+    rows = marked.grade(progress=lambda *_: marked.enter("ann", {"why mark": "2"}))
+    assert rows["ann"]["total"] == "8"
+    with monkeypatch.context() as later:
+        later.setattr(store, "_keep_edited", lambda _: marked.enter("ann", {"why mark": "1"}))
+        with pytest.raises(ValueError, match="saved during"):
+            marked.grade()
     assert marked.grade()["ann"]["total"] == "7"
 
 
@@ -196,8 +221,7 @@ def test_entries_that_no_longer_apply_are_announced(room):
     room.solved_by("ann")
     room.grade(roster="id\nann\nbob\n")
     room.enter("bob", {"total override": "8"})
-    assert "bob" not in room.grade()
-    assert "Your entries for bob apply to nothing" in room.summary
+    assert "Your entries for bob apply to nothing" in str(grade(room.folder, roster=""))
 
 
 def test_a_sort_that_left_the_keys_behind_is_refused(marked):
@@ -250,3 +274,55 @@ def test_a_sheet_that_a_failed_save_emptied_does_not_wipe_the_marks(marked, left
     with pytest.raises(ValueError, match="lost its rows"):
         marked.grade()
     assert marked.snapshot() == before
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+def test_our_own_sheet_is_read_whatever_its_cells_hold(room, separator):
+    room.solved_by(*(f"s{number}" for number in range(30)))
+    room.grade()
+    rows = read_csv(room.sheet)
+    for row in rows:
+        row.update({"why mark (of 4)": "3", "comment": "a; b; c, d\te | f;\n" * 40})
+    room.save(rows, list(rows[0]), separator)
+    for _ in range(2):
+        assert {row["total"] for row in room.grade().values()} == {"9"}
+
+
+def retitle(room, old, new):
+    room.sheet.write_bytes(room.sheet.read_bytes().replace(old.encode(), new.encode()))
+
+
+@pytest.mark.parametrize("tail", [" /2", " (out of 2)", " [2 points]", " (max 2.0)", ""])
+def test_a_retyped_header_still_counts(marked, tail):
+    marked.enter("007", {"exponent override": "1"})
+    retitle(marked, "exponent override (of 2)", f"Exponent override{tail}")
+    assert marked.grade()["007"]["total"] == "8"
+
+
+def test_a_column_that_changes_no_mark_is_announced(marked):
+    marked.enter("007", {"exponent override": "1"})
+    retitle(marked, "exponent override (of 2)", "exponnent override")
+    assert marked.grade()["007"]["total"] == "9"
+    assert "change no mark: exponnent override, marker." in marked.summary
+
+
+def test_marks_on_an_attempt_that_does_not_count_are_announced(room):
+    room.solved_by("ann")
+    room.hand_in("ann.pdf", b"%PDF")
+    room.grade()
+    room.enter("ann.pdf", {"why mark": "4"})
+    room.grade()
+    assert "Your entries for ann apply to nothing" in room.summary
+
+
+def test_the_figures_agree_after_overrides(marked):
+    marked.enter("007", {"exponent override": "0.5"})
+    marked.enter("ann", {"total override": "5"})
+    left_open = marked.sheet.read_bytes()
+    for _ in range(2):
+        grades = marked.grade()
+        assert [row["auto"] for row in read_csv(marked.sheet)] == ["4.5", "6"]
+        assert [row["auto"] for row in grades.values()] == ["4.5", "6"]
+        report = (marked.folder / "report.html").read_text(encoding="utf-8")
+        assert "lowest first: 0, 0, 0, 0, 0, 0, 0, 1, 0, 1" in report
+        marked.sheet.write_bytes(left_open)  # with the old auto in it, which is no correction

@@ -26,15 +26,42 @@ class Spreadsheet:
         header = [plain(cell) for cell in self.header]
         return next((header.index(plain(name)) for name in names if plain(name) in header), None)
 
+    def cells(self, column: int) -> list[str]:
+        return [cells[column] for _, cells in self.rows]
+
     def error(self, line: int, problem: str) -> ValueError:
         return ValueError(f"{self.path}, line {line}: {problem}")
 
+    def filled(self, column: int, numbers: dict[int, str]) -> bytes:
+        """Return the file with numbers put in one column, by line, and every other byte as is."""
+        text = self.path.read_bytes().decode()
+        starts = [0, *(end.end() for end in re.finditer(r"\r\n?|\n", text))]
+        cell = re.compile(rf'(?: *"(?:[^"]|"")*")?[^{re.escape(self.separator)}\r\n]*')
+        parts, done = [], 0
+        for line, number in sorted(numbers.items()):
+            found, absent = next(cell.finditer(text, starts[line - 1])), column
+            while absent and text.startswith(self.separator, found.end()):
+                found, absent = next(cell.finditer(text, found.end() + 1)), absent - 1
+            # A row may end early, where its last cells are empty.
+            before = text[done : found.end() if absent else found.start()] + self.separator * absent
+            parts += [before, f'"{number}"' if self.separator in number else number]
+            done = found.end()
+        return "".join([*parts, text[done:]]).encode()
+
 
 def read_table(path: Path, is_header: Callable[[list[str]], bool], advice: str) -> Spreadsheet:
-    """Read a file from its header down, past any title above it."""
-    records, separator = read_records(path)
-    if not (records := from_header(records, is_header)):
-        raise ValueError(f"{path} has {advice}")
+    """Read a file from its header down, past any title, with the separator that reveals it."""
+    found, errors = [], []
+    for separator in ",;\t|":
+        try:
+            records = from_header(read_records(path, separator=separator)[0], is_header)
+        except ValueError as error:  # the wrong separator can leave a quote open
+            errors.append(error)
+        else:
+            found += [(records, separator)] if records else []
+    if not found:
+        raise errors[0] if errors else ValueError(f"{path} has {advice}")
+    records, separator = min(found, key=lambda pair: (pair[0][0][0], -len(pair[0][0][1])))
     header = records[0][1]
     table = Spreadsheet(path, header, [], separator)
     for line, cells in records[1:]:
@@ -68,7 +95,7 @@ def as_csv(
 
 def _guard(cell: str) -> str:
     formula = cell.lstrip().startswith(("=", "+", "-", "@")) and len(cell) > 1
-    return f"'{cell}" if formula and not _NUMBER.fullmatch(cell) else cell
+    return f"'{cell}" if formula and not _NUMBER.fullmatch(cell.removesuffix("%")) else cell
 
 
 def read_number(cell: str) -> float | None:
@@ -79,6 +106,15 @@ def read_number(cell: str) -> float | None:
 def is_rounded(cell: str) -> bool:
     """Say whether a cell is what a spreadsheet leaves of a long id, such as 1.23457E+16."""
     return bool(re.fullmatch(r"\d([.,]\d+)?E\+\d+", cell, re.IGNORECASE))
+
+
+def whole(cell: str) -> str:
+    """Return an id without the decimals that pandas or a spreadsheet gave it.
+
+    >>> whole("5001.0"), whole("5001,00"), whole("1.10")
+    ('5001', '5001', '1.10')
+    """
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", cell)
 
 
 def show(points: float | None) -> str:

@@ -2,26 +2,38 @@
 
 import io
 import json
+import re
 import sys
+import traceback
 import zipfile
-from importlib.metadata import version
+from importlib.metadata import packages_distributions, version
 from pathlib import Path
 from typing import Any
 
 import gausslik
 from gausslik import book
-from gausslik.coursework.course import SETTINGS, SOURCE, Course
+from gausslik.coursework.course import Course
+from gausslik.coursework.grading.assessing import assess, assess_all
 from gausslik.coursework.grading.matching import match
 from gausslik.coursework.grading.results import Result
 from gausslik.coursework.grading.roster import Roster, Student
-from gausslik.coursework.grading.run import assess, assess_all
 from gausslik.coursework.grading.submission import Submission
 from gausslik.coursework.platforms.gradescope import RUN, SETUP, Gradescope
 from gausslik.edits import write_new
 from gausslik.questions.verdict import find_section
 
-# What grading imports, and what an assignment's own code may.
-_NEEDS = ("formulaic", "jinja2", "markdown-it-py", "numpy", "pandas", "pyyaml", "scipy", "sympy")
+# What grading and the learner's layer import.
+_NEEDS = (
+    "formulaic",
+    "markdown-it-py",
+    "matplotlib",
+    "numpy",
+    "pandas",
+    "pyyaml",
+    "scipy",
+    "sympy",
+)
+_IMPORT = re.compile(r"(?:^|[;:])\s*(?:from +(\w+)[\w.]* +import|import +([\w., ]+))", re.M)
 
 
 def make_autograder(folder: str | Path, out: str | Path | None = None) -> Path:
@@ -30,9 +42,10 @@ def make_autograder(folder: str | Path, out: str | Path | None = None) -> Path:
     files = {
         "setup.sh": SETUP.format(python=f"3.{sys.version_info.minor}").encode(),
         "run_autograder": RUN.encode(),
-        "requirements.txt": "".join(f"{name}=={version(name)}\n" for name in _NEEDS).encode(),
+        "requirements.txt": _requirements(course).encode(),
     }
-    files |= {f"course/{name}": (course.folder / name).read_bytes() for name in (SETTINGS, SOURCE)}
+    for path in course.files:
+        files[f"course/{path.relative_to(course.folder).as_posix()}"] = path.read_bytes()
     for path in sorted([*package.rglob("*.py"), *package.glob("datasets/*.csv")]):
         files[f"gausslik/{path.relative_to(package).as_posix()}"] = path.read_bytes()
     files |= {f"gausslik/_book/book/{page.name}": page.read_bytes() for page in book.pages()}
@@ -46,10 +59,20 @@ def make_autograder(folder: str | Path, out: str | Path | None = None) -> Path:
     return write_new(Path(out or course.folder / "autograder.zip"), content.getvalue(), bool(out))
 
 
+def _requirements(course: Course) -> str:
+    """Pin what grading needs, and whatever else the assignment's own code imports."""
+    code = "\n".join(course.assignment.code["data"] + course.assignment.code["question"])
+    named = ",".join(",".join(names) for names in _IMPORT.findall(code))
+    modules = set(re.findall(r"(?:^|,) *(\w+)", named)) - {"gausslik", *sys.stdlib_module_names}
+    makers = packages_distributions() if modules - set(_NEEDS) else {}
+    needs = {*_NEEDS, *(name for module in modules for name in makers.get(module, ()))}
+    return "".join(f"{name}=={version(name)}\n" for name in sorted(needs))
+
+
 def results_for(course: Course, submission: Path, users: list[dict[str, Any]]) -> dict[str, Any]:
     """Return Gradescope's results.json for the files of one submission."""
     result = _counted(course, submission, Gradescope().ids(users))
-    typed = result.submission.student
+    typed = result.attempt.student
     state = f"Your answers, for the id {typed}, are received. Marks appear when they are published."
     if result.reasons:
         state = f"NEEDS REVIEW. {' '.join(result.reasons)} Submit again, or tell your instructor."
@@ -67,7 +90,8 @@ def results_for(course: Course, submission: Path, users: list[dict[str, Any]]) -
         elif points is None:
             test["output"] = "Not marked: the submission needs review."
         else:
-            output = mark.verdict.message + f" See {section}." * bool(section)
+            output = mark.verdict.message + (f" See {section}." if section else "")
+            output += "".join(f"\n{x['text']}  [{x['status']}] {x['note']}" for x in mark.lines)
             test |= {"score": points, "max_score": item.points, "output": output}
         tests.append(test)
     return {"score": result.auto(course) or 0, "tests": tests}
@@ -75,7 +99,7 @@ def results_for(course: Course, submission: Path, users: list[dict[str, Any]]) -
 
 def _counted(course: Course, folder: Path, ids: list[str]) -> Result:
     try:
-        files = assess_all(course, [folder], None, {}, lambda done, count: None)
+        files = assess_all(course, [folder], [], None, {}, lambda done, count: None)
     except ValueError as error:
         files = [assess(course, folder.name, Submission(problem=str(error)))]
     for file in files:
@@ -87,8 +111,16 @@ def _counted(course: Course, folder: Path, ids: list[str]) -> Result:
 def main() -> None:
     """Grade the one submission under the working folder, which on Gradescope is /autograder."""
     metadata = Path("submission_metadata.json")
-    users = json.loads(metadata.read_bytes())["users"] if metadata.exists() else []
-    results = results_for(Course("source/course"), Path("submission"), users)
+    try:
+        users = json.loads(metadata.read_bytes())["users"] if metadata.exists() else []
+        results = results_for(Course("source/course"), Path("submission"), users)
+    except Exception:  # with no results, the student would be told only that the autograder broke
+        traceback.print_exc()  # for the instructor alone: it may quote the assignment's key
+        told = "NEEDS REVIEW. The autograder failed, which is not your fault. Tell your instructor."
+        results = {
+            "score": 0,
+            "tests": [{"name": "Your notebook", "output": told, "status": "failed"}],
+        }
     Path("results").mkdir(exist_ok=True)
     Path("results/results.json").write_text(json.dumps(results), encoding="utf-8")
 

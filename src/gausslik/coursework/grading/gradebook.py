@@ -1,56 +1,84 @@
-"""Fill in the gradebook that Canvas exported, or Moodle's offline grading worksheet."""
+"""Return marks and feedback: fill in the platform's own gradebook, and zip the pages for it."""
 
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from gausslik.coursework.course import SETTINGS, read_json
-from gausslik.coursework.grading import store
 from gausslik.coursework.grading.roster import Roster, Student, read_class_list, students_of
-from gausslik.coursework.platforms import platform_of
-from gausslik.coursework.tables import as_csv, read_number, show
+from gausslik.coursework.grading.run import totals
+from gausslik.coursework.platforms import Platform, platform_of
+from gausslik.coursework.tables import read_number, show
 from gausslik.edits import write_new
+from gausslik.packing import pack
 
 
 def export(
     folder: str | Path, gradebook: str | Path, *, column: str = "", out: str | Path | None = None
 ) -> list[str]:
-    """Write a copy of a gradebook with every decided total in it, and return what to tell."""
-    folder, gradebook = Path(folder), Path(gradebook)
-    read_json(folder / SETTINGS, "Give the folder that `gausslik assign` made")
-    if not store.up_to_date(folder):
-        raise ValueError(f"The marks in {folder} are not up to date. Run `gausslik grade` first.")
-    results, table = store.last_results(folder), read_class_list(gradebook)
+    """Write the gradebook with each decided total in it, and the feedback. Return what to tell."""
+    folder = Path(folder)
+    results, table = totals(folder), read_class_list(Path(gradebook))
     platform = platform_of(table)
     target, most = platform.mark_column(table, column, results["name"])
     scale = (read_number(most) or results["points"]) / results["points"]
     students, _ = students_of(table, [result["id"] for result in results["students"]])
-    totals, told = _totals(Roster(students.values()), results["students"])
+    decided, told = _decided(Roster(students.values()), results["students"])
 
-    filled = changed = 0
+    marks, changed, filled = {}, 0, {}
     for line, cells in table.rows:
-        total = totals.get(students[line]) if line in students else None
-        if total is not None and cells[target].upper() != "EX":  # Canvas's mark for "excused"
-            mark = round(total * scale, 2)
-            filled, changed = filled + 1, changed + (read_number(cells[target]) not in (None, mark))
-            cells[target] = show(mark).replace(".", "," if "," in most else ".")
-    content = as_csv([table.header, *(cells for _, cells in table.rows)], table.separator)
-    path = write_new(Path(out or folder / f"{platform.name}-upload.csv"), content, bool(out))
+        if students.get(line) in decided and cells[target].upper() not in platform.untouchable:
+            filled[students[line]] = result = decided[students[line]]
+            mark, old = round(result["total"] * scale, 2), read_number(cells[target])
+            changed += old not in (None, mark)
+            if old != mark:
+                marks[line] = show(mark).replace(".", "," if "," in most else ".")
+    path = Path(out or folder / f"{platform.name}-upload.csv")
+    path = write_new(path, table.filled(target, marks), exact=bool(out))
 
-    lines = [f"{filled} of {len(students)} marks are filled in under “{table.header[target]}”."]
-    if filled < len(students):
+    lines = [
+        f"{len(filled)} of {len(students)} marks are filled in under “{table.header[target]}”."
+    ]
+    if len(filled) < len(students):
         lines.append("The rest are as they were: missing, in review, not yet marked, or excused.")
     if scale != 1:
         lines.append(f"Marks out of {results['points']:g} are scaled to the gradebook's {most}.")
     if changed:
         lines.append(f"{changed} of them replace a different mark in the gradebook.")
-    return [*lines, *told, f"Upload {path}"]
+    lines += [*told, f"Upload the marks: {path}"]
+    if "sources" not in results:
+        return [*lines, "For a zip of the feedback, grade once more and export again."]
+    name = f"{path.stem if out else platform.name}-feedback.zip"
+    return lines + _feedback(folder, platform, filled, path.with_name(name))
 
 
-def _totals(
+def _feedback(
+    folder: Path, platform: Platform, filled: dict[Student, dict[str, Any]], path: Path
+) -> list[str]:
+    entries, left = {}, []
+    for student, result in filled.items():
+        if result["page"]:
+            page = (folder / result["page"]).read_text(encoding="utf-8")
+            if entry := platform.feedback(student.platform, student.name, result["file"], page):
+                entries[entry[0]] = entry[1].encode()
+            else:
+                left.append(result["id"])
+    lines = []
+    if entries:
+        path = write_new(path, pack(entries), exact=False)
+        lines.append(f"Upload the feedback for {len(entries)}: {path}")
+    if left:
+        more = f" and {len(left) - 5} more" if len(left) > 5 else ""
+        lines.append(
+            f"{platform.name.title()} returns feedback only on a notebook from its own download. "
+            f"Send {', '.join(left[:5])}{more} their page from {folder / 'feedback'}."
+        )
+    return lines
+
+
+def _decided(
     roster: Roster, results: list[dict[str, Any]]
-) -> tuple[dict[Student, float | None], list[str]]:
-    """Return each gradebook student's total, and a line for each total that has no sure place."""
+) -> tuple[dict[Student, dict[str, Any]], list[str]]:
+    """Return the gradebook's students who have a total, and a line for each with no sure place."""
     found, told = defaultdict(list), []
     for result in results:
         sent, typed = roster.on_platform(result["platform"]), roster.find(result["id"])
@@ -63,6 +91,8 @@ def _totals(
     for student, own in found.items():
         if len(own) > 1:
             told.append(
-                f"Left out: {student.name} has two results. Grade with this file as --roster."
+                f"Left out: {student.name or student.id} has two results. "
+                "Grade with this file as --roster."
             )
-    return {student: own[0]["total"] for student, own in found.items() if len(own) == 1}, told
+    single = {student: own[0] for student, own in found.items() if len(own) == 1}
+    return {student: own for student, own in single.items() if own["total"] is not None}, told

@@ -6,7 +6,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PureWindowsPath
 
@@ -16,8 +16,10 @@ LARGEST_FILE = 256 * 10**6  # bytes
 LARGEST_CLASS = 50 * 10**9
 MOST_FILES = 50_000
 
+# What programs leave behind. Any other name may be a student's, even if it starts with a dot.
 _CLUTTER = re.compile(
-    r"(^|/)(\.(?!\.(/|$))[^/]+|__MACOSX|__pycache__|Thumbs\.db|desktop\.ini)(/|$)"
+    r"(^|/)(__MACOSX|__pycache__|Thumbs\.db|desktop\.ini|\.(_|~)[^/]*|\.(DS_Store|localized"
+    r"|ipynb_checkpoints|virtual_documents|git|gitignore|gitkeep|venv|vscode|idea|config))(/|$)"
 )
 
 
@@ -29,6 +31,7 @@ class File:
     size: int
     load: Callable[[], bytes]
     refusal: str = ""
+    late: bool = False
 
     def read(self) -> bytes:
         if self.refusal:
@@ -43,12 +46,15 @@ class File:
             raise ValueError(f"The file cannot be read ({type(error).__name__}).") from error
 
 
-def list_files(sources: Sequence[Path], course: Path, stack: ExitStack) -> list[File]:
-    """Return every file in the sources. `stack` closes the zips."""
+def list_files(
+    sources: Sequence[Path], late: Sequence[Path], course: Path, stack: ExitStack
+) -> list[File]:
+    """Return every file in the sources, and in those of late work. `stack` closes the zips."""
     files: list[File] = []
-    for source in sources:
+    for source in [*sources, *late]:
+        before = len(files)
         if source.is_dir():
-            files += _in_folder(source, course)
+            files += _in_folder(source, [course, *late] if source not in late else [course])
         elif not source.is_file():
             raise ValueError(f"There is no folder or zip file {source}.")
         elif source.suffix.lower() == ".ipynb":
@@ -59,6 +65,7 @@ def list_files(sources: Sequence[Path], course: Path, stack: ExitStack) -> list[
             except (zipfile.BadZipFile, NotImplementedError, UnicodeError):
                 raise ValueError(f"{source} is not a whole zip file. Download it again.") from None
             files += [_in_zip(archive, entry) for entry in archive.infolist() if not entry.is_dir()]
+        files[before:] = [replace(file, late=source in late) for file in files[before:]]
     files = [file for file in files if file.refusal or not _CLUTTER.search(file.name)]
     where = ", ".join(map(str, sources))
     if not files:
@@ -72,12 +79,13 @@ def list_files(sources: Sequence[Path], course: Path, stack: ExitStack) -> list[
     return sorted(files, key=lambda file: file.name)
 
 
-def _in_folder(folder: Path, course: Path) -> list[File]:
-    files, root, course = [], folder.resolve(), course.resolve()
+def _in_folder(folder: Path, apart: list[Path]) -> list[File]:
+    """Return a folder's files, less those of the folders inside it that stand apart."""
+    files, root = [], folder.resolve()
+    inside = [path.resolve() for path in apart if path.resolve().is_relative_to(root)]
     for path in root.rglob("*"):
         name = path.relative_to(root).as_posix()
-        own = path.is_relative_to(course) and course.is_relative_to(root)
-        if path.is_dir() or own or _CLUTTER.search(name):
+        if path.is_dir() or any(map(path.is_relative_to, inside)) or _CLUTTER.search(name):
             continue
         if path.is_file() and path.resolve().is_relative_to(root):
             files.append(_on_disk(path, name))

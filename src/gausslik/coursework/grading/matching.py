@@ -6,9 +6,8 @@ import re
 from collections import defaultdict
 from dataclasses import replace
 
-from gausslik.coursework.grading.results import Result
+from gausslik.coursework.grading.results import Attempt, Result
 from gausslik.coursework.grading.roster import Roster, Student, with_zeros
-from gausslik.coursework.grading.submission import Submission
 from gausslik.coursework.platforms import Sender, sender
 from gausslik.coursework.student.records import normal
 
@@ -20,7 +19,7 @@ def match(files: list[Result], given: Roster, stated: dict[str, str]) -> list[Re
 
     `stated` holds the instructor's word on whose a file is, by the file's key.
     """
-    known = [student.id for student in given.students] + [f.submission.student for f in files]
+    known = [student.id for student in given.students] + [f.attempt.student for f in files]
     padded, senders = with_zeros(known), _senders(files)
     stated = {key: padded.get(text, text) for key, text in stated.items()}
     roster = given if given.holds_ids else _learn_ids(senders, given, stated)
@@ -31,14 +30,15 @@ def match(files: list[Result], given: Roster, stated: dict[str, str]) -> list[Re
         source, word = senders[file], stated.get(file.key, "")
         owner = _owner(file, roster, source, named, word)
         if owner is None:
-            owner = Student(word or file.submission.student, source.name, source.platform)
+            owner = Student(word or file.attempt.student, source.name, source.platform)
             strangers.append(file)
         elif listed and owner not in listed and not file.doubts:
             file.doubts.append(f"{owner.id} is not on the roster.")
         file.student = owner
+        file.late = owner.late or file.late or ("late" if source.late else "")
         by_student[owner].append(file)
     for own in by_student.values():
-        _choose(own, stated)
+        _choose(own, senders, stated)
     absent = [student for student in listed if student not in by_student]
     for file in strangers[:_SUGGESTIONS]:
         ids = {normal(student.id): student.id for student in absent}
@@ -54,17 +54,17 @@ def _senders(files: list[Result]) -> dict[Result, Sender]:
     names, ids = defaultdict(set), defaultdict(set)
     for file, source in found.items():
         names[source.platform].add(source.name)
-        ids[source.platform].add(normal(file.submission.student))
+        ids[source.platform].add(normal(file.attempt.student))
     false = {key for key in names if len(names[key]) > 1 or len(ids[key] - {""}) > 2}
     return {f: Sender(rest=f.file) if s.platform in false else s for f, s in found.items()}
 
 
 def _named(senders: dict[Result, Sender], roster: Roster) -> dict[Result, Student | None]:
     """Return whom each file's name identifies. An id in many students' names is a coincidence."""
-    named = {f: roster.named_by(source, f.submission.student) for f, source in senders.items()}
+    named = {f: roster.named_by(source, f.attempt.student) for f, source in senders.items()}
     claims = defaultdict(set)
     for file, student in named.items():
-        claims[student].add(normal(file.submission.student))
+        claims[student].add(normal(file.attempt.student))
     return {f: s if len(claims[s] - {""}) <= 2 else None for f, s in named.items()}
 
 
@@ -72,7 +72,7 @@ def _owner(
     file: Result, roster: Roster, source: Sender, named: Student | None, stated: str
 ) -> Student | None:
     """Return whose a file is, and note any doubt about that."""
-    typed = file.submission.student
+    typed = file.attempt.student
     if stated:
         if not roster.find(stated):
             file.doubts.append(f"The id {stated}, under “belongs to”, is not one student's.")
@@ -80,7 +80,7 @@ def _owner(
     claimed = roster.holding(typed)
     if not named and not claimed:  # a roster may list the platform's numbers as its ids
         named = roster.find(source.platform.partition(" ")[2])
-    if file.submission.problem and (named or not typed or len(claimed) == 1):
+    if file.attempt.problem and (named or not typed or len(claimed) == 1):
         pass  # that is reason enough
     elif not typed:
         file.doubts.append("The notebook has no id.")
@@ -93,25 +93,26 @@ def _owner(
     return named or roster.find(typed)
 
 
-def _choose(files: list[Result], stated: dict[str, str]) -> None:
+def _choose(files: list[Result], senders: dict[Result, Sender], stated: dict[str, str]) -> None:
     """Count the attempt that was run last, and say what else the student handed in."""
 
     def rank(file: Result) -> tuple[bool, bool, float, bool]:
-        latest = file.submission.latest
-        readable = not file.submission.problem
-        return readable, file.key in stated, latest.time if latest else 0, not file.doubts
+        readable = not file.attempt.problem
+        return readable, file.key in stated, file.attempt.time or 0, not file.doubts
 
     counted = max(files, key=rank)
     others = [file for file in files if file is not counted]
     for file in others:
         file.counts = False
-        if file.file.lower().endswith(".ipynb") and (file.doubts or not file.submission.latest):
+        if file.file.lower().endswith(".ipynb") and (file.doubts or not file.attempt.recorded):
             why = " ".join(file.doubts) or "It has no recorded answers."
             counted.doubts.append(f"There is another notebook, {file.file}. {why}")
-        elif why := _rivalry(file.submission, counted.submission):
+        elif len({senders[file].platform, senders[counted].platform} - {""}) > 1:
+            counted.doubts.append(f"Someone else sent {file.file}, with the same id.")
+        elif why := _rivalry(file.attempt, counted.attempt):
             counted.doubts.append(f"There is another notebook, {file.file}. {why}")
-    attempts = [file.file for file in others if not file.submission.problem]
-    strays = [file.file for file in others if file.submission.problem]
+    attempts = [file.file for file in others if not file.attempt.problem]
+    strays = [file.file for file in others if file.attempt.problem]
     if attempts:
         counted.notes.append(
             f"{len(attempts) + 1} attempts: {counted.file} counts, not {', '.join(attempts)}."
@@ -120,17 +121,13 @@ def _choose(files: list[Result], stated: dict[str, str]) -> None:
         counted.notes.append(f"Also handed in, and not read: {', '.join(strays)}.")
 
 
-def _rivalry(other: Submission, counted: Submission) -> str:
+def _rivalry(other: Attempt, counted: Attempt) -> str:
     """Say why an attempt that does not count may still be the one that the student meant."""
-
-    def answered(submission: Submission) -> int:
-        return sum(bool(a.record and a.record.values) for a in submission.answers.values())
-
-    if other.latest and counted.latest and other.latest.time > counted.latest.time:
+    if other.time is not None and counted.time is not None and other.time > counted.time:
         return "It was run later than the one that you named under “belongs to”."
-    if answered(other) > answered(counted):
+    if other.answered > counted.answered:
         return "It was run earlier, but has more answers."
-    if other.latest and other.latest == counted.latest and other.answers != counted.answers:
+    if other.recorded and other.time == counted.time and other.cells != counted.cells:
         return "One of the two was changed after their last run."
     return ""
 
@@ -139,7 +136,7 @@ def _learn_ids(files: dict[Result, Sender], given: Roster, stated: dict[str, str
     """Return a roster of the ids that students typed, for want of one that lists them."""
 
     def claim(file: Result) -> str:
-        return stated.get(file.key, file.submission.student)
+        return stated.get(file.key, file.attempt.student)
 
     senders = {student.platform: student for student in given.students}
     known = set()

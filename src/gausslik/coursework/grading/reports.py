@@ -17,26 +17,38 @@ from gausslik.questions.verdict import find_section
 _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)  # on Windows
 
 
-def pages(course: Course, results: list[Result]) -> Iterator[tuple[str, bytes]]:
-    """Yield each page's path in the course folder, and its content."""
+@cache
+def templates() -> Environment:
     loader = PackageLoader("gausslik.coursework.grading")
-    templates = Environment(
-        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True
-    )
-    templates.filters |= {"show": show, "section": cache(find_section)}
-    feedback, links, taken = templates.get_template("feedback.html"), {}, set()
+    found = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    found.filters |= {"show": show, "section": cache(find_section)}
+    return found
+
+
+def links(results: list[Result]) -> dict[Result, str]:
+    """Return the path of each student's feedback in the course folder."""
+    found, taken = {}, set()
     for result in results:
         if result.file and result.student.id:
             name = file_name(result.student.id)
-            name += f"-{result.key}" * (name.lower() in taken)
+            name += f"-{result.key}" if name.lower() in taken else ""
             taken.add(name.lower())
-            links[result] = f"feedback/{name}.html"
-            yield links[result], feedback.render(course=course, result=result).encode()
-    report = templates.get_template("report.html")
-    summary = summarise(course, results)
+            found[result] = f"feedback/{name}.html"
+    return found
+
+
+def pages(
+    course: Course, results: list[Result], withheld: list[str]
+) -> Iterator[tuple[str, bytes]]:
+    """Yield each page's path in the course folder, and its content."""
+    feedback, paths = templates().get_template("feedback.html"), links(results)
+    for result, path in paths.items():
+        yield path, feedback.render(course=course, result=result, withheld=withheld).encode()
+    report = templates().get_template("report.html")
+    figures = summarise(course, results)
     yield (
         "report.html",
-        report.render(course=course, results=results, links=links, **summary).encode(),
+        report.render(course=course, results=results, links=paths, **figures).encode(),
     )
 
 
@@ -75,12 +87,18 @@ def summarise(course: Course, results: list[Result]) -> dict[str, Any]:
                 who.add(result)
                 where[item.title] = None
     counted = [(len(who), *mistake, list(where)) for mistake, (who, where) in mistakes.items()]
-    autos = [r.auto(course) or 0 for r in results if r.status == "graded" and r.override is None]
+    autos = [x for r in results if r.status == "graded" and (x := r.auto(course)) is not None]
     tenths = Counter(min(int(10 * auto / (course.auto_points or 1)), 9) for auto in autos)
     return {
         "statuses": Counter(result.status for result in results),
         "unmarked": sum(r.status == "graded" and r.total is None for r in results),
         "questions": questions,
+        "changes": [
+            (result, item)
+            for result in results
+            for item in course.items
+            if item.label in (result.was | result.kept).keys() - result.entered
+        ],
         "mistakes": sorted(counted, key=lambda row: -row[0])[:10],
         "tenths": [tenths[k] for k in range(10)],
     }

@@ -1,35 +1,64 @@
 """What is known about one file that was handed in, or about a student who handed in none."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from gausslik.coursework.course import Course
+from gausslik.coursework.grading.adjustments import Adjustment
 from gausslik.coursework.grading.marking import Mark
 from gausslik.coursework.grading.roster import Student
-from gausslik.coursework.grading.submission import Submission
 from gausslik.coursework.student import records
 from gausslik.coursework.tables import show
 
 COLUMNS = ("id", "name", "status", "auto", "auto_max", "total", "note")
 
 
+@dataclass(frozen=True)
+class Attempt:
+    """What must be remembered of a file, to tell whose it is and whether it has changed."""
+
+    student: str = ""  # the id that it claims
+    problem: str = ""  # why it has no answers that we can read
+    checksum: str = ""
+    time: float | None = None  # when its last answer was recorded
+    answered: int = 0
+    values: str = ""  # the digest of what was recorded
+    cells: str = ""  # the digest of that and of the answer cells' text
+
+    @property
+    def recorded(self) -> bool:
+        return self.time is not None
+
+
 @dataclass(eq=False)
 class Result:
     file: str = ""  # empty for a missing student
-    submission: Submission = field(default_factory=Submission)
-    student: Student = field(default_factory=Student)
-    counts: bool = True  # false for an earlier attempt or a stray file
+    attempt: Attempt = Attempt()
     marks: dict[str, Mark] = field(default_factory=dict)
     doubts: list[str] = field(default_factory=list)  # about the file as a whole
     notes: list[str] = field(default_factory=list)  # worth knowing, but no bar to a mark
+    late: str = ""
+    was: dict[str, float] = field(default_factory=dict)  # the points that a regrading has changed
+    kept: dict[str, float] = field(default_factory=dict)  # today's points, where higher ones stand
+    # The roster and the marking sheet decide the rest.
+    student: Student = field(default_factory=Student)
+    counts: bool = True  # false for an earlier attempt or a stray file
     override: float | None = None  # the instructor's own total
+    adjustment: Adjustment | None = None
     comment: str = ""
+    comments: dict[str, str] = field(default_factory=dict)  # by question
+    ticks: dict[str, list[int]] = field(default_factory=dict)  # the lines of a rubric that were met
+    entered: set[str] = field(default_factory=set)  # the questions that a person marked
+
+    def copy(self) -> "Result":
+        marks = {label: replace(mark) for label, mark in self.marks.items()}
+        return replace(self, marks=marks, doubts=[*self.doubts], notes=[*self.notes])
 
     @property
     def key(self) -> str:
         """What tells this file from the others, in this grading and the next."""
         name = re.sub(r"^\(\d+\)/", "", self.file)  # its number depends on the order of the sources
-        return records.digest(name, self.submission.checksum)[:10]
+        return records.digest(name, self.attempt.checksum)[:10]
 
     @property
     def reasons(self) -> list[str]:
@@ -39,7 +68,7 @@ class Result:
         grouped: dict[str, list[str]] = {}
         for label, mark in self.marks.items():
             if mark.doubt:
-                grouped.setdefault(mark.doubt, []).append(label)
+                grouped.setdefault(mark.doubt.rstrip("."), []).append(label)
         return [f"{', '.join(labels)}: {doubt}." for doubt, labels in grouped.items()]
 
     @property
@@ -59,20 +88,26 @@ class Result:
         return earned if earned or None not in marks else None
 
     @property
-    def total(self) -> float | None:
-        if self.doubts or self.override is not None:
-            return None if self.doubts else self.override
-        marks = [mark.decided for mark in self.marks.values()]
+    def earned(self) -> float | None:
+        """The sum of the questions' marks, once all are decided."""
+        marks = [self.points(label) for label in self.marks]
         return sum(mark or 0 for mark in marks) if marks and None not in marks else None
+
+    @property
+    def total(self) -> float | None:
+        total = self.earned if self.override is None or self.doubts else self.override
+        return self.adjustment.apply(total) if self.adjustment and total is not None else total
 
 
 def grade_rows(course: Course, results: list[Result]) -> list[list[str]]:
     """Return the rows of grades.csv."""
     labels = [item.label for item in course.items]
-    rows = [[*COLUMNS[:-1], *labels, COLUMNS[-1]]]
+    # A question's label has no space in it, so none can be taken for one of the last two.
+    rows = [[*COLUMNS[:-1], *labels, COLUMNS[-1], "handed in", "adjusted by"]]
     for result in results:
         marks = [result.auto(course), course.auto_points, result.total, *map(result.points, labels)]
         name = result.student.name or ("" if result.student.id else result.file)
         note = " ".join(result.reasons + result.notes)
-        rows.append([result.student.id, name, result.status, *map(show, marks), note])
+        last = [note, result.late, str(result.adjustment or "")]
+        rows.append([result.student.id, name, result.status, *map(show, marks), *last])
     return rows

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from gausslik.coursework.platforms import Platform, Sender, platform_of
 from gausslik.coursework.student.records import normal
-from gausslik.coursework.tables import Spreadsheet, is_rounded, plain, read_table
+from gausslik.coursework.tables import Spreadsheet, is_rounded, plain, read_table, whole
 
 # The columns that may hold what students type, likeliest first.
 _IDS = [
@@ -17,6 +17,8 @@ _IDS = [
     *("netid", "identifier", "email", "email address"),
 ]
 _PLAIN_IDS = {plain(name) for name in _IDS}
+# Any other short header that says so, such as "Student ID Number" or "Matrikelnummer".
+_SAYS_ID = re.compile(r"\bid\b|matri[ck]|(student|candidate|registration) ?(n[or]\b|num|#)", re.I)
 
 
 @dataclass(eq=False)
@@ -25,6 +27,7 @@ class Student:
     name: str = ""
     platform: str = ""  # "canvas 1234" or "moodle 56"
     aliases: list[str] = field(default_factory=list)  # every id that the roster gives them
+    late: str = ""  # by how much, where the roster says
 
 
 class Roster:
@@ -47,6 +50,12 @@ class Roster:
             self._by[key].append(student)
         return student
 
+    def also(self, student: Student, ids: Iterable[str]) -> None:
+        """Find a student by these ids too."""
+        for text in ids:
+            if student not in self._by["alias", normal(text)]:
+                self._by["alias", normal(text)].append(student)
+
     def holding(self, text: str) -> list[Student]:
         """Return the students who have this id."""
         key = normal(text)
@@ -67,8 +76,8 @@ class Roster:
             "".join(words[i:j]) for i in range(0, len(words), 2) for j in range(i + 1, i + 12, 2)
         }
         # A short id, as in hw_1.ipynb, counts only as the whole of a name.
-        whole = {part.removesuffix(Path(part).suffix) for part in source.rest.split("/")}
-        found = {self.find(run) for run in runs if len(run) > 2 or run in whole} - {None}
+        stems = {part.removesuffix(Path(part).suffix) for part in source.rest.split("/")}
+        found = {self.find(run) for run in runs if len(run) > 2 or run in stems} - {None}
         if source.name and (student := _only(self._by.get(("name", plain(source.name)), []))):
             return student if not student.platform else None
         claimed = self.find(typed)
@@ -83,9 +92,15 @@ def read_class_list(path: Path) -> Spreadsheet:
     """Read a roster or a gradebook from its header down."""
 
     def is_header(cells: list[str]) -> bool:
-        return any(plain(cell) in _PLAIN_IDS for cell in cells) or sum(map(bool, cells)) >= 7
+        return any(map(_heads_ids, cells)) or sum(map(bool, cells)) >= 7
 
     return read_table(path, is_header, "no id column. Head the students' ids with the word id.")
+
+
+def _heads_ids(cell: str) -> bool:
+    words = cell.replace("_", " ")
+    short = len(words.split()) <= 4 and not re.search(r"[\d,;|\t]", words)
+    return plain(cell) in _PLAIN_IDS or (short and bool(_SAYS_ID.search(words)))
 
 
 def students_of(table: Spreadsheet, typed: Collection[str] = ()) -> tuple[dict[int, Student], bool]:
@@ -93,13 +108,20 @@ def students_of(table: Spreadsheet, typed: Collection[str] = ()) -> tuple[dict[i
     platform = platform_of(table)
     own = platform.own_column(table)
     rows = [(line, [*cells]) for line, cells in table.rows if own is None or cells[own]]
-    columns = platform.id_columns(table, [j for j in map(table.column, _IDS) if j is not None])
+    named = [j for j in map(table.column, _IDS) if j is not None]
+    if own is None:
+        named += [j for j, cell in enumerate(table.header) if _heads_ids(cell) and j not in named]
+    columns = platform.id_columns(table, named)
     if not columns or not rows:
         raise ValueError(f"{table.path} needs a column headed id, with a student on each row.")
     wanted = {normal(text) for text in typed} - {""}
     padded = with_zeros(wanted)
-    for j in set(columns) - {own}:
-        if not any(cells[j].startswith("0") for _, cells in rows):  # a spreadsheet took them all
+    for j in columns:
+        if all(whole(cells[j]) != cells[j] for _, cells in rows if cells[j]):
+            for _, cells in rows:
+                cells[j] = cells[j] if cells[j] in wanted else whole(cells[j])
+        # A spreadsheet takes the zeros from all of a column's ids, or from none.
+        if j != own and not any(cells[j].startswith("0") for _, cells in rows):
             for _, cells in rows:
                 cells[j] = padded.get(cells[j], cells[j])
 
@@ -111,15 +133,15 @@ def students_of(table: Spreadsheet, typed: Collection[str] = ()) -> tuple[dict[i
     _check_ids(table, rows, main)
     if own is not None:
         _check_ids(table, rows, own)
-    students = {}
+    students, late, names = {}, platform.lateness(table), _name_columns(table, platform)
     for line, cells in rows:
         ids = [cells[j] for j in [main, *columns] if cells[j]]
         if not ids:
             raise table.error(line, "this row has no id. Give it one, or delete the row.")
         aliases = ids + [text.partition("@")[0] for text in ids if "@" in text]
         number = "" if own is None else f"{platform.name} {re.sub(r'^[^0-9]+', '', cells[own])}"
-        name = " ".join(_name(table, cells, platform).split())
-        students[line] = Student(ids[0], name, number, aliases)
+        name = " ".join(word for j in names for word in cells[j].split())
+        students[line] = Student(ids[0], name, number, aliases, late.get(line, ""))
     return students, own is None or 2 * hits(main)[0] >= len(wanted)
 
 
@@ -132,7 +154,7 @@ def with_zeros(ids: Iterable[str]) -> dict[str, str]:
     found = defaultdict(set)
     for text in filter(str.isdigit, ids):
         found[text.lstrip("0") or "0"].add(text)
-    return {short: min(whole) for short, whole in found.items() if len(whole) == 1}
+    return {short: min(full) for short, full in found.items() if len(full) == 1}
 
 
 def read_roster(path: Path, typed: Collection[str] = ()) -> Roster:
@@ -154,9 +176,8 @@ def _check_ids(table: Spreadsheet, rows: list[tuple[int, list[str]]], column: in
             )
 
 
-def _name(table: Spreadsheet, cells: list[str], platform: Platform) -> str:
+def _name_columns(table: Spreadsheet, platform: Platform) -> list[int]:
     first = table.column("first name", "given name", "forename", "first")
     last = table.column("last name", "surname", "family name", "last")
-    if first is not None and last is not None:
-        return f"{cells[first]} {cells[last]}".strip()
-    return "" if (whole := platform.name_column(table)) is None else cells[whole]
+    parts, full = [j for j in (first, last) if j is not None], platform.name_column(table)
+    return parts if len(parts) == 2 or full is None else [full]

@@ -2,23 +2,21 @@
 
 import os
 import textwrap
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
 from dataclasses import asdict, dataclass
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from gausslik.coursework.course import Course
-from gausslik.coursework.grading import inbox, reports, sandbox, sheet, store
-from gausslik.coursework.grading.marking import mark
-from gausslik.coursework.grading.matching import match
+from gausslik.coursework.course import SETTINGS, SOURCE, Course, read_json
+from gausslik.coursework.grading import history, reports, sandbox, store
+from gausslik.coursework.grading.adjustments import Adjustment
+from gausslik.coursework.grading.assessing import assess_all
+from gausslik.coursework.grading.entries import Settled, settle
 from gausslik.coursework.grading.results import Result, grade_rows
 from gausslik.coursework.grading.roster import Roster, read_roster
-from gausslik.coursework.grading.submission import Submission, read_submission
-from gausslik.coursework.student.records import normal
+from gausslik.coursework.grading.sheet import ADJUSTMENT, NAME, Sheet
 from gausslik.coursework.tables import as_csv
 from gausslik.edits import checksum
 
@@ -37,15 +35,16 @@ class Grading:
             f"{count['graded']} graded, {count['review']} to review, {count['missing']} missing."
         ]
         if waiting := sum(r.status == "graded" and r.total is None for r in self.results):
-            lines.append(
-                f"{waiting} graded submissions have no total until their written part is marked."
-            )
+            lines.append(f"{waiting} of those graded have no total until they are marked by hand.")
+        if late := [result for result in self.results if result.late]:
+            penalised = sum(result.adjustment is not None for result in late)
+            lines.append(f"{len(late)} came late, {penalised} with an adjustment.")
         lines += [
             *self.notices,
             f"Marks: {folder / 'grades.csv'}   Report: {folder / 'report.html'}",
         ]
         if waiting or count["review"]:
-            lines.append(f"Enter marks and decisions in {folder / sheet.NAME}, then grade again.")
+            lines.append(f"Next: gausslik mark {folder}, or fill in {folder / NAME}.")
         return "\n".join(lines)
 
 
@@ -53,122 +52,154 @@ def grade(
     folder: str | Path,
     *submissions: str | Path,
     roster: str | Path | None = None,
+    late: Sequence[str | Path] | None = None,
+    penalty: str | None = None,
+    withhold: Sequence[str] | bool | None = None,
     rerun: bool = False,
     progress: Callable[[int, int], None] = lambda done, count: None,
 ) -> Grading:
-    """Grade folders or zips of submissions, and write the results into the course folder."""
-    course, sources = Course(folder), [Path(source) for source in submissions]
+    """Grade folders or zips of submissions, and write the results into the course folder.
+
+    All but `rerun` are remembered for next time. An empty `roster` or `late` forgets the last one.
+    `late` names folders of late work, and `penalty`, such as "10%", is what lateness costs.
+    `withhold` names the questions whose right answers stay out of the feedback, or is True for all.
+    """
+    course = Course(folder)
     last = store.last_results(course.folder)
-    entries = sheet.Sheet(course, last.get("shown", {}))
-    if roster:
-        read_roster(Path(roster))  # a fault in it should not wait for a long rerun
-    box = sandbox.Sandbox([course.folder, *sources]) if rerun else None
-    files = assess_all(course, sources, box, last["reruns"], progress)
+    record = last | _options(course, last, penalty, withhold)
+    record["files"] = {SOURCE: checksum((course.folder / SOURCE).read_bytes())}
+    rosters = None if roster is None else [roster] if roster else []
+    given = {"submissions": submissions or None, "late": late, "roster": rosters}
+    paths = {name: _paths(course.folder, last, name, named) for name, named in given.items()}
+    if not paths["submissions"]:
+        raise ValueError(f"Name the submissions once: gausslik grade {folder} FOLDER_OR_ZIP")
+    record["sources"] = {k: [_remembered(course.folder, p) for p in v] for k, v in paths.items()}
 
-    typed = [file.submission.student for file in files]
-    students = read_roster(Path(roster), typed) if roster else Roster()
-    everything = match(files, students, entries.owners)
-    new_sheet = entries.apply(everything)
-    results = [result for result in everything if result.counts]
-    tables = [(sheet.NAME, new_sheet), ("grades.csv", as_csv(grade_rows(course, results)))]
-    totals = [{**asdict(r.student), "total": r.total, "handed in": bool(r.file)} for r in results]
+    Sheet(course, last)  # a fault in this, or in the roster, should not wait for a long rerun
+    for path in paths["roster"]:
+        read_roster(path)
+    box = sandbox.Sandbox([course.folder, *paths["submissions"], *paths["late"]]) if rerun else None
+    files = assess_all(course, paths["submissions"], paths["late"], box, record["reruns"], progress)
+    typed = [file.attempt.student for file in files]
+    students = read_roster(paths["roster"][0], typed) if paths["roster"] else Roster()
+
+    sheet = Sheet(course, last)
+    moves = history.compare(sheet, last, files)
+    settled = settle(sheet, files, students, record["penalty"])
+    if turned := history.keep_penalties(sheet, settled, moves):
+        settled = settle(sheet, files, students, record["penalty"])
+    grading = _write(sheet, settled, record, [(store.ANSWERS, store.dump(files, students))])
+
+    if changed := sum(r.key in moves and r.counts for r in settled.results):
+        grading.notices.append(f"Marks changed for {changed}. The report says whose, and why.")
+    if kept := [r.student.id for r in settled.results if r.kept.keys() - r.entered]:
+        grading.notices.append(
+            f"These keep marks that this release would lower or review: {_some(kept)}."
+        )
+    if turned:
+        grading.notices.append(
+            f"A total below what was earned is a penalty, and is now under “{ADJUSTMENT}”: "
+            f"{_some(turned)}."
+        )
+    before = sum(student["handed in"] for student in last["students"])
+    if (now := sum(bool(result.file) for result in settled.results)) < before:
+        grading.notices.append(
+            f"The last grading had {before} submissions and this has {now}. Your entries are all "
+            "kept. To add late work, name the first files again, and the new ones after --late."
+        )
+    return grading
+
+
+def apply_entries(folder: str | Path) -> Grading:
+    """Bring the results up to date with the marking sheet, and mark no file again."""
+    course = Course(folder)
+    last = last_grading(course.folder)
+    sheet = Sheet(course, last)
+    return _write(sheet, settle(sheet, *store.load(course.folder), last["penalty"]), last, [])
+
+
+def last_grading(folder: Path) -> dict[str, Any]:
+    """Return the record of the last grading, provided that entries can be applied to it."""
+    last = store.last_results(folder)
+    if "sources" not in last or not store.is_current(folder, last, SOURCE):
+        raise ValueError(f"The marks in {folder} are not up to date. Run `gausslik grade` first.")
+    if not (folder / NAME).exists():
+        raise ValueError(f"{folder / NAME} is gone. Put it back, or grade again for a new one.")
+    return last
+
+
+def totals(folder: Path) -> dict[str, Any]:
+    """Return the record of the last grading, with every entry made since then counted."""
+    read_json(folder / SETTINGS, "Give the folder that `gausslik assign` made")
+    last = store.last_results(folder)
+    if not all(store.is_current(folder, last, name) for name in (SOURCE, NAME)):
+        apply_entries(folder)
+    return store.last_results(folder)
+
+
+def _write(
+    sheet: Sheet, settled: Settled, record: dict[str, Any], more: list[tuple[str, bytes]]
+) -> Grading:
+    course, results = sheet.course, settled.results
+    rows = [*settled.rows.values(), *settled.gone]
+    tables = [(NAME, sheet.as_csv(rows)), ("grades.csv", as_csv(grade_rows(course, results)))]
+    links = reports.links(results)
+    students = [
+        asdict(result.student)
+        | {"total": result.total, "handed in": bool(result.file), "file": result.file}
+        | {"page": links.get(result, "")}
+        for result in results
+    ]
     kept = store.save(
-        entries,
-        chain(tables, reports.pages(course, results)),
-        {
-            "points": course.points,
-            "name": course.name,
-            "students": totals,
-            "reruns": last["reruns"],
-            "shown": entries.shown,
-        },
+        sheet,
+        chain(tables, more, reports.pages(course, results, record["withheld"])),
+        record
+        | {"points": course.points, "name": course.name}
+        | {"students": students, "shown": settled.shown},
     )
-
     notices = [f"Files that you had edited or added are kept in {kept}."] if kept else []
-    before, now = (sum(s["handed in"] for s in group) for group in (last["students"], totals))
-    if now < before:
+    if settled.idle:
         notices.append(
-            f"The last grading had {before} submissions and this has {now}. To add late work, "
-            "give its folder after the first one. Your entries are all kept."
+            f"Your entries for {_some(settled.idle)} apply to nothing in this grading. "
+            f"They are kept in {NAME}."
         )
-    elif entries.unused:
-        notices.append(
-            f"Your entries for {textwrap.shorten(', '.join(entries.unused), 100)} apply to nothing "
-            f"in this grading. They are kept in the last rows of {sheet.NAME}."
-        )
+    if own := [name for name in sheet.own if any(row.cells[name] for row in rows)]:
+        notices.append(f"These columns of {NAME} are your own, and change no mark: {_some(own)}.")
     return Grading(course, results, notices)
 
 
-def assess_all(
-    course: Course,
-    sources: Sequence[Path],
-    box: sandbox.Sandbox | None,
-    reruns: dict[str, Any],
-    progress: Callable[[int, int], None],
-) -> list[Result]:
-    def load(file: inbox.File) -> Submission:
-        try:
-            content = file.read()
-        except ValueError as error:
-            return Submission(problem=str(error))
-        submission = read_submission(content)
-        submission.checksum = checksum(content)
-        if box and submission.answers:  # its findings stand for as long as the file is unchanged
-            reruns[submission.checksum] = box.run(content)
-        return submission
-
-    results = []
-    seen: dict[str, list[str]] = defaultdict(list)  # the checksums of the files of each name
-    with ExitStack() as stack:
-        files = inbox.list_files(sources, course.folder, stack)
-        pool = ThreadPoolExecutor(min(os.cpu_count() or 1, 4))
-        stack.callback(pool.shutdown, cancel_futures=True)
-        loaded = zip(files, (pool.map if box else map)(load, files), strict=True)
-        for done, (file, submission) in enumerate(loaded, start=1):
-            versions = seen[file.name]
-            if submission.checksum not in versions:  # a later download repeats the earlier one
-                versions.append(submission.checksum)
-                name = file.name if len(versions) == 1 else f"({len(versions)})/{file.name}"
-                results.append(assess(course, name, submission, reruns.get(submission.checksum)))
-            progress(done, len(files))
-    return results
+def _options(
+    course: Course, last: dict[str, Any], penalty: str | None, withhold: Sequence[str] | bool | None
+) -> dict[str, Any]:
+    labels = [item.label for item in course.items]
+    if isinstance(withhold, bool):
+        withhold = labels if withhold else []
+    if unknown := set(withhold or ()) - set(labels):
+        raise ValueError(f"There is no question {min(unknown)}. They are: {', '.join(labels)}.")
+    penalty = last["penalty"] if penalty is None else f"-{penalty.strip().lstrip('-−')}"
+    Adjustment.read(penalty, course.points)
+    return {"penalty": penalty, "withheld": last["withheld"] if withhold is None else [*withhold]}
 
 
-def assess(
-    course: Course, file: str, submission: Submission, run: dict[str, Any] | None = None
-) -> Result:
-    """Mark one file, and note whatever should keep its marks from counting."""
-    result, differences = Result(file, submission), {}
-    if run and "problem" in run:
-        result.doubts.append(run["problem"])
-    elif run:
-        differences = sandbox.compare(submission, run)
-    latest = submission.latest
-    if latest and latest.course != course.seed:
-        submission.problem = "The notebook is from another course or assignment."
-    elif not submission.problem and not any(i.label in submission.answers for i in course.items):
-        submission.problem = "The notebook holds none of this assignment's answer cells."
-    if submission.problem:
-        submission.answers = {}
-        result.doubts.append(submission.problem)
-    elif not latest:
-        result.doubts.append(
-            "No answer is recorded: the notebook was not run, or its outputs were cleared."
-        )
-    elif normal(latest.student) != normal(submission.student):
-        result.doubts.append("The id was changed after the answers were run.")
-    try:
-        result.marks = mark(course, submission)
-    except ValueError as error:  # the assignment's own code may fail on one student's data
-        result.marks = mark(course, Submission())
-        result.doubts.append("The assignment's code fails for this id.")
-        result.notes.append(str(error).partition("\n")[0])
-    for item in course.items:
-        if not item.by_hand:
-            result.marks[item.label].doubt = differences.get(
-                item.label, result.marks[item.label].doubt
-            )
-    absent = [item.label for item in course.items if item.label not in submission.answers]
-    if absent and not submission.problem:
-        result.notes.append(f"No answer cell for {', '.join(absent)}.")
-    return result
+def _paths(
+    folder: Path, last: dict[str, Any], name: str, named: Sequence[str | Path] | None
+) -> list[Path]:
+    """Return the files that were named, or else those of the last grading."""
+    if named is not None:
+        return [Path(path) for path in named]
+    paths = [folder.resolve().parent / path for path in last.get("sources", {}).get(name, [])]
+    for path in paths:
+        if not path.exists():
+            how = "after the course" if name == "submissions" else f"with --{name}"
+            raise ValueError(f"The last grading read {path}, which is gone. Name it again, {how}.")
+    return paths
+
+
+def _remembered(folder: Path, path: Path) -> str:
+    """Return a path that still holds when the folder round the course is moved."""
+    path, home = Path(os.path.realpath(path)), folder.resolve().parent
+    return (path.relative_to(home) if path.is_relative_to(home) else path).as_posix()
+
+
+def _some(names: list[str]) -> str:
+    return textwrap.shorten(", ".join(names), 150)

@@ -1,107 +1,222 @@
-"""The marking sheet, where the instructor enters marks and overrides. No entry is ever dropped."""
+"""The marking sheet as a file: its columns, and the entries in it. No entry is ever dropped."""
 
+import os
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import Any
 
-from gausslik.coursework.course import Course
-from gausslik.coursework.grading.marking import Mark
+from gausslik.coursework.course import Course, Item
+from gausslik.coursework.grading import journal, rubric
+from gausslik.coursework.grading.adjustments import Adjustment
 from gausslik.coursework.grading.results import Result
-from gausslik.coursework.student.records import digest, normal
-from gausslik.coursework.tables import as_csv, is_rounded, plain, read_number, read_table, show
-from gausslik.questions import Verdict
+from gausslik.coursework.student.records import normal
+from gausslik.coursework.tables import (
+    Spreadsheet,
+    as_csv,
+    is_rounded,
+    plain,
+    read_number,
+    read_table,
+    whole,
+)
 
 NAME = "marking.csv"
 ACCEPT, OWNER, CHECK, TOTAL, COMMENT = "accept", "belongs to", "check", "total override", "comment"
+LATE, ADJUSTMENT = "late", "adjustment"
+YES, NO = {"yes", "y", "x", "true", "1", "ok"}, {"", "no", "n", "false", "0"}
 
 # A spreadsheet turns the id 007 into 7, so rows are known by a key that it leaves alone: the
-# digests of the file, of the student, of the written answers and of all the answers.
-_KEY = re.compile(r"k([0-9a-f]{10})-([0-9a-f]{10})-([0-9a-f]{4})-([0-9a-f]{4})")
-_YES, _NO = {"yes", "y", "x", "true", "1", "ok"}, {"", "no", "n", "false", "0"}
-_CHANGED = "The answers changed after you marked them. Check your entries, then empty this cell."
+# digests of the file, of the student, of the written answers and of all the answers. Then comes
+# the number of the last entry in the journal that the row has seen.
+_KEY = re.compile(r"(k[0-9a-f]{10}-[0-9a-f]{10}-[0-9a-f]{4}-[0-9a-f]{4})(?:-(\d+))?")
+_ABSENT = Result().key  # the file digest of every missing student
+_MAXIMUM = re.compile(r"(outof|of|max|maximum)?\d+(points?|pts|marks?)?$")  # as in "(of 2)" or "/2"
 
 
 @dataclass(eq=False)
 class SheetRow:
-    file: str
-    student: str
-    written: str
-    answers: str
     cells: dict[str, str]
+    seen: int = 0
+
+    def __post_init__(self) -> None:
+        self.file, self.student, self.written, self.answers = self.cells["key"][1:].split("-")
+        self.absent = self.file == _ABSENT
+        self.identity = self.student if self.absent else self.file
+
+
+def mark_column(item: Item) -> str:
+    return f"{item.label} {'mark' if item.by_hand else 'override'}"
 
 
 class Sheet:
     """The instructor's entries, as they stand in the course folder."""
 
-    def __init__(self, course: Course, shown: dict[str, list[str]]) -> None:
-        """`shown` holds the id and auto that the last grading wrote beside each key."""
-        self.course, self.path, self.shown = course, course.folder / NAME, shown
-        self.unused: list[str] = []  # whose entries apply to nothing in this grading
-        self.written = [item.label for item in course.items if item.by_hand]
-        self.marks = {f"{i.label} {'mark' if i.by_hand else 'override'}": i for i in course.items}
-        self.most = {name: item.points for name, item in self.marks.items()} | {
-            TOTAL: course.points
-        }
+    def __init__(self, course: Course, last: dict[str, Any]) -> None:
+        """`last` is what the last grading recorded."""
+        self.course, self.path = course, course.folder / NAME
+        # Beside each key: its id, then each "auto" and "late" that we have written there.
+        self.shown: dict[str, list[str]] = last["shown"]
+        self.most = {mark_column(item): item.points for item in course.items}
+        self.most[TOTAL] = course.points
+        self.by_hand = [item for item in course.items if item.by_hand]
+        notes = [f"{item.label} {part}" for item in self.by_hand for part in ("rubric", COMMENT)]
         self.columns = ["key", "id", "name", "status"]
-        for label in self.written:
-            self.columns += [f"{label} answer", f"{label} facts", f"{label} mark"]
-        self.columns += [COMMENT, "why", "auto", ACCEPT, OWNER, CHECK, TOTAL]
-        self.columns += [name for name in self.marks if name not in self.columns] + ["file"]
-        self.entries = [*self.most, COMMENT, ACCEPT, OWNER, CHECK]
+        for item in self.by_hand:
+            parts = ("answer", "facts", "mark", "rubric", COMMENT)
+            self.columns += [f"{item.label} {part}" for part in parts]
+        self.columns += [COMMENT, "why", "auto", LATE, ADJUSTMENT, ACCEPT, OWNER, CHECK, TOTAL]
+        self.columns += [name for name in self.most if name not in self.columns] + ["file"]
+        self.entries = [*self.most, *notes, COMMENT, LATE, ADJUSTMENT, ACCEPT, OWNER, CHECK]
+        self.own: list[str] = []  # the instructor's own columns, whose cells are entries too
         self.rows: list[SheetRow] = []
         self.separator = ","
         self.content = self.on_disk()
         if self.content:
-            self._read()
-        if shown and self.path.exists() and not self.rows:  # as a failed save leaves it
+            # The first release had none of these, so a column of that name is the instructor's.
+            self._read([*notes, LATE, ADJUSTMENT] if self.shown and "sources" not in last else [])
+        if self.shown and self.path.exists() and not self.rows:  # as a failed save leaves it
             raise ValueError(
                 f"{self.path} has lost its rows. Save it again, or delete it to start a new "
                 "sheet. Until then, grades.csv holds the marks that you entered."
             )
+        self.journal = journal.read(course.folder)
+        seen = max((row.seen for row in self.rows), default=0)
+        self.number = max([seen, *(entry.number for entry in self.journal)])
+        self._catch_up(self.journal if self.rows else [], seen)
 
     def on_disk(self) -> bytes:
         return self.path.read_bytes() if self.path.exists() else b""
 
-    def _read(self) -> None:
+    def entries_of(self, row: SheetRow) -> dict[str, str]:
+        """Return what the instructor entered on a row."""
+        entries = {name: row.cells[name] for name in self.entries}
+        ours = entries[LATE] in self.shown.get(row.cells["key"], [])[1:]
+        return entries | {LATE: ""} if ours else entries
+
+    @property
+    def owners(self) -> dict[str, str]:
+        """Whose the instructor says that each file is, by its key."""
+        return {row.file: row.cells[OWNER] for row in self.rows if row.cells[OWNER]}
+
+    def enter(self, row: SheetRow, changes: dict[str, str]) -> None:
+        """Make entries on a row. They are safe once this returns, though not yet in the file."""
+        if problem := self._problem(row.cells | changes):
+            raise ValueError(problem[0].upper() + problem[1:])
+        made = [
+            journal.Entry(self.number + 1, row.cells["key"], row.cells["id"], name, old, new)
+            for name, new in changes.items()
+            if (old := row.cells[name]) != new
+        ]
+        journal.append(self.course.folder, made)
+        self._catch_up(made, self.number)
+        self.journal += made
+        self.number += bool(made)
+
+    def save(self) -> bool:
+        """Write the rows back, and say whether the file could take them."""
+        fresh = self.path.with_name(f".{NAME}.new")
+        try:
+            fresh.write_bytes(self.as_csv(self.rows))
+            self.path.open("ab").close()  # Excel locks what it has open
+            if self.on_disk() != self.content:
+                return False
+            os.replace(fresh, self.path)
+        except PermissionError:
+            return False
+        finally:
+            fresh.unlink(missing_ok=True)
+        self.content = self.on_disk()
+        return True
+
+    def as_csv(self, rows: list[SheetRow]) -> bytes:
+        lines = [[f"{n} (of {self.most[n]:g})" if n in self.most else n for n in self.columns]]
+        for row in rows:
+            cells = dict(row.cells)
+            cells["key"] += f"-{self.number}" if self.number else ""
+            # Or a spreadsheet would read these as plain numbers.
+            cells[OWNER] = re.sub(r"^(?=\d)", "id ", cells[OWNER])
+            cells[ADJUSTMENT] = re.sub(r"^\+\s*", "plus ", cells[ADJUSTMENT])
+            lines.append([cells[name] for name in self.columns])
+        return as_csv(lines, self.separator, for_excel=True)
+
+    def _read(self, not_ours: list[str]) -> None:
         table = read_table(
             self.path,
             lambda cells: "key" in map(plain, cells),
             "lost its key column. Undo that, or rename the file to start a new sheet.",
         )
         self.separator = table.separator
-        known = {plain(name): name for name in self.columns}
-        names = [
-            known.get(re.sub(r"of\d+$", "", plain(cell)), cell or f"column {j + 1}")
-            for j, cell in enumerate(table.header)
-        ]
-        if len(set(names)) < len(names):
-            raise ValueError(f"{self.path} has two columns of one name. Rename or delete one.")
-        for j, name in enumerate(names):  # the instructor's own columns are entries too
-            if name not in self.columns and (table.header[j] or any(c[j] for _, c in table.rows)):
-                self.columns.append(name)
-                self.entries.append(name)
-        lines: dict[str, int] = {}
+        names = self._names(table, not_ours)
+        lines: dict[tuple[str, str], int] = {}
         for line, values in table.rows:
             cells = dict.fromkeys(self.columns, "") | dict(zip(names, values, strict=True))
-            key = _KEY.fullmatch(cells["key"].lower())
-            if not key and not self._entered(cells):
+            if not (key := _KEY.fullmatch(cells["key"].lower())):
+                if any(cells[name] for name in self.entries):
+                    raise table.error(
+                        line, "this row has entries but no key. Move them to the student's row."
+                    )
                 continue
-            if not key:
-                raise table.error(
-                    line, "this row has entries but no key. Move them to the student's row."
-                )
-            if (first := lines.setdefault(key[1] + key[2], line)) != line:
+            owner = re.sub(r"(?i)^id\s+", "", cells[OWNER])
+            row = SheetRow(cells | {"key": key[1], OWNER: owner}, int(key[2] or 0))
+            if (first := lines.setdefault((row.file, row.student), line)) != line:
                 raise table.error(line, f"{cells['id']} is already on line {first}. Keep one row.")
-            cells[OWNER] = re.sub(r"(?i)^id\s+", "", cells[OWNER])
-            if problem := self._problem(cells) or self._misplaced(cells):
+            if problem := self._problem(row.cells) or self._misplaced(row.cells):
                 raise table.error(line, problem)
-            self.rows.append(SheetRow(key[1], key[2], key[3], key[4], cells))
+            self.rows.append(row)
+
+    def _names(self, table: Spreadsheet, not_ours: list[str]) -> list[str]:
+        """Return each column's name, and take on those that the instructor has added."""
+        known = {plain(name): name for name in self.columns}
+        exact = [known.get(re.sub(r"of\d+$", "", plain(cell))) for cell in table.header]
+        names = []
+        for j, (cell, name) in enumerate(zip(table.header, exact, strict=True)):
+            retyped = known.get(_MAXIMUM.sub("", plain(cell)))
+            name = name or (retyped if retyped in self.most and retyped not in exact else None)
+            names.append(f"my {cell}" if name in not_ours else name or cell or f"column {j + 1}")
+            if names[-1] not in self.columns and (cell or any(table.cells(j))):
+                for group in (self.columns, self.entries, self.own):
+                    group.append(names[-1])
+        if len(set(names)) < len(names):
+            raise ValueError(f"{self.path} has two columns of one name. Rename or delete one.")
+        return names
+
+    def _catch_up(self, entries: list[journal.Entry], seen: int) -> None:
+        """Make the entries that the rows have not seen. A row that is gone had seen `seen`."""
+        rows = {row.identity: row for row in reversed(self.rows)}
+        earliest = min((row.seen for row in self.rows), default=0)
+        for entry in entries:
+            if entry.number <= earliest or entry.column not in self.entries:
+                continue
+            blank = dict.fromkeys(self.columns, "") | {"key": entry.key, "id": entry.id}
+            row = rows.get(SheetRow(blank).identity)
+            if entry.number <= (row.seen if row else seen):
+                continue
+            if row is None:
+                row = SheetRow(blank, seen)
+                rows[row.identity] = row
+                self.rows.append(row)
+            cell = row.cells[entry.column]
+            if same(cell, entry.old) or same(cell, entry.new):
+                row.cells[entry.column] = entry.new
+            elif entry.column != CHECK:
+                row.cells[CHECK] = (
+                    f"“{entry.column}” was changed to “{entry.new}” on the marking page, and to "
+                    f"“{cell}” in a spreadsheet. See that it is right, then empty “{CHECK}”."
+                )
 
     def _problem(self, cells: dict[str, str]) -> str:
         for name, most in self.most.items():
             points = read_number(cells[name])
             if cells[name] and (points is None or not 0 <= points <= most):
-                return f"“{name}” takes a number from 0 to {most:g}, not {cells[name]!r}."
-        if cells[ACCEPT].lower() not in _YES | _NO:
+                penalty = f" A penalty goes under “{ADJUSTMENT}”." if cells[name][0] == "-" else ""
+                return f"“{name}” takes a number from 0 to {most:g}, not {cells[name]!r}.{penalty}"
+        try:
+            Adjustment.read(cells[ADJUSTMENT], self.course.points)
+            for item in self.by_hand:
+                rubric.read_ticks(item, cells[f"{item.label} rubric"])
+        except ValueError as error:
+            return str(error)
+        if cells[ACCEPT].lower() not in YES | NO:
             return f"“{ACCEPT}” takes yes or nothing, not {cells[ACCEPT]!r}."
         if is_rounded(cells[OWNER]):
             return (
@@ -114,10 +229,9 @@ class Sheet:
         """Notice a correction that was typed over one of our cells, where it would be lost."""
         if cells["key"] not in self.shown:
             return ""
-        student, auto = self.shown[cells["key"]]
-        points = read_number(cells["auto"])
+        student, *ours = self.shown[cells["key"]]
         # A spreadsheet changes ids too: it drops zeros, and makes dates and rounded numbers.
-        typed = normal(cells["id"])
+        typed = normal(whole(cells["id"]))
         intact = not read_number(student) or (student.isdigit() and len(student) < 12)
         retyped = typed.isalnum() and typed.lstrip("0") != normal(student).lstrip("0")
         if intact and retyped and not cells[OWNER]:
@@ -125,104 +239,24 @@ class Sheet:
                 f"the id beside this key was “{student}”. If you sorted only some columns, undo "
                 f"that. If the file is {cells['id']}'s, put that id under “{OWNER}”."
             )
-        if points is not None and points != read_number(auto) and points <= self.course.points:
-            return (
-                f"“auto” is worked out afresh each time. Empty that cell, and put your {points:g} "
-                f"under “{TOTAL}” or one question's override."
-            )
+        for name in ("auto", "status", "why"):
+            points = read_number(cells[name])
+            if (
+                points not in (None, *map(read_number, ours))
+                and (points or 0) <= self.course.points
+            ):
+                return (
+                    f"“{name}” is worked out afresh each time. Empty that cell, and put your "
+                    f"{points:g} under “{TOTAL}” or one question's override."
+                )
         return ""
 
-    def _entered(self, cells: dict[str, str]) -> bool:
-        return any(cells[name] for name in self.entries)
 
-    @property
-    def owners(self) -> dict[str, str]:
-        """Whose the instructor says that each file is, by its key."""
-        return {row.file: row.cells[OWNER] for row in self.rows if row.cells[OWNER]}
+def same(one: str, other: str) -> bool:
+    """Say whether two cells differ at most in how a number is written."""
 
-    def apply(self, results: list[Result]) -> bytes:
-        """Apply the entries to the results, and return the sheet that shows both."""
-        by_file = {
-            (row.file, row.student * (row.file == _ABSENT)): row for row in reversed(self.rows)
-        }
-        by_student = {r.student: r for r in reversed(self.rows) if r.file != _ABSENT}
-        lines, used = [], set()
-        for result in results:
-            row = self._row(result)
-            old = by_file.get((row.file, row.student * (not result.file)))
-            if old is None and result.file and result.counts:  # a new file from the same student
-                old = by_student.get(row.student)
-            if old:
-                used.add(old)
-                row.cells |= {name: old.cells[name] for name in self.entries}
-                row.cells[OWNER] *= old.file == row.file
-                if self._outdated(old, row):
-                    row.cells[CHECK] = _CHANGED
-            self._enter(result, row.cells)
-            row.cells |= {"status": result.status, "why": " ".join(result.reasons + result.notes)}
-            lines.append(row.cells)
-        gone = [row.cells for row in self.rows if row not in used and self._entered(row.cells)]
-        self.shown = {c["key"]: [c["id"], c["auto"]] for c in lines}
-        self.unused = [cells["id"] or cells["file"] for cells in gone]
-        lines += [cells | {"status": "not in this grading", "why": ""} for cells in gone]
-        for cells in lines:
-            if cells[OWNER][:1].isdigit():  # or the spreadsheet would read it as a number
-                cells[OWNER] = f"id {cells[OWNER]}"
-        header = [f"{n} (of {self.most[n]:g})" if n in self.most else n for n in self.columns]
-        rows = [header, *([cells[name] for name in self.columns] for cells in lines)]
-        return as_csv(rows, self.separator, for_excel=True)
+    def meaning(cell: str) -> Any:
+        number = read_number(cell.replace("plus ", "+").removesuffix("%"))
+        return cell.split() if number is None else (number, cell.endswith("%"))
 
-    def _row(self, result: Result) -> SheetRow:
-        student, marks = result.student, result.marks
-        cells = dict.fromkeys(self.columns, "")
-        cells |= {"id": student.id, "name": student.name, "file": result.file}
-        for label in self.written if marks else ():
-            cells |= {f"{label} answer": marks[label].answer, f"{label} facts": marks[label].facts}
-        if result.submission.latest:
-            cells["auto"] = show(sum(mark.points or 0 for mark in marks.values()))
-        answers = result.submission.answers
-        records = {label: answers[label].record for label in marks if label in answers}
-        values = [(label, record and record.values) for label, record in records.items()]
-        who = student.platform or normal(student.id) or result.file
-        row = SheetRow(
-            result.key,
-            digest(who if result.counts else [result.file])[:10],
-            digest([cells[f"{label} answer"] for label in self.written])[:4],
-            digest(values if result.submission.latest else result.submission.checksum)[:4],
-            cells,
-        )
-        cells["key"] = f"k{row.file}-{row.student}-{row.written}-{row.answers}"
-        return row
-
-    def _outdated(self, old: SheetRow, new: SheetRow) -> bool:
-        """Say whether an entry was made about answers that have since changed."""
-        written = [f"{label} mark" for label in self.written]
-        others = [name for name in [*self.most, ACCEPT] if name not in written]
-        return (old.written != new.written and any(old.cells[name] for name in written)) or (
-            old.answers != new.answers and any(old.cells[name] for name in others)
-        )
-
-    def _enter(self, result: Result, cells: dict[str, str]) -> None:
-        result.comment, result.override = cells[COMMENT], read_number(cells[TOTAL])
-        entered = {
-            item: read_number(cells[name]) for name, item in self.marks.items() if cells[name]
-        }
-        accepted = cells[ACCEPT].lower() in _YES and bool(result.file)
-        if accepted or result.override is not None or len(entered) == len(self.marks):
-            result.doubts.clear()
-        if result.override is not None and not result.submission.latest:
-            for mark in result.marks.values():  # a total for a PDF decides no single question
-                mark.doubt = "not recorded"
-        for item, points in entered.items():
-            mark = result.marks.get(item.label, Mark(None))
-            verdict = Verdict(points == item.points, "Marked by your instructor.")
-            result.marks[item.label] = replace(mark, points=points, verdict=verdict, doubt="")
-        for item in self.course.items if entered else ():  # a missing student has no marks yet
-            result.marks.setdefault(item.label, Mark(None))
-        for mark in result.marks.values() if accepted else ():
-            mark.doubt = ""
-        if cells[CHECK]:
-            result.doubts.append("The answers changed after they were marked by hand.")
-
-
-_ABSENT = Result().key  # the file key of every missing student
+    return meaning(one) == meaning(other)

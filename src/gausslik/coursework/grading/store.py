@@ -1,74 +1,121 @@
-"""Replace a course's results all at once, keeping any that the instructor has edited."""
+"""A course's results on disk: replaced all at once, and never over the instructor's edits."""
 
 import json
 import os
 import shutil
 import time
 from collections.abc import Iterable
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 from gausslik.coursework.course import SOURCE, read_json
+from gausslik.coursework.grading import journal
+from gausslik.coursework.grading.marking import Mark
+from gausslik.coursework.grading.results import Attempt, Result
+from gausslik.coursework.grading.roster import Roster, Student
 from gausslik.coursework.grading.sheet import NAME, Sheet
 from gausslik.coursework.student import records
 from gausslik.edits import checksum, is_edited
+from gausslik.questions import Verdict
 
-RESULTS = "results.json"
-_PARTS = (NAME, "grades.csv", "report.html", "feedback", RESULTS)  # in the order that they move
+RESULTS, ANSWERS = "results.json", "answers.json"
+# In the order that they move: first what is likeliest to be locked, and last the entries.
+_PARTS = ("feedback", "grades.csv", "report.html", ANSWERS, RESULTS, NAME)
+_ASSESSED = ("file", "attempt", "marks", "doubts", "notes", "late", "was", "kept")
 
 
 def last_results(folder: Path) -> dict[str, Any]:
     """Return what the last grading recorded for the next one and for the exports."""
+    empty = {"files": {}, "students": [], "reruns": {}, "shown": {}, "penalty": "", "withheld": []}
     if not (folder / RESULTS).exists():
-        return {"files": {}, "students": [], "reruns": {}}
-    return read_json(folder / RESULTS, "Delete it, and grade again")
+        return empty
+    return empty | read_json(folder / RESULTS, "Delete it, and grade again")
 
 
-def up_to_date(folder: Path) -> bool:
-    """Say whether the last grading saw the marking sheet and the assignment as they now are."""
-    sums, paths = last_results(folder)["files"], [folder / NAME, folder / SOURCE]
-    return all(path.exists() and not is_edited(path, sums.get(path.name)) for path in paths)
+def dump(files: list[Result], roster: Roster) -> bytes:
+    """Return the marked files and the roster, to which entries can be applied without regrading."""
+    kept = [{name: getattr(file, name) for name in _ASSESSED} for file in files]
+    content = {"files": kept, "students": roster.students, "holds ids": roster.holds_ids}
+    return json.dumps({"format": records.FORMAT, **content}, default=_plain).encode()
+
+
+def _plain(value: Any) -> dict[str, Any]:
+    kind: Any = (
+        Verdict if isinstance(value, Verdict) else value
+    )  # a Mark holds what a subclass adds
+    return {field.name: getattr(value, field.name) for field in fields(kind)}
+
+
+def load(folder: Path, *, required: bool = True) -> tuple[list[Result], Roster]:
+    """Return what `dump` kept."""
+    if not required and not (folder / ANSWERS).exists():
+        return [], Roster()
+    content = read_json(folder / ANSWERS, "Delete it if it is there, and grade again")
+    for file in content["files"]:
+        file["attempt"] = Attempt(**file["attempt"])
+        for label, mark in file["marks"].items():
+            file["marks"][label] = Mark(**mark | {"verdict": Verdict(**mark["verdict"])})
+    students = [Student(**student) for student in content["students"]]
+    roster = Roster(students, holds_ids=content["holds ids"])
+    return [Result(**file) for file in content["files"]], roster
+
+
+def is_current(folder: Path, last: dict[str, Any], name: str) -> bool:
+    """Say whether the last grading saw the assignment, or the marking sheet, as it now is."""
+    entries = journal.read(folder) if name == NAME else []
+    unseen = any(entry.number > last.get("entries", 0) for entry in entries)
+    path = folder / name
+    return path.exists() and not unseen and not is_edited(path, last["files"].get(name))
 
 
 def save(sheet: Sheet, files: Iterable[tuple[str, bytes]], results: dict[str, Any]) -> Path | None:
     """Write the files aside, then move them in. Return where edited ones were kept, if any were."""
-    folder = sheet.course.folder
-    sums = {SOURCE: checksum((folder / SOURCE).read_bytes())}
-    staging = folder / ".staging"
+    folder, staging = sheet.course.folder, sheet.course.folder / ".staging"
+    sums = {SOURCE: results["files"][SOURCE]}
+    new, old = staging / "new", staging / "old"
     shutil.rmtree(staging, ignore_errors=True)
-    (staging / "feedback").mkdir(parents=True)
+    (new / "feedback").mkdir(parents=True, exist_ok=True)
+    old.mkdir(exist_ok=True)
     try:
         for name, content in files:
-            (staging / name).write_bytes(content)
+            (new / name).write_bytes(content)
             sums[name] = checksum(content)
-        content = json.dumps({"format": records.FORMAT, "files": sums, **results}).encode()
-        (staging / RESULTS).write_bytes(content)
-        for path in filter(Path.is_file, (folder / name for name in _PARTS)):
-            try:
-                path.open("ab").close()
-            except PermissionError:  # Excel locks what it has open
-                raise ValueError(
-                    f"{path} is in use or read-only. Close it, and grade again."
-                ) from None
+        results = results | {"format": records.FORMAT, "files": sums, "entries": sheet.number}
+        (new / RESULTS).write_text(json.dumps(results), encoding="ascii")
         kept = _keep_edited(folder)
         if sheet.on_disk() != sheet.content:
-            raise ValueError(f"{sheet.path} was saved during the grading. Grade again.")
-        try:
-            _move_in(staging, folder)
-        except KeyboardInterrupt:  # half-way is the one place not to stop
-            _move_in(staging, folder)
-            raise
+            raise ValueError(f"{sheet.path} was saved during the grading. Try again.")
+        _move_in(new, old, folder)
     finally:
         shutil.rmtree(staging, ignore_errors=True)
     return kept
 
 
-def _move_in(staging: Path, folder: Path) -> None:
-    for name in _PARTS:
-        if (staging / name).exists():
+def _move_in(new: Path, old: Path, folder: Path) -> None:
+    """Replace every part or none."""
+    parts = [name for name in _PARTS if (new / name).exists()]
+    try:
+        for name in parts:
             if (folder / name).is_dir():
-                os.replace(folder / name, staging / f"old-{name}")
-            os.replace(staging / name, folder / name)
+                os.replace(folder / name, old / name)
+            elif (folder / name).exists():  # copied, so that it is never absent
+                (folder / name).open("ab").close()  # Excel locks what it has open
+                shutil.copy2(folder / name, old / name)
+            os.replace(new / name, folder / name)
+    except BaseException as error:
+        for part in parts:
+            moved = not (new / part).exists()
+            if moved and ((old / part).is_dir() or not (old / part).exists()):
+                os.replace(folder / part, new / part)
+            if (old / part).is_dir() or (moved and (old / part).exists()):
+                os.replace(old / part, folder / part)
+        if isinstance(error, PermissionError):
+            raise ValueError(
+                f"{folder / name} is in use or read-only, so nothing was changed. "
+                "Close it, and try again."
+            ) from None
+        raise
 
 
 def _keep_edited(folder: Path) -> Path | None:

@@ -6,11 +6,19 @@ from gausslik.coursework.platforms.moodle import Moodle
 from gausslik.coursework.platforms.platform import Platform, Sender
 from gausslik.coursework.tables import Spreadsheet
 
+_PLATFORMS = (Gradescope(), Moodle(), Canvas())
+
 
 def sender(file: str) -> Sender:
-    found = (platform.sender(file) for platform in (Gradescope(), Moodle(), Canvas()))
+    found = (platform.sender(file) for platform in _PLATFORMS)
     return next(filter(None, found), Sender(rest=file))
 
 
 def platform_of(table: Spreadsheet) -> Platform:
-    return next((p for p in (Canvas(), Moodle()) if p.own_column(table) is not None), Platform())
+    return next((p for p in _PLATFORMS if p.own_column(table) is not None), Platform())
+
+
+def lasting_ids(account: str, ids: list[str]) -> list[str]:
+    """Return what identifies a student from one assignment to the next."""
+    name = account.partition(" ")[0]
+    return next((p for p in _PLATFORMS if p.name == name), Platform()).lasting(account, ids)

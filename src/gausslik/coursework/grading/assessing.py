@@ -1,0 +1,110 @@
+"""Read a class's files and mark each one, before anything is known of whose it is."""
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from gausslik.coursework.course import Course
+from gausslik.coursework.grading import inbox, sandbox
+from gausslik.coursework.grading.marking import mark
+from gausslik.coursework.grading.results import Attempt, Result
+from gausslik.coursework.grading.submission import Submission, read_submission
+from gausslik.coursework.student.records import digest, normal
+from gausslik.edits import checksum
+
+
+def assess_all(
+    course: Course,
+    sources: Sequence[Path],
+    late: Sequence[Path],
+    box: sandbox.Sandbox | None,
+    reruns: dict[str, Any],
+    progress: Callable[[int, int], None],
+) -> list[Result]:
+    def load(file: inbox.File) -> Submission:
+        try:
+            content = file.read()
+        except ValueError as error:
+            return Submission(problem=str(error))
+        submission = read_submission(content)
+        submission.checksum = checksum(content)
+        if box and submission.answers:  # its findings stand for as long as the file is unchanged
+            reruns[submission.checksum] = box.run(content)
+        return submission
+
+    results = []
+    seen: dict[str, list[str]] = defaultdict(list)  # the checksums of the files of each name
+    with ExitStack() as stack:
+        files = inbox.list_files(sources, late, course.folder, stack)
+        pool = ThreadPoolExecutor(min(os.cpu_count() or 1, 4))
+        stack.callback(pool.shutdown, cancel_futures=True)
+        loaded = zip(files, (pool.map if box else map)(load, files), strict=True)
+        for done, (file, submission) in enumerate(loaded, start=1):
+            versions = seen[file.name]
+            if submission.checksum not in versions:  # a later download repeats the earlier one
+                versions.append(submission.checksum)
+                name = file.name if len(versions) == 1 else f"({len(versions)})/{file.name}"
+                results.append(assess(course, name, submission, reruns.get(submission.checksum)))
+                results[-1].late = "late" if file.late else ""
+            progress(done, len(files))
+    return results
+
+
+def assess(
+    course: Course, file: str, submission: Submission, run: dict[str, Any] | None = None
+) -> Result:
+    """Mark one file, and note whatever should keep its marks from counting."""
+    result, differences = Result(file), {}
+    if run and "problem" in run:
+        result.doubts.append(run["problem"])
+    elif run:
+        differences = sandbox.compare(submission, run)
+    latest = submission.latest
+    if latest and latest.course != course.seed:
+        submission.problem = "The notebook is from another course or assignment."
+    elif not submission.problem and not any(i.label in submission.answers for i in course.items):
+        submission.problem = "The notebook holds none of this assignment's answer cells."
+    if submission.problem:
+        submission.answers = {}
+        result.doubts.append(submission.problem)
+    elif not latest:
+        result.doubts.append(
+            "No answer is recorded: the notebook was not run, or its outputs were cleared."
+        )
+    elif normal(latest.student) != normal(submission.student):
+        result.doubts.append("The id was changed after the answers were run.")
+    try:
+        result.marks = mark(course, submission)
+    except ValueError as error:  # the assignment's own code may fail on one student's data
+        result.marks = mark(course, Submission())
+        result.doubts.append("The assignment's code fails for this id.")
+        result.notes.append(str(error).partition("\n")[0])
+    for item in course.items:
+        if not item.by_hand:
+            result.marks[item.label].doubt = differences.get(
+                item.label, result.marks[item.label].doubt
+            )
+    absent = [item.label for item in course.items if item.label not in submission.answers]
+    if absent and not submission.problem:
+        result.notes.append(f"No answer cell for {', '.join(absent)}.")
+    result.attempt = _attempt(course, submission)
+    return result
+
+
+def _attempt(course: Course, submission: Submission) -> Attempt:
+    answers, latest = submission.answers, submission.latest
+    records = {i.label: answers[i.label].record for i in course.items if i.label in answers}
+    values = [(label, record and record.values) for label, record in records.items()]
+    return Attempt(
+        submission.student,
+        submission.problem,
+        submission.checksum,
+        latest.time if latest else None,
+        sum(bool(found) for _, found in values),
+        digest(values if latest else submission.checksum),
+        digest(repr(answers)),
+    )

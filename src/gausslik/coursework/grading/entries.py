@@ -1,0 +1,151 @@
+"""Apply the marking sheet's entries to the results, and lay out the rows that show both."""
+
+from dataclasses import dataclass, replace
+
+from gausslik.coursework.course import Course
+from gausslik.coursework.grading import rubric
+from gausslik.coursework.grading.adjustments import Adjustment
+from gausslik.coursework.grading.marking import Mark
+from gausslik.coursework.grading.matching import match
+from gausslik.coursework.grading.results import Result
+from gausslik.coursework.grading.roster import Roster
+from gausslik.coursework.grading.sheet import (
+    ACCEPT,
+    ADJUSTMENT,
+    CHECK,
+    COMMENT,
+    LATE,
+    NO,
+    OWNER,
+    TOTAL,
+    YES,
+    Sheet,
+    SheetRow,
+    mark_column,
+)
+from gausslik.coursework.student.records import digest, normal
+from gausslik.coursework.tables import read_number, show
+from gausslik.questions import Verdict
+
+_CHANGED = "The answers changed after you marked them. Check your entries, then empty this cell."
+
+
+@dataclass(frozen=True)
+class Settled:
+    """The class, with the instructor's entries applied."""
+
+    rows: dict[Result, SheetRow]  # for every file and every missing student
+    gone: list[SheetRow]  # entries about what is not in this grading
+    idle: list[str]  # whose entries change no mark
+    shown: dict[str, list[str]]
+
+    @property
+    def results(self) -> list[Result]:
+        return [result for result in self.rows if result.counts]
+
+
+def settle(sheet: Sheet, files: list[Result], roster: Roster, penalty: str) -> Settled:
+    """Match the files to students and apply the entries. `penalty` is for late work with none."""
+    by_identity = {row.identity: row for row in reversed(sheet.rows)}
+    by_student = {row.student: row for row in reversed(sheet.rows) if not row.absent}
+    rows, used, shown = {}, set(), {}
+    for result in match([file.copy() for file in files], roster, sheet.owners):
+        row = rows[result] = _row(sheet, result)
+        cells, old = row.cells, by_identity.get(row.identity)
+        if old is None and result.file and result.counts:  # a new file from the same student
+            old = by_student.get(row.student)
+        if old:
+            used.add(old)
+            cells |= sheet.entries_of(old)
+            cells[OWNER] = cells[OWNER] if old.file == row.file else ""
+            if _outdated(sheet, old, row):
+                cells[CHECK] = _CHANGED
+        late = "" if cells[LATE] else result.late
+        _enter(sheet.course, result, cells, penalty)
+        auto = show(result.auto(sheet.course))
+        why = " ".join(result.reasons + result.notes)
+        cells |= {"status": result.status, "why": why, "auto": auto, LATE: cells[LATE] or late}
+        # A spreadsheet that was left open will save the earlier ones again.
+        earlier = sheet.shown.get(cells["key"], [])[1:]
+        shown[cells["key"]] = [cells["id"], *sorted({*earlier, auto, late} - {""})]
+
+    left = {row: sheet.entries_of(row) for row in sheet.rows if row not in used}
+    gone = [
+        SheetRow(row.cells | entries | {"status": "not in this grading", "why": ""})
+        for row, entries in left.items()
+        if any(entries.values())
+    ]
+    counted = {result.student: row.cells for result, row in rows.items() if result.counts}
+    idle = gone + [
+        row
+        for result, row in rows.items()
+        if any(row.cells[n] and not counted[result.student][n] for n in [*sheet.most, ADJUSTMENT])
+    ]
+    return Settled(rows, gone, [row.cells["id"] or row.cells["file"] for row in idle], shown)
+
+
+def _row(sheet: Sheet, result: Result) -> SheetRow:
+    student, written = result.student, []
+    cells = dict.fromkeys(sheet.columns, "")
+    cells |= {"id": student.id, "name": student.name, "file": result.file}
+    for item in sheet.by_hand:
+        mark = result.marks.get(item.label, Mark(None))
+        answer = "(a plot, which gausslik mark shows)" if mark.picture else mark.answer
+        cells |= {f"{item.label} answer": answer, f"{item.label} facts": mark.facts}
+        written.append(mark.picture or mark.answer)
+    who = student.platform or normal(student.id) or result.file
+    parts = [digest(who if result.counts else [result.file])[:10], digest(written)[:4]]
+    cells["key"] = "-".join([f"k{result.key}", *parts, (result.attempt.values or digest(""))[:4]])
+    return SheetRow(cells)
+
+
+def _outdated(sheet: Sheet, old: SheetRow, new: SheetRow) -> bool:
+    """Say whether an entry was made about answers that have since changed."""
+    written = [f"{item.label} {part}" for item in sheet.by_hand for part in ("mark", "rubric")]
+    others = [name for name in [*sheet.most, ACCEPT] if name not in written]
+    return (old.written != new.written and any(old.cells[name] for name in written)) or (
+        old.answers != new.answers and any(old.cells[name] for name in others)
+    )
+
+
+def _enter(course: Course, result: Result, cells: dict[str, str], penalty: str) -> None:
+    result.comment, result.override = cells[COMMENT], read_number(cells[TOTAL])
+    if late := cells[LATE]:
+        result.late = "" if late.lower() in NO else "late" if late.lower() in YES else late
+    adjustment = cells[ADJUSTMENT] or (penalty if result.late else "")
+    result.adjustment = Adjustment.read(adjustment, course.points)
+    entered = _points(course, result, cells)
+    result.entered = set(entered)
+
+    accepted = cells[ACCEPT].lower() in YES and bool(result.file)
+    if accepted or result.override is not None or len(entered) == len(course.items):
+        result.doubts.clear()
+    if result.override is not None and not result.attempt.recorded:
+        for mark in result.marks.values():  # a total for a PDF decides no single question
+            mark.doubt = "not recorded"
+    for item in course.items if entered else ():
+        mark = result.marks.setdefault(item.label, Mark(None))  # a missing student has none yet
+        if (points := entered.get(item.label)) is not None:
+            verdict = Verdict(points == item.points, "Marked by your instructor.")
+            result.marks[item.label] = replace(mark, points=points, verdict=verdict, doubt="")
+    for mark in result.marks.values() if accepted else ():
+        mark.doubt = ""
+    if check := cells[CHECK]:
+        changed = "The answers changed after they were marked by hand."
+        result.doubts.append(changed if check == _CHANGED else check)
+
+
+def _points(course: Course, result: Result, cells: dict[str, str]) -> dict[str, float]:
+    """Return the points that a row gives to single questions, and note its ticks and comments."""
+    result.comments, result.ticks, entered = {}, {}, {}
+    for item in course.items:
+        points = read_number(cells[mark_column(item)])
+        if item.by_hand:
+            result.comments[item.label] = cells[f"{item.label} {COMMENT}"]
+            ticks = rubric.read_ticks(item, cells[f"{item.label} rubric"])
+            points = rubric.points(item, ticks) if ticks and points is None else points
+            if points == rubric.points(item, ticks):  # or the mark was typed, and overrules them
+                result.ticks[item.label] = ticks
+        if points is not None:
+            entered[item.label] = points
+    return entered

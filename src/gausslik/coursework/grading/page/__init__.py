@@ -1,0 +1,1 @@
+"""The page on which an instructor marks by hand: `gausslik mark`."""

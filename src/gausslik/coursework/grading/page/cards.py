@@ -1,0 +1,151 @@
+"""What the marking page shows: queues of students, and a card for the one in hand."""
+
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+from gausslik.coursework.course import SOURCE, Course, Item
+from gausslik.coursework.grading import reports, rubric, store
+from gausslik.coursework.grading.entries import Settled, settle
+from gausslik.coursework.grading.results import Result
+from gausslik.coursework.grading.run import last_grading
+from gausslik.coursework.grading.sheet import (
+    ACCEPT,
+    COMMENT,
+    NAME,
+    OWNER,
+    TOTAL,
+    Sheet,
+    SheetRow,
+    mark_column,
+    same,
+)
+
+_KEYS = "123456789wertyuiop"  # for a rubric's lines, and then for comments to use again
+
+
+class Clash(ValueError):
+    """A cell has changed since the page showed it."""
+
+
+@dataclass(frozen=True)
+class Queue:
+    name: str
+    title: str
+    item: Item | None  # None if its cards are about a whole submission
+    done: dict[Result, bool]
+
+
+class Marker:
+    """One course, whose sheet is read afresh for every step, as a spreadsheet may have saved it."""
+
+    def __init__(self, folder: str | Path) -> None:
+        self.folder, self.stamp = Path(folder), [0]
+        Course(folder)  # says what is wrong if it is no course
+        self._read()
+
+    def _read(self) -> tuple[Sheet, Settled]:
+        paths = [self.folder / name for name in (store.RESULTS, SOURCE)]
+        if (stamp := [path.stat().st_mtime_ns for path in paths if path.exists()]) != self.stamp:
+            self.course, self.last = Course(self.folder), last_grading(self.folder)
+            self.files, self.roster = store.load(self.folder)
+            self.stamp = stamp
+        sheet = Sheet(self.course, self.last)
+        if not sheet.rows:
+            raise ValueError(f"{sheet.path} is gone. Put it back, or grade again for a new one.")
+        return sheet, settle(sheet, self.files, self.roster, self.last["penalty"])
+
+    def enter(self, identity: str, changes: dict[str, list[str]]) -> str:
+        """Change cells, each from the value that the page showed to a new one. Say how it went."""
+        sheet, settled = self._read()
+        row = next((row for row in settled.rows.values() if row.identity == identity), None)
+        if row is None or not changes.keys() <= set(sheet.entries):
+            raise Clash("The class has been graded again, and this entry was not saved.")
+        for name, (old, new) in changes.items():
+            if not same(row.cells[name], old) and not same(row.cells[name], new):
+                raise Clash(
+                    f"“{name}” was changed to “{row.cells[name]}” elsewhere, so “{new}” was not "
+                    "saved. Enter it again if you want it."
+                )
+        sheet.enter(row, {name: new.strip() for name, (_, new) in changes.items()})
+        return "Saved." if sheet.save() else f"Saved. {NAME} is open elsewhere, and gets it later."
+
+    def card(self, name: str = "", identity: str = "", move: str = "") -> str:
+        """Return a student's card in a queue, or that of the next, previous or next to do."""
+        sheet, settled = self._read()
+        queues = self._queues(settled)
+        waiting = next((queue for queue in queues if not all(queue.done.values())), queues[-1])
+        queue = next((queue for queue in queues if queue.name == name), waiting)
+        result = next((r for r, row in settled.rows.items() if row.identity == identity), None)
+        result = _move(queue, result, move if result else "to do")
+        column = f"{queue.item.label} {COMMENT}" if queue.item and queue.item.by_hand else COMMENT
+        row = settled.rows[result] if result else None
+        return (
+            reports.templates()
+            .get_template("card.html")
+            .render(
+                course=self.course,
+                queues=queues,
+                queue=queue,
+                result=result,
+                row=row,
+                keys=_KEYS,
+                comment=column,
+                comments=_comments(sheet, column, row) if row else [],
+                missing=[r.student for r in settled.results if not r.file],
+                mark_column=mark_column,
+                rubric=rubric,
+            )
+        )
+
+    def _queues(self, settled: Settled) -> list[Queue]:
+        everyone = settled.results
+        doubted = {file.key for file in self.files if file.reasons or file.kept}
+        # Those who are settled stay in the queue, in their place, so that a decision can be undone.
+        review = [
+            r
+            for r in sorted(everyone, key=lambda r: r.file)
+            if r.reasons
+            or (r.file and r.key in doubted)
+            or (r.file and any(settled.rows[r].cells[name] for name in (ACCEPT, OWNER, TOTAL)))
+        ]
+
+        def of(item: Item) -> Queue:
+            done = {
+                r: r.override is not None or r.marks[item.label].decided is not None
+                for r in everyone
+                if r.file and (r.attempt.recorded or not (r.doubts or r.override is not None))
+            }
+            return Queue(item.label, item.title, item, done)
+
+        return [
+            Queue("*review", "Review", None, {r: not r.reasons for r in review}),
+            *(of(item) for item in self.course.items if item.by_hand),
+            *(of(item) for item in self.course.items if not item.by_hand),
+            Queue("*late", "Late", None, {r: True for r in everyone if r.late}),
+            Queue("*all", "Everyone", None, dict.fromkeys(everyone, True)),
+        ]
+
+
+def _move(queue: Queue, result: Result | None, move: str) -> Result | None:
+    order = list(queue.done)
+    at = order.index(result) if result in order else -1
+    if move == "to do":
+        rest = order[at + 1 :] + order[: at + 1]
+        if waiting := [r for r in rest if not queue.done[r]]:
+            return waiting[0]
+    if not move or not order:
+        return result
+    return order[min(max(at + (-1 if move == "previous" else 1), 0), len(order) - 1)]
+
+
+def _comments(sheet: Sheet, column: str, row: SheetRow) -> list[tuple[str, int]]:
+    """Return each line that has been written in a column and its count, oldest first."""
+    counts = Counter(line for other in sheet.rows for line in other.cells[column].splitlines())
+    written = [
+        line
+        for entry in sheet.journal
+        for line in entry.new.splitlines()
+        if entry.column == column and (counts[line] or entry.key == row.cells["key"])
+    ]
+    return [(line, counts[line]) for line in dict.fromkeys([*written, *counts]) if line.strip()]

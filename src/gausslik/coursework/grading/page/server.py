@@ -1,0 +1,86 @@
+"""Serve the marking page to this machine alone, at an address that holds a secret."""
+
+import asyncio
+import contextlib
+import json
+import secrets
+from collections.abc import Callable
+from pathlib import Path
+
+from tornado.httpserver import HTTPServer
+from tornado.netutil import bind_sockets
+from tornado.web import Application, HTTPError, RequestHandler
+
+from gausslik.coursework.grading import reports
+from gausslik.coursework.grading.page.cards import Clash, Marker
+
+_HOST = "127.0.0.1"
+_FILES = {"": "mark.html", "mark.js": "mark.js", "mark.css": "mark.css"}
+_TYPES = {"": "text/html", "mark.js": "text/javascript", "mark.css": "text/css"}
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; "
+    "frame-ancestors 'none'"
+)
+
+
+class _Page(RequestHandler):
+    def initialize(self, marker: Marker, token: str, finished: asyncio.Event) -> None:
+        self.marker, self.token, self.finished = marker, token, finished
+
+    def set_default_headers(self) -> None:
+        self.set_header("Content-Security-Policy", _POLICY)
+        self.set_header("Referrer-Policy", "no-referrer")
+        self.set_header("Cache-Control", "no-store")
+        self.set_header("X-Content-Type-Options", "nosniff")
+
+    def prepare(self) -> None:
+        if not secrets.compare_digest(self.path_args[0].encode(), self.token.encode()):
+            raise HTTPError(403, reason="Use the address that gausslik mark printed")
+
+    def get(self, _: str, name: str) -> None:
+        if name not in _FILES:
+            raise HTTPError(404)
+        self.set_header("Content-Type", f"{_TYPES[name]}; charset=utf-8")
+        self.write(reports.templates().get_template(_FILES[name]).render(course=self.marker.course))
+
+    async def post(self, _: str, name: str) -> None:
+        if name == "finish":
+            await self.finish({"message": "Finished. You can close this page."})
+            return self.finished.set()
+        try:
+            asked = json.loads(self.request.body)
+            place = asked["queue"], asked["row"]
+            try:
+                told = self.marker.enter(asked["row"], asked["changes"]) if asked["changes"] else ""
+                self.write({"message": told, "card": self.marker.card(*place, asked["move"])})
+            except Clash as clash:
+                self.write({"problem": str(clash), "card": self.marker.card(*place)})
+        except (ValueError, OSError) as error:
+            self.write({"problem": str(error)})
+        except (KeyError, TypeError, AttributeError):
+            raise HTTPError(400) from None
+
+
+def serve(folder: str | Path, ready: Callable[[str], None], port: int = 0) -> None:
+    """Serve until Ctrl+C or the page's Finish button. `ready` is given the page's address."""
+    marker = Marker(folder)
+
+    async def run() -> None:
+        token, finished = secrets.token_hex(16), asyncio.Event()
+        given = {"marker": marker, "token": token, "finished": finished}
+        pages = Application([(r"/([^/]*)/?(.*)", _Page, given)], log_function=lambda _: None)
+        try:
+            sockets = bind_sockets(port, _HOST)
+        except (OSError, OverflowError) as error:
+            raise ValueError(f"Port {port} cannot be used ({error}). Leave out --port.") from None
+        server = HTTPServer(pages, max_body_size=10**6)
+        server.add_sockets(sockets)
+        try:
+            ready(f"http://{_HOST}:{sockets[0].getsockname()[1]}/{token}/")
+            await finished.wait()
+        finally:
+            server.stop()
+            await server.close_all_connections()
+
+    with contextlib.suppress(KeyboardInterrupt):
+        asyncio.run(run())
