@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import pytest
@@ -217,3 +218,73 @@ def test_a_computation_must_hold_throughout_and_be_a_comparison():
 
 def test_an_argument_says_that_no_machine_checked_it():
     assert repr(argued("It holds", "By symmetry")).startswith("Argued, not checked by machine")
+
+
+@pytest.mark.parametrize(
+    ("names", "first", "second"),
+    [
+        ({"real": "m b"}, "diff(at(m*b, b=m), m)", "at(diff(m*b, m), b=m)"),
+        ({"real": "m b"}, "b*at(m*b, b=m)", "at(b*m*b, b=m)"),
+        ({"real": "m b"}, "sum(at(m*k, k=1), k)", "at(sum(m*k, k), k=1)"),
+        ({"real": "m"}, "f*(m + 1)", "f(m + 1)"),
+        ({"real": "m", "functions": "f"}, "2*f*(m + 1)", "2*f(m + 1)"),
+        ({"real": "beta0", "sequences": "beta"}, "beta0", "beta[0]"),
+        ({"real": "x_i", "sequences": "x"}, "x_i", "x[i]"),
+        ({"real": "mhat m_hat"}, "mhat", "m_hat"),
+        ({"real": "eps epsilon"}, "eps", "epsilon"),
+        ({"positive": "sigma sigma2"}, "sigma**2", "sigma2"),
+        ({"sequences": "X"}, "X[i*j]", "X[i, j]"),
+        ({"real": "I_n"}, "I_n", "eye(n)"),
+        ({"positive": "sigma"}, "diff(f, sigma**2, 2)", "diff(f, sigma, 4)"),
+    ],
+)
+def test_two_meanings_have_two_pictures(names, first, second):
+    # Spaces and braces do not show, and nor does the empty bracket before a value at a point.
+    pictures = [re.sub(r"\\left\.|[ {}]", "", Notation(**names).latex(x)) for x in (first, second)]
+    assert pictures[0] != pictures[1]
+
+
+def test_sigma2_is_a_variance_unless_there_is_a_sigma1():
+    assert Notation(positive="sigma2").latex("sigma2**2") == r"(\sigma^{2})^{2}"
+    assert Notation(positive="sigma1 sigma2").latex("sigma2") == r"\sigma_{2}"
+
+
+def test_a_line_is_never_taken_for_a_reason(s):
+    lines = ["m**2 + 2*m*b + b**2", "m**2 + b**2"]
+    assert s.attempt("(m + b)**2", lines).statuses == ["proved", "refuted"]
+    for step in (tuple(lines), (lines[0], "m**2 + q**2"), (lines[0], "<= 3")):
+        with pytest.raises(NotationError, match="where the reason goes"):
+            s.attempt("(m + b)**2", step)
+    with pytest.raises(NotationError, match="where the reason goes"):
+        s.attempt("2*m = b", ("m = b/2", "m = b"))
+    for reason in ("expand", "$m^2 + b^2$", "m > 0", "Cauchy-Schwarz", "RSS", "by (3.2)", "+ b"):
+        assert s.attempt("(m + b)**2", (lines[0], reason)).rows[0].reason == reason
+
+
+def test_the_advice_on_an_expectation_leads_to_a_proof():
+    with pytest.raises(NotationError, match='random="X"'):
+        Notation(real="a b X").attempt("Var(a*X + b)", "a*Var(X)")
+    mine = Notation(real="a b X", functions="E").attempt("E(a*X + b)", "a*E(X) + b")
+    assert "leave it out" in mine.rows[0].counterexample
+
+
+def test_an_author_may_keep_a_name_that_is_now_built_in():
+    mine = Notation(real="E tan", sequences="y w", latex={"E": r"\mathcal{E}"})
+    mine.define("Var(y)", "sum(w[i]*y[i]**2, i) + E")
+    assert mine.derive("Var(y) - E + tan", "tan + sum(w[i]*y[i]**2)").statuses == ["proved"]
+    assert mine.latex("E + Var(y)") == r"\mathcal{E} + \mathrm{Var}(y)"
+
+
+def test_a_notation_comes_back_from_its_export(s):
+    s.declare(sequences="Y", independent="Y", moments="E(Y[i]) = c", latex={"c": r"\kappa"})
+    again = Notation.load(json.loads(json.dumps(s.export())))
+    assert again.latex("RSS + c") == r"\mathrm{RSS} + \kappa"
+    assert again.check("RSS = sum((y[i] - m*x[i] - b)**2)")
+    assert again.vocabulary.independent == again.vocabulary.random == {"Y"}
+
+
+def test_a_failed_declaration_changes_nothing(s):
+    before = s.export(), s.vocabulary
+    with pytest.raises(NotationError, match="states a moment"):
+        s.declare(real="x", moments=["m = 1"])
+    assert (s.export(), s.vocabulary) == before

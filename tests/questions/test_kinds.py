@@ -1,4 +1,5 @@
 import json
+import subprocess
 import sys
 
 import numpy as np
@@ -9,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gausslik.book import MIME
-from gausslik.questions import Choice, Expression, Function, Mistake, Number
+from gausslik.questions import Choice, Expression, Function, Mistake, Number, load
 
 seeded = settings(derandomize=True, deadline=None, max_examples=60)
 
@@ -38,6 +39,8 @@ e, phi, n, i = sp.symbols("e phi n i")
     ("question", "answer"),
     [
         (GAP, 0.3333),
+        (GAP, "x = -(-1/3)"),
+        (LINE, "[7/6, ½]"),
         (GAP, sp.Rational(1, 3)),
         (GAP, np.array([1 / 3])),
         (LINE, pd.Series([1.17, 0.5])),
@@ -64,14 +67,26 @@ def test_right_answers_pass_in_any_form(question, answer):
         (GAP, 5, "none of the usual"),
         (GAP, float("nan"), "none of the usual"),
         (GAP, [1, 2], "a list of 2 numbers, but the question asks for a single number"),
-        (GAP, "a third", "type str"),
+        (GAP, "a third", "numbers only"),
         (GAP, True, "type bool"),
         (GAP, None, "None"),
         (LINE, [0.5, 1.17], "Swapped."),
         (ONE, "A", "Not x."),
         (ONE, "AB", "one letter"),
         (ONE, 1, "one letter"),
-        (SOME, "ABC", "Not right"),
+        (SOME, "ABC", "also one that does not"),
+        (SOME, "A", "only part of the answer"),
+        (GAP, 0.667, "φ, not 2φ."),
+        (GAP, -0.3333, "sign is wrong"),
+        (GAP, -0.333, "sign is wrong"),
+        (GAP, 0.3, "none of the usual"),
+        (GAP, 0.3351, "none of the usual"),
+        (GAP, "2,647", "a list of 2 numbers"),
+        (TERM, lambda y, mean, phi: np.sum((y - mean) ** 2) / (2 * phi), "sign is wrong"),
+        (LOG_DENSITY, "log(2πφ)/2 + e²/(2φ)", "sign is wrong"),
+        (LOG_DENSITY, "-log(2πφ)/2 - e²/2φ", "Do you mean"),
+        (LOG_DENSITY, "-e²/(2*phy)", "uses phy, but the question asks for a formula in e, phi"),
+        (LOG_DENSITY, "-e²/φ", r"read as $-\frac{e^{2}}{\phi}$"),
         (TERM, lambda y, mean, phi: -np.sum((y - mean) ** 2) / phi, "φ, not 2φ."),
         (TERM, lambda y, mean, phi: y - mean, "returns a list of 2"),
         (TERM, lambda y, mean, phi: 1 / 0, "ZeroDivisionError"),
@@ -88,7 +103,7 @@ def test_right_answers_pass_in_any_form(question, answer):
         (LOG_DENSITY, 0, "Not zero."),
         (LOG_DENSITY, -phi, "depend on e"),
         (LOG_DENSITY, n * e, "uses n"),
-        (LOG_DENSITY, sp.Eq(e, phi), "equals sign"),
+        (LOG_DENSITY, sp.Eq(e, e * phi), "equals sign"),
         (LOG_DENSITY, sp.log(sp.exp(-(e**2) / phi / 2) / sp.sqrt(2 * sp.pi * phi)), "holds exp"),
         (LOG_DENSITY, sp.Integral(-e / phi, e) - sp.log(2 * sp.pi * phi) / 2, "holds Integral"),
     ],
@@ -208,3 +223,85 @@ def test_a_function_that_only_calls_the_package_is_flagged():
     question = Function("x", answer=lambda y, m: np.sum((y - m) ** 2), probes=[([1, 2], [0, 4])])
     assert "own rss" in question.check(lambda y, m: gl.rss(y, m)).message
     assert question.check(lambda y, m: gl.rss(2 * y, 2 * m) / 4).message == "Correct."
+
+
+@pytest.mark.parametrize(
+    ("question", "wrong"),
+    [
+        (Number("x", answer=3e-15), 0),
+        (Number("x", answer=2**40), 2**40 - 1),
+        (Number("x", answer=2**52), 2**52 + 1),
+        (Number("x", answer=1001), 1000),
+        (Number("x", answer=[1e6, 1e-6]), [1e6, 0]),
+        (Number("x", answer=15.9, decimals=1), 16.0),
+        (Number("x", answer=-86.7575, decimals=2), -87.25),
+        (Function("x", answer=lambda t: [t, 1 / t], probes=[1e6]), lambda t: [t, 0]),
+        (Function("x", answer=lambda t: t, probes=[3e-15]), lambda t: 0),
+    ],
+)
+def test_a_tolerance_hides_no_real_difference(question, wrong):
+    verdict = question.check(wrong)
+    assert (verdict.message[:9], verdict.credit) == ("Not right", 0)
+
+
+def test_rounding_error_about_zero_is_no_difference():
+    assert Number("x", answer=[2.0, 0.1 + 0.2 - 0.3]).check([2, 0])
+    assert Number("x", answer=0).check(0.1 + 0.2 - 0.3)
+    question = Function("x", answer=lambda t: [t, 0], probes=[1e3])
+    assert question.check(lambda t: [t, 1e-9])
+
+
+def test_a_list_that_is_rounded_too_far_is_close():
+    question = Number("x", answer=[99.5581, 121.0152], decimals=3)
+    assert question.check([99.6, 121.0]).message.startswith("Close")
+
+
+def test_a_listed_wrong_option_is_named_among_others():
+    question = Choice("x", options="pqrs", answer=["A", "B"], mistakes=[Mistake("C", "Not r.")])
+    assert "Not r." in question.check("A, C").message
+
+
+def test_a_second_answer_may_be_accepted():
+    question = Number("x", answer=1, mistakes=[Mistake(2, "With n − 1.", credit=1)])
+    assert (question.check(2).correct, question.check(2).credit) == (True, 1)
+
+
+MATRIX = Number("matrix", answer=np.eye(2) / 3, digits=2)
+LOGS = Function("logs", answer=lambda x: np.log(x), probes=[(np.array([0.0, np.inf, -1, 2]),)])
+SHARE = Expression("share", answer=phi / n, symbols={"phi": (0, 1), "n": range(2, 9)})
+ANSWERS = [0.3333, 0.667, -0.33, [1.17, 0.5], "A", "c a", np.eye(2) * 0.33, "-e²/(2φ)", "φ/n", 0]
+ANSWERS += [TERM.answer, TERM.mistakes[0].answer, np.log, np.exp]
+
+
+@pytest.mark.parametrize("question", [*QUESTIONS, MATRIX, LOGS, SHARE], ids=repr)
+def test_an_exported_question_gives_the_same_verdicts(question):
+    text = json.dumps(question._repr_mimebundle_()[MIME], allow_nan=False, sort_keys=True)
+    again = load(json.loads(text)["export"])
+    answers = [question.answer, *ANSWERS]
+    assert [again.check(x) for x in answers] == [question.check(x) for x in answers]
+    assert again.check(question.answer)
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "libraries"),
+    [
+        (LINE, "[1.17, 0.5]", set()),
+        (LOG_DENSITY, ascii("-ln(2πφ)/2 - e²/(2φ)"), {"sympy", "mpmath"}),
+        (TERM, "lambda y, m, phi: -sum((y - m)**2) / phi / 2", {"numpy"}),
+    ],
+    ids=["number", "expression", "function"],
+)
+def test_a_loaded_question_needs_few_libraries(question, answer, libraries):
+    code = f"""
+import sys
+
+class Only:
+    def find_spec(self, name, *_):
+        if name.split(".")[0] not in {{"gausslik", *{libraries}, *sys.stdlib_module_names}}:
+            raise ModuleNotFoundError(name)
+
+sys.meta_path.insert(0, Only())
+from gausslik.questions import load
+print(load({ascii(question.export())}).check({answer}).correct)
+"""
+    assert subprocess.check_output([sys.executable, "-c", code]).strip() == b"True"

@@ -107,15 +107,21 @@ class Chain:
         texts = [leading_relation(part)[1] for part in step if isinstance(part, str)]
         if len(texts) < len(step):
             return step
-        if all("$" not in text and is_readable(text, self.vocabulary) for text in texts):
+        if all(not self._is_prose(text) and is_readable(text, self.vocabulary) for text in texts):
             kinds = {isinstance(parse(text, self.vocabulary), ast.Compare) for text in texts}
             return step if len(kinds) == 1 else [step]
         return [step]
 
+    def _is_prose(self, text: str) -> bool:
+        """Tell a reason that could be read as a product, such as "by (3.2)", or "+ b"."""
+        word = re.match(r"\s*([A-Za-z]{2,})\s+[\w(]", text)
+        unknown = word and word[1] not in (*self.vocabulary.names, *CALLS, "ln")
+        return bool(unknown) or "$" in text or text.lstrip().startswith("+")
+
     def _is_line(self, reason: str, line: ast.expr) -> bool:
         """Tell whether a reason is a formula of the line's own kind, and so was meant as a step."""
         relation, text = leading_relation(reason)
-        if "$" in text or text.lstrip().startswith("+") or not re.search(r"[-+*/^(=<>²\d]", reason):
+        if self._is_prose(text) or not re.search(r"[-+*/^(=<>²\d]", reason):
             return False
         try:
             tree = parse(text, self.vocabulary)

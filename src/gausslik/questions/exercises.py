@@ -20,7 +20,7 @@ def check(label: str, answer: Any) -> Verdict:
     label
         The exercise's label, which its answer cell already holds.
     answer
-        A number or array, an option's letter, a function or a sympy expression.
+        A number or array, an option's letter, a function, a formula, or lines of working.
     """
     return find(label).check(answer)
 

@@ -4,6 +4,7 @@ A form holds no expected value, so a student's notebook may carry it.
 """
 
 import copy
+import math
 import re
 import sys
 from collections.abc import Callable, Sequence
@@ -11,8 +12,6 @@ from dataclasses import dataclass
 from string import ascii_uppercase
 from types import FrameType
 from typing import Any, ClassVar
-
-import numpy as np
 
 
 class BadAnswer(ValueError):
@@ -23,12 +22,18 @@ class NoAnswer(BadAnswer):
     """An answer cell as it was handed out."""
 
 
+class TooLarge(BadAnswer):
+    """An answer that is too long or too slow to judge. It may be right."""
+
+
 @dataclass(frozen=True)
 class Reading:
     """An answer as plain values, with the names of the symbols or functions that it used."""
 
     values: list[Any]
     used: Sequence[str] = ()
+    text: str = ""  # a formula, in the checker's language
+    note: str = ""  # how it was read, or what its author should know; never whether it is right
 
 
 class AnswerForm:
@@ -51,8 +56,7 @@ class AnswerForm:
         if answer is ...:
             raise NoAnswer
         try:
-            with np.errstate(all="ignore"):
-                return self._read(answer)
+            return self._read(answer)
         except BadAnswer:
             raise
         except (Exception, SystemExit) as error:  # an answer may do anything at all
@@ -75,6 +79,10 @@ class NumberForm(AnswerForm):
         return _describe(self.shape) + (f", to at least {self.rounding}" if self.rounding else "")
 
     def _read(self, answer: Any) -> Reading:
+        if isinstance(answer, str):
+            from gausslik.questions.formulas import numbers_in  # late, for it loads sympy
+
+            answer = numbers_in(answer)
         return Reading(_numbers(answer, self.shape, "Your answer is"))
 
 
@@ -140,9 +148,12 @@ class FunctionForm(AnswerForm):
 
 def call(function: Callable[..., Any], probe: Sequence[Any]) -> Any:
     """Call a function on copies of a probe's arguments, with lists as arrays of floats."""
-    return function(
-        *(np.array(x, dtype=float) if isinstance(x, list) else copy.deepcopy(x) for x in probe)
-    )
+    import numpy as np  # late, so that the other kinds of question load without it
+
+    with np.errstate(all="ignore"):
+        return function(
+            *(np.array(x, dtype=float) if isinstance(x, list) else copy.deepcopy(x) for x in probe)
+        )
 
 
 def _watch(function: Callable[..., Any], probe: Sequence[Any]) -> tuple[Any, list[str]]:
@@ -185,12 +196,38 @@ def _numbers(value: Any, shape: Sequence[int], subject: str) -> list[float]:
     if value is None:
         raise BadAnswer(f"{subject} None, {wanted}. Is a return missing?")
     try:
-        if np.asarray(value).dtype.kind in "bc":
-            raise TypeError
-        array = np.asarray(value, dtype=float)
+        found = tuple(value.shape) if hasattr(value, "shape") else shape_of(value)
+        # A column will do for a list, and a flat list for a matrix.
+        if _squeezed(found) in (_squeezed(shape), (math.prod(shape),)):
+            return _flat(value)
     except (TypeError, ValueError):
         raise BadAnswer(f"{subject} of type {type(value).__name__}, {wanted}.") from None
-    # A column will do for a list, and a flat list for a matrix.
-    if array.squeeze().shape not in (tuple(k for k in shape if k != 1), (np.prod(shape),)):
-        raise BadAnswer(f"{subject} {_describe(array.shape)}, {wanted}.")
-    return array.ravel().tolist()
+    raise BadAnswer(f"{subject} {_describe(found)}, {wanted}.")
+
+
+def _squeezed(shape: Sequence[int]) -> tuple[int, ...]:
+    return tuple(length for length in shape if length != 1)
+
+
+def _as_lists(value: Any) -> Any:
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    return value.__array__().tolist() if hasattr(value, "__array__") else value
+
+
+def shape_of(value: Any) -> tuple[int, ...]:
+    """Return the shape of a number, of an array or of nested lists."""
+    if not isinstance(value := _as_lists(value), list | tuple | range):
+        return ()
+    inner = {shape_of(part) for part in value}
+    if len(inner) > 1:
+        raise ValueError("The rows differ in length.")
+    return len(value), *next(iter(inner), ())
+
+
+def _flat(value: Any) -> list[float]:
+    if isinstance(value := _as_lists(value), list | tuple | range):
+        return [number for part in value for number in _flat(part)]
+    if isinstance(value, bool):
+        raise TypeError
+    return [float(value)]

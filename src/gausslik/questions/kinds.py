@@ -1,26 +1,35 @@
-"""The four kinds of question, as an author writes them."""
+"""The kinds of question that need no algebra, as an author writes them."""
 
 import inspect
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import combinations
 from typing import Any
 
-import numpy as np
-
-from gausslik.questions import formulas
-from gausslik.questions.forms import BadAnswer, ChoiceForm, FunctionForm, NumberForm, Reading, call
-from gausslik.questions.question import WRONG, Case, Mistake, Question
+from gausslik.questions.forms import (
+    BadAnswer,
+    ChoiceForm,
+    FunctionForm,
+    NumberForm,
+    Reading,
+    call,
+    shape_of,
+)
+from gausslik.questions.question import Case, Mistake, Question, relative
 from gausslik.questions.verdict import Verdict
 
 
 class Number(Question):
     """A number or an array, to `decimals` places or `digits` significant figures, or else exact.
 
+    >>> from gausslik.questions import Mistake, Number
     >>> question = Number("gap", answer=2 / 3, decimals=2, mistakes=[Mistake(4 / 3, "Halve it.")])
     >>> question.check(0.67), question.check(1.33)
     (Correct., Not right. Halve it.)
     """
+
+    form: NumberForm
 
     def __init__(
         self,
@@ -40,7 +49,7 @@ class Number(Question):
             rounding = {0: "the nearest whole number", 1: "1 decimal"}.get(
                 decimals, f"{decimals} decimals"
             )
-        super().__init__(label, NumberForm(np.shape(answer), rounding), answer, mistakes, points)
+        super().__init__(label, NumberForm(shape_of(answer), rounding), answer, mistakes, points)
 
     def _values(self, answer: Any) -> list[float]:
         values = super()._values(answer)
@@ -49,29 +58,75 @@ class Number(Question):
         return values
 
     def _tolerance(self, values: list[float]) -> list[float]:
-        def rounding(value: float) -> float:
+        noise = 1e-13 * max(map(abs, values), default=0.0)
+
+        def allowed(value: float) -> float:
+            half = 1e-13 * abs(value)  # so that an exact half may be rounded either way
             if self.decimals is not None:
-                return 0.5 * 10.0**-self.decimals
-            if self.digits and value:
-                return 0.5 * 10.0 ** (math.floor(math.log10(abs(value))) + 1 - self.digits)
-            return 1e-9 * abs(value) + 1e-12
+                return 0.5 * 10.0**-self.decimals + half
+            if abs(value) <= noise and not (self.digits and value):  # zero, but for rounding
+                return max(1e-12, 10 * noise)
+            if self.digits:
+                return 0.5 * 10.0 ** (math.floor(math.log10(abs(value))) + 1 - self.digits) + half
+            is_count = value.is_integer() and abs(value) < 2**53
+            return min(1e-9 * abs(value), 0.4 if is_count else math.inf)
 
-        # The second term lets an exact half be rounded either way.
-        return [rounding(value) + 1e-13 * abs(value) for value in values]
+        return [allowed(value) for value in values]
 
-    def _near_misses(self, right: Case) -> list[Case]:
-        pairs = zip(right.values, right.tolerance, strict=True)
-        wider = [max(allowed, min(100 * allowed, abs(value) / 100)) for value, allowed in pairs]
+    def _near_misses(self) -> list[Case]:
+        """A known answer that was rounded too far, or too early, is still recognised."""
         advice = f"Keep more digits as you work: the question asks for {self.form.wanted}."
-        return [Case(right.values, wider, Verdict(False, f"Close. {advice}", credit=0.75))]
+        close = replace(self.known[0], verdict=Verdict(False, f"Close. {advice}", credit=0.75))
+        sign = super()._near_misses()
+        # A mistake comes first: digits that fit both it and the answer have not shown the answer.
+        near = [case for known in [*self.known[1:], close] for case in self._rounded(known)]
+        return near + sign + self._rounded(sign[0])
+
+    def _rounded(self, case: Case) -> list[Case]:
+        pairs = list(zip(case.values, case.tolerance, strict=True))
+        # If it has no digits beyond those asked for, no earlier rounding can have moved it.
+        exact = all(abs(x - self._as_asked(x)) <= 1e-13 * abs(x) for x in case.values)
+        if exact and not self.form.rounding:
+            return []
+        early = [
+            allowed if exact else max(allowed, min(7 * allowed, abs(x) / 1000))
+            for x, allowed in pairs
+        ]
+        found = [Case(case.values, early, case.verdict)]
+        smallest = min((abs(x) for x in case.values if x), default=0.0)
+        styles = [f".{count}e" for count in range(2 if exact else 1, 10)]
+        styles += [f".{count}f" for count in range(10) if not exact or smallest * 10**count >= 100]
+        for values in dict.fromkeys(tuple(float(f"{x:{s}}") for x in case.values) for s in styles):
+            nearby = case.matches(values, [abs(x) / 100 for x in case.values])
+            if nearby and not found[0].matches(values):
+                found.append(Case(list(values), [1e-9 * abs(x) for x in values], case.verdict))
+        return found
+
+    def _as_asked(self, value: float) -> float:
+        if self.digits:
+            return float(f"{value:.{self.digits}g}")
+        return round(value, self.decimals or 0)
+
+    def _exported(self) -> dict[str, Any]:
+        return {"shape": self.form.shape, "decimals": self.decimals, "digits": self.digits}
+
+    @classmethod
+    def from_export(cls, **fields: Any) -> "Number":
+        values = fields.pop("answer")
+        for length in reversed(fields.pop("shape")):
+            values = [values[k : k + length] for k in range(0, len(values), length)]
+        return cls(answer=values[0], **fields)
 
 
 class Choice(Question):
     """Options shown as A, B, C. The answer is a letter, or a list where several may apply.
 
+    >>> from gausslik.questions import Choice
     >>> Choice("sign", options=["Never", "Sometimes"], answer="B").check("b")
     Correct.
     """
+
+    form: ChoiceForm
 
     def __init__(
         self,
@@ -87,10 +142,43 @@ class Choice(Question):
         form = ChoiceForm(list(options), several=not isinstance(answer, str))
         super().__init__(label, form, answer, mistakes, points)
 
+    def _near_misses(self) -> list[Case]:
+        """Where several options may apply, say what is wrong with each other set of them."""
+        letters, right = self.form.letters, set(self.known[0].values)
+        if not self.form.several or len(letters) > 8:
+            return []
+        found = []
+        for chosen in (c for k in range(len(letters)) for c in combinations(letters, k + 1)):
+            wrong = set(chosen) - right
+            # A listed mistake explains the wrong options that it holds, whatever goes with them.
+            listed = [
+                replace(case.verdict, credit=0.0)
+                for case in self.known[1:]
+                if wrong and set(case.values) - right == wrong and not case.verdict.correct
+            ]
+            if not wrong:
+                message = "What you chose applies, but it is only part of the answer."
+            elif right <= set(chosen):
+                message = "You have every option that applies, but also one that does not."
+            else:
+                message = ""
+            verdicts = listed + ([Verdict(False, f"Not right. {message}")] if message else [])
+            if verdicts and not any(case.matches(chosen) for case in self.known):
+                found.append(Case(list(chosen), [], verdicts[0]))
+        return found
+
+    def _plain(self, place: int) -> Any:
+        letters = super()._plain(place)
+        return letters if self.form.several else letters[0]
+
+    def _exported(self) -> dict[str, Any]:
+        return {"options": self.form.options}
+
 
 class Function(Question):
     """A function, tried on each probe: a tuple of arguments, or a dict of them by name.
 
+    >>> from gausslik.questions import Function
     >>> question = Function("square", answer=lambda e: e**2, probes=[(-3.0,), ([1, 2],)])
     >>> question.check(lambda e: e * e).correct, question.check(abs).correct
     (True, False)
@@ -114,7 +202,7 @@ class Function(Question):
         names = list(inspect.signature(answer).parameters)
         probes = [tuple(p[name] for name in names) if isinstance(p, dict) else p for p in probes]
         probes = [p if isinstance(p, tuple) or len(names) > 1 else (p,) for p in probes]
-        shapes = [np.shape(call(answer, probe)) for probe in probes]
+        shapes = [shape_of(call(answer, probe)) for probe in probes]
         super().__init__(label, FunctionForm(names, probes, shapes), answer, mistakes, points)
 
     def judge(self, reading: Reading) -> Verdict:
@@ -125,73 +213,17 @@ class Function(Question):
         return verdict
 
     def _tolerance(self, values: list[float]) -> list[float]:
-        return _relative(values, [math.prod(shape) for shape in self.form.shapes], self.tolerance)
+        return relative(values, [math.prod(shape) for shape in self.form.shapes], self.tolerance)
 
+    def _exported(self) -> dict[str, Any]:
+        return {"form": vars(self.form), "tolerance": self.tolerance}
 
-class Expression(Question):
-    """A formula. Any equivalent form passes that holds none of the forbidden operations.
-
-    >>> question = Expression("size", answer="sqrt(e**2 / phi)", symbols={"e": "real",
-    ...                                                                   "phi": "positive"})
-    >>> question.check("abs(e) / sqrt(phi)").correct, question.check("e / sqrt(phi)").correct
-    (True, False)
-    """
-
-    form: formulas.ExpressionForm
-
-    def __init__(
-        self,
-        label: str,
-        *,
-        answer: Any,
-        symbols: Mapping[str, Any] | Sequence[Any] | str | None = None,
-        forbid: Sequence[Any] = (),
-        mistakes: Sequence[Mistake] = (),
-        points: float = 1,
-    ) -> None:
-        if symbols is None:
-            symbols = formulas.parse(answer, ()).free_symbols
-        domains = formulas.domains_of(symbols)
-        kinds = {name: formulas.kind_of(domain) for name, domain in domains.items()}
-        formula, *wrong = (
-            formulas.parse(text, tuple(kinds.items()))
-            for text in [answer, *(mistake.answer for mistake in mistakes)]
-        )
-        self.names = formulas.names_in(formula)
-        banned = set(formulas.UNWORKED) - formulas.operations_in(formula)
-        banned |= formulas.operations_named([forbid] if isinstance(forbid, str) else forbid)
-        constant = any(not known.free_symbols for known in [formula, *wrong])
-        form = formulas.ExpressionForm(
-            kinds, formulas.probes_for(*domains.items()), sorted(banned), constant
-        )
-        super().__init__(label, form, formula, mistakes, points)
-
-    def judge(self, reading: Reading) -> Verdict:
-        verdict = super().judge(reading)
-        if verdict is WRONG and (missing := sorted(self.names - set(reading.used))):
-            return Verdict(False, f"Not right. The formula should depend on {', '.join(missing)}.")
-        return verdict
-
-    def _values(self, answer: Any) -> list[float]:
-        if answer is not self.answer:  # a mistake may use any operation, or leave its domain
-            return self.form.values(formulas.parse(answer, tuple(self.form.symbols.items())))
-        values = super()._values(answer)
-        for value, probe in zip(values, self.form.probes, strict=True):
-            if math.isnan(value):
-                raise BadAnswer(f"It is no real number at {probe}. Narrow the symbols' domains.")
-        return values
-
-    def _tolerance(self, values: list[float]) -> list[float]:
-        return _relative(values, [1] * len(values), 1e-9)
-
-
-def _relative(values: list[float], sizes: list[int], share: float) -> list[float]:
-    """Return a share of each value, plus room for the rounding of an entry that should be 0."""
-    magnitudes = [abs(value) if math.isfinite(value) else 0.0 for value in values]
-    unit = min(1.0, max(magnitudes, default=0.0)) or 1.0
-    tolerance: list[float] = []
-    for size in sizes:
-        probe = magnitudes[len(tolerance) : len(tolerance) + size]
-        floor = share * 1e-3 * max([unit, *probe])
-        tolerance += [share * magnitude + floor for magnitude in probe]
-    return tolerance
+    @classmethod
+    def from_export(cls, **fields: Any) -> "Function":
+        """The author's functions cannot travel, so their values at the probes stand for them."""
+        question = cls.__new__(cls)
+        question.tolerance = fields["tolerance"]
+        mistakes = [replace(m, answer=Reading(m.answer)) for m in fields["mistakes"]]
+        form, answer = FunctionForm(**fields["form"]), Reading(fields["answer"])
+        Question.__init__(question, fields["label"], form, answer, mistakes, fields["points"])
+        return question

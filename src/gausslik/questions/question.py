@@ -1,7 +1,11 @@
 """The private half of a question: the expected values, the known mistakes and the comparison."""
 
+import json
+import math
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 from typing import Any
 
@@ -11,6 +15,7 @@ from gausslik.questions.verdict import Verdict
 
 CORRECT = Verdict(True, "Correct.", credit=1.0)
 WRONG = Verdict(False, "Not right. It matches none of the usual mistakes, so check each step.")
+SIGN = Verdict(False, "Not right. The size is right, but the sign is wrong.")
 UNANSWERED = Verdict(False, "This is not answered yet. Put your answer in place of the dots.")
 
 
@@ -21,14 +26,16 @@ class Mistake:
     answer: Any
     message: str
     see: str | None = None  # the label of the heading to read again
-    credit: float = 0.0  # the share of the points that it earns in coursework
+    credit: float = 0.0  # the share of the points that it earns in coursework; 1 accepts it
 
     def __post_init__(self) -> None:
-        if not 0 <= self.credit < 1:
-            raise ValueError(f"A mistake's credit is a share from 0 to below 1, not {self.credit}.")
+        if not 0 <= self.credit <= 1:
+            raise ValueError(f"A mistake's credit is a share from 0 to 1, not {self.credit}.")
 
     @property
     def verdict(self) -> Verdict:
+        if self.credit == 1:
+            return Verdict(True, f"Correct. {self.message}", self.see, 1.0)
         return Verdict(False, f"Not right. {self.message}", self.see, self.credit, self.message)
 
 
@@ -70,7 +77,7 @@ class Question:
         self.label, self.form, self.answer = label, form, answer
         self.mistakes, self.points = list(mistakes), points
         known = [self._case(answer, CORRECT), *(self._case(m.answer, m.verdict) for m in mistakes)]
-        self.cases = known + self._near_misses(known[0])
+        self.known = known  # the answer, and then each mistake
         for first, second in combinations(known, 2):
             if first.matches(second.values, second.tolerance):
                 raise Indistinct(
@@ -78,6 +85,11 @@ class Question:
                     f"{_name(first.verdict)}. Choose data or probes at which they differ.",
                     self,
                 )
+
+    @cached_property
+    def cases(self) -> list[Case]:
+        """Every answer that has a reply of its own. The first that matches wins."""
+        return self.known + self._near_misses()
 
     def check(self, answer: Any) -> Verdict:
         """Return the verdict on an answer, whatever it is."""
@@ -90,7 +102,31 @@ class Question:
 
     def judge(self, reading: Reading) -> Verdict:
         """Return the verdict on an answer's values."""
-        return next((case.verdict for case in self.cases if case.matches(reading.values)), WRONG)
+        for case in self.known:
+            if case.matches(reading.values):
+                return case.verdict
+        near = self.cases[len(self.known) :]
+        return next((case.verdict for case in near if case.matches(reading.values)), WRONG)
+
+    def export(self) -> dict[str, Any]:
+        """Return the question as strict JSON values, with its answer, for `load`."""
+        mistakes = [vars(m) | {"answer": self._plain(k)} for k, m in enumerate(self.mistakes, 1)]
+        fields = {"type": self.form.type, "label": self.label, "points": self.points}
+        fields |= {"answer": self._plain(0), "mistakes": mistakes} | self._exported()
+        return json.loads(
+            json.dumps(fields, default=_as_list), parse_constant=lambda x: {"float": x}
+        )
+
+    @classmethod
+    def from_export(cls, **fields: Any) -> "Question":
+        return cls(**fields)
+
+    def _plain(self, place: int) -> Any:
+        """Return the answer or a mistake as JSON values."""
+        return list(self.known[place].values)
+
+    def _exported(self) -> dict[str, Any]:
+        raise NotImplementedError
 
     def _case(self, answer: Any, verdict: Verdict) -> Case:
         try:
@@ -100,13 +136,14 @@ class Question:
         return Case(values, self._tolerance(values), verdict)
 
     def _values(self, answer: Any) -> list[Any]:
-        return self.form.read(answer).values
+        return (answer if isinstance(answer, Reading) else self.form.read(answer)).values
 
     def _tolerance(self, values: list[Any]) -> list[float]:
         return []
 
-    def _near_misses(self, right: Case) -> list[Case]:
-        return []
+    def _near_misses(self) -> list[Case]:
+        right = self.known[0]
+        return [Case([-x for x in right.values], right.tolerance, SIGN)] if right.tolerance else []
 
     def __repr__(self) -> str:
         return f"<{self.form.type} question {self.label}>"
@@ -120,7 +157,10 @@ class Question:
             "starter": form.starter,
             "wanted": form.wanted,
         }
-        data |= {key: getattr(form, key) for key in ("options", "several") if hasattr(form, key)}
+        shown = ("options", "several", "prompt")
+        data |= {key: getattr(form, key) for key in shown if hasattr(form, key)}
+        with suppress(ValueError):  # it is then checked in a notebook only
+            data["export"] = self.export()
         if form.type in ("number", "choice"):
             data["otherwise"] = WRONG.message
             data["cases"] = [
@@ -137,4 +177,35 @@ class Question:
 
 
 def _name(verdict: Verdict) -> str:
-    return "the answer" if verdict.correct else f"the mistake “{verdict.mistake}”"
+    return "the answer" if verdict is CORRECT else f"the mistake “{verdict.mistake or verdict}”"
+
+
+def _as_list(value: Any) -> Any:
+    if not type(value).__module__.startswith("numpy"):
+        raise ValueError(f"A {type(value).__name__} cannot be exported.")
+    return value.tolist()
+
+
+def restored(data: dict[str, Any]) -> dict[str, Any]:
+    """Return a copy of exported data, with the infinities that strict JSON lacks."""
+    return json.loads(
+        json.dumps(data), object_hook=lambda x: float(x["float"]) if [*x] == ["float"] else x
+    )
+
+
+def relative(values: list[float], sizes: list[int], share: float) -> list[float]:
+    """Return a share of each value, plus room for the rounding of an entry that should be 0."""
+    magnitudes = [abs(value) if math.isfinite(value) else 0.0 for value in values]
+    unit = min(1.0, max(magnitudes, default=0.0)) or 1.0
+    tolerance: list[float] = []
+    for size in sizes:
+        probe = magnitudes[len(tolerance) : len(tolerance) + size]
+        largest = max(probe, default=0.0)
+        # A large neighbour excuses its own rounding error, but not the loss of a small entry.
+        floor = share * (1e-3 * unit + 1e-6 * largest)
+        noise = [magnitude <= floor for magnitude in probe]
+        tolerance += [
+            share * (1e-3 * max(unit, largest)) + floor if zero else share * magnitude + floor
+            for magnitude, zero in zip(probe, noise, strict=True)
+        ]
+    return tolerance

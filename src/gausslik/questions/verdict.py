@@ -1,8 +1,11 @@
 """What a reader is told about an answer."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from gausslik import book
+
+_MARKS = {"proved": "proved", "refuted": "false", "undecided": "undecided"}
 
 
 @dataclass(frozen=True, repr=False)
@@ -14,19 +17,29 @@ class Verdict:
     see: str | None = None  # the label of the heading to read again
     credit: float = 0.0  # the share of a question's points
     mistake: str | None = None  # the known mistake that the answer matches
+    doubt: str = ""  # why a person should look before the credit counts
+    reading: str = ""  # a formula as it was read, in LaTeX
+    steps: tuple[dict[str, Any], ...] = ()  # each step of some working, with the verdict on it
 
     def __bool__(self) -> bool:
         return self.correct
 
     def __repr__(self) -> str:
         section = find_section(self.see)
-        return f"{self.message} See {section}." if section else self.message
+        read = f" It was read as ${self.reading}$." if self.reading and not self.correct else ""
+        return self.message + (f" See {section}." if section else "") + read
 
     def _repr_markdown_(self) -> str:
         opening, stop, rest = self.message.partition(".")
         section = find_section(self.see)
         link = f" See [{section}]({section.notebook_link})." if section else ""
-        return f"**{opening}{stop}**{rest}{link}"
+        read = f" It was read as ${self.reading}$." if self.reading else ""
+        steps = "".join(
+            "\n- Line {line}: ${relation} {latex}$".format(**step) + f" ({_MARKS[step['status']]})"
+            for step in self.steps
+            if step["latex"]
+        )
+        return f"**{opening}{stop}**{rest}{link}{read}" + (f"\n{steps}" if steps else "")
 
 
 def find_section(label: str | None) -> book.Section | None:

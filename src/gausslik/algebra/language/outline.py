@@ -13,7 +13,7 @@ Bound = tuple[str, ...]  # the indices of the sums that are open, outermost firs
 
 
 def outline(tree: ast.expr, vocabulary: Vocabulary) -> Outline:
-    """Return what is left without the order of terms and factors, +0, *1 and the index letters.
+    """Return what is left when order, plain arithmetic and the letters of indices are forgotten.
 
     No bracket is multiplied out and no like terms are collected, for those are steps.
     """
@@ -31,7 +31,10 @@ class _Outliner:
 
     def line(self, node: ast.expr, bound: Bound) -> Outline:
         if not isinstance(node, ast.Compare):
-            return "+", *sorted((term for term in self.terms(node, 1, bound) if term[0]), key=repr)
+            terms = self.terms(node, 1, bound)
+            number = sum((term[0] for term in terms if not any(term[1:])), Fraction(0)), (), ()
+            terms = [number, *(term for term in terms if any(term[1:]))]
+            return "+", *sorted((term for term in terms if term[0]), key=repr)
         sign = RELATIONS[type(node.ops[0])]
         sides = [self.line(side, bound) for side in (node.left, *node.comparators)]
         if sign in ("==", "!="):

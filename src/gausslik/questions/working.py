@@ -1,0 +1,119 @@
+"""The form of an answer that is several lines of working. It holds no solution."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any
+
+from gausslik.algebra import Notation, NotationError
+from gausslik.algebra.language.lines import Line, read_line, split_lines
+from gausslik.algebra.language.outline import outline
+from gausslik.algebra.language.parser import parse
+from gausslik.algebra.language.syntax import Undeclared, tidy, typed
+from gausslik.algebra.language.typeset import typeset
+from gausslik.questions.forms import AnswerForm, BadAnswer, NoAnswer, Reading, TooLarge
+
+MAX_STEPS = 40
+MAX_CHARACTERS = 10_000
+
+
+@lru_cache(maxsize=128)
+def _loaded(history: str) -> Notation:
+    return Notation.load(json.loads(history))
+
+
+@dataclass(frozen=True)
+class DerivationForm(AnswerForm):
+    """Lines in a notation, from a start. The goal and the milestones are here only in words."""
+
+    type = "derivation"
+    notation: Sequence[dict[str, Any]]
+    start: str
+    given: Sequence[str] = ()
+    goal: str = ""
+    milestones: Sequence[str] = ()
+    steps: int = 1  # the fewest that count as working
+
+    @cached_property
+    def names(self) -> Notation:
+        return _loaded(json.dumps(self.notation))
+
+    @property
+    def wanted(self) -> str:
+        words = "your working, one line at a time"
+        words += f", in at least {self.steps} steps" if self.steps > 1 else ""
+        words += f", ending like this: {self.goal}" if self.goal else ""
+        if self.milestones:
+            words += f". On the way, show a line like this: {'; and one: '.join(self.milestones)}"
+        return words
+
+    @property
+    def prompt(self) -> str:
+        """The first line and the assumptions, in Markdown."""
+        given = " and ".join(f"${self.names.latex(line)}$" for line in self.given)
+        return f"Start from ${self.names.latex(self.start)}$" + (
+            f", given {given}." if given else "."
+        )
+
+    @property
+    def starter(self) -> str:
+        return f'# Start from {self.start}\nanswer = r"""\n...\n"""'
+
+    def preview(self, text: str) -> str:
+        """Return the LaTeX of one line as it would be read, or raise `BadAnswer`."""
+        try:
+            return self.names.preview(text)
+        except NotationError as error:
+            lines, problem = self.lines([text])
+            if problem or not lines[1:]:  # else it starts with a name of the reader's own
+                raise BadAnswer(self._explained(error)) from None
+            return f"= {typeset(lines[-1][1].tree, self.names.vocabulary)}"
+
+    def lines(self, texts: Sequence[str]) -> tuple[list[tuple[int, Line]], str]:
+        """Return the start and each step, with the numbers of their lines, and why they stop."""
+        vocabulary = self.names.vocabulary
+        found = [(0, Line("==", parse(self.start, vocabulary), tidy(self.start)))]
+        for number, text in enumerate(texts, 1):
+            try:
+                steps = read_line(text, vocabulary, [line for _, line in found])
+            except NotationError as error:
+                return found, f"Line {number}: {self._explained(error)}"
+            if len(found) + len(steps) > MAX_STEPS + 1:
+                return found, f"Line {number}: working may have {MAX_STEPS} steps."
+            found += [(number, step) for step in steps]
+        return found, ""
+
+    def _explained(self, error: NotationError) -> str:
+        if not isinstance(error, Undeclared):
+            return str(error)
+        names = ", ".join(map(typed, self.names.vocabulary.names))
+        return tidy(f"{error.name} is not one of this question's names: {names}. {error.hint}")
+
+    def steps_in(self, lines: Sequence[Line]) -> int:
+        """Count the lines that are more than an earlier one in another order."""
+        return len({outline(line.tree, self.names.vocabulary) for line in lines}) - 1
+
+    def _read(self, answer: Any) -> Reading:
+        parts = list(answer) if isinstance(answer, list | tuple) else [answer]
+        parts = [_line(part) for part in parts if part is not ...]
+        if sum(map(len, parts)) > MAX_CHARACTERS:
+            raise TooLarge(f"Working may have {MAX_CHARACTERS:,} characters.")
+        if not (texts := split_lines(parts)):
+            raise NoAnswer
+        lines, note = self.lines(texts)
+        if not note and self.steps_in([line for _, line in lines]) < self.steps:
+            note = f"The question asks for at least {self.steps} steps." if self.steps > 1 else ""
+        return Reading(list(texts), note=note)
+
+
+def _line(part: Any) -> str:
+    """Return a line as text. It may also come as `Notation.derive` takes it, with its reason."""
+    if isinstance(part, str):
+        return part
+    if isinstance(part, tuple) and len(part) in (2, 3) and all(isinstance(x, str) for x in part):
+        cut = 2 if len(part[0].strip(" <>=!≤≥≠")) == 0 else 1
+        return " # ".join([" ".join(part[:cut]), *part[cut:]])
+    if hasattr(part, "free_symbols") or type(part) in (int, float):
+        return str(part)
+    raise BadAnswer("Write your working as text between quotes, one line at a time.")

@@ -1,0 +1,183 @@
+import json
+import random
+from dataclasses import asdict
+
+import pytest
+
+from gausslik.algebra import Decision, Notation
+from gausslik.algebra.chains import Chain
+from gausslik.book import MIME
+from gausslik.questions import Derivation, Milestone, Mistake, load
+from gausslik.questions.forms import Reading, TooLarge
+
+s = Notation(real="a b m mu", positive="phi u", sequences="y")
+s.define("RSS", "sum((y[i] - mu)**2, i)")
+START = "log(prod(exp(-(y[i] - mu)**2/(2*phi))/sqrt(2*pi*phi), i))"
+LOGS = "Σ log(exp(-(y_i - μ)²/(2φ))/√(2πφ))"
+TERMS = "Σ(-(y_i - μ)²/(2φ) - ½ log(2πφ))"
+END = "-n/2 log(2πφ) - RSS/(2φ)"
+ONCE = "-RSS/(2φ) - ½ log(2πφ)"
+
+
+def loglik(**changes):
+    fields = {
+        "answer": [LOGS, TERMS, END],
+        "goal": Milestone("in terms of RSS", using="RSS", without="sum prod"),
+        "milestones": [
+            Milestone("no product left", without="prod"),
+            Milestone("no exponential left", without="exp"),
+        ],
+        "mistakes": [Mistake(ONCE, "The constant comes n times.", "sec-x", 0.5)],
+    }
+    return Derivation("loglik", notation=s, start=START, **fields | changes)
+
+
+LOGLIK = loglik()
+SQUARE = Derivation(
+    "square", notation=s, start="(a + b)^2", answer=["a(a + b) + b(a + b)", "a^2 + 2ab + b^2"]
+)
+SOLVE = Derivation(
+    "solve", notation=s, start="Σ(y_i - μ) = 0", answer="Σy_i - nμ = 0\nμ = Σy_i / n"
+)
+BOUND = Derivation("bound", notation=s, start="a² + b² - 2ab", answer=["(a - b)²", ">= 0"])
+
+
+@pytest.mark.parametrize(
+    ("question", "working"),
+    [
+        (LOGLIK, [LOGS, TERMS, END]),
+        (LOGLIK, f"{START}\n= {TERMS}  # logs\n\n= -(RSS/φ + n ln(2πφ))/2\n"),
+        (LOGLIK, f"ℓ = {LOGS}\r\nℓ = {TERMS} = {END}"),
+        (LOGLIK, [(LOGS, "the log of a product"), ("=", TERMS, "simplify"), END]),
+        (SQUARE, "(a+b)^2 = (a+b)(a+b) = a^2 + ab + ab + b^2 = b^2 + a^2 + 2ba"),
+        (SQUARE, r"\begin{align} (a+b)^2 &= (a+b)(a+b) \\ &= a^2 + 2ab + b^2 \end{align}"),
+        (SOLVE, "⇔ Σy_i = nμ\n⇒ ȳ = μ"),
+        (SOLVE, "n ȳ - n μ = 0 => μ = (1/n) Σ y_j"),
+        (BOUND, "= (b - a)²\n≥ 0"),
+    ],
+)
+def test_sound_working_passes_by_any_route(question, working):
+    verdict = question.check(working)
+    assert (verdict.correct, verdict.credit, verdict.doubt) == (True, 1, ""), verdict
+    assert {step["status"] for step in verdict.steps} == {"proved"}
+
+
+HALVED = TERMS.replace("(2φ) -", "φ -")
+
+
+@pytest.mark.parametrize(
+    ("question", "working", "told", "credit"),
+    [
+        (LOGLIK, [END], "leaps", 0),
+        (LOGLIK, [START, END + " + 0", END + " + 1 - 1", END], "leaps", 0),
+        (LOGLIK, [START], "line to start from", 0),
+        (LOGLIK, [LOGS], "goal is not reached: in terms of RSS", 1 / 3),
+        (LOGLIK, [LOGS, TERMS], "goal is not reached", 2 / 3),
+        (LOGLIK, [LOGS, END], "no exponential left", 2 / 3),
+        (LOGLIK, [LOGS, TERMS, ONCE], "Line 3 is false", 2 / 3),
+        (LOGLIK, ["-(RSS/φ + log(2πφ))/2"], "comes n times", 0.5),
+        # One slip costs once, whether it is carried on or was only miscopied.
+        (LOGLIK, [LOGS, HALVED, "-RSS/φ - n/2 log(2πφ)"], "steps after it are sound", 2 / 3),
+        (LOGLIK, [LOGS, HALVED, END], "steps after it are sound", 2 / 3),
+        (LOGLIK, [LOGS, HALVED, "RSS + φ"], "another slip in line 3", 1 / 3),
+        (LOGLIK, ["1 + 1", "2*1^2", "2 + 0*RSS"], "Line 1 is false", 0),
+        (LOGLIK, [LOGS, TERMS, "-n/2 log(2πφ) - RSS/2φ"], "Line 3: Do you mean", 2 / 3),
+        (LOGLIK, ["q + 1"], "q is not one of this question's names", 0),
+        (SQUARE, "(b + a)^2\n(a + b)^2 * 1\na² + 2ab + b²", "leaps", 0),
+        (SQUARE, "(a + b)(a + b)\na(a + b) + b(a + b)", "not reached", 0.5),
+        (SQUARE, "a² + b²", "Line 1 is false. At $a =", 0),
+        (SQUARE, "(a + b)(a + b) + 1\n> a² + 2ab + b²", "Line 1 is false", 0.25),
+        (SQUARE, "(a + b)(a + b)\n<= a² + 2ab + b²", "do not show the relation", 0.5),
+        (SOLVE, "Σy_i - μ = 0\nμ = Σy_i", "Line 1 is false", 0.5),
+        (SOLVE, "Σy_i - nμ", "needs both its sides", 0),
+        (BOUND, "(a - b)²\n>= -1", "Not there yet", 0.5),
+        (SQUARE, 3j, "as text", 0),
+    ],
+)
+def test_other_working_is_told_why_and_earns_its_share(question, working, told, credit):
+    verdict = question.check(working)
+    assert not verdict.correct
+    assert told in verdict.message
+    assert verdict.credit == pytest.approx(credit)
+
+
+def test_a_known_mistake_is_named_and_linked():
+    verdict = LOGLIK.check([LOGS, TERMS, "-(log(2πφ) + RSS/φ)/2"])
+    assert (verdict.mistake, verdict.see) == ("The constant comes n times.", "sec-x")
+    assert [step["status"] for step in verdict.steps] == ["proved", "proved", "refuted"]
+    assert "- Line 3: $= " in verdict._repr_markdown_()
+
+
+def test_a_leap_may_be_given_a_share():
+    assert loglik(leap=0.25).check(END).credit == 0.25
+
+
+def test_an_undecided_or_unread_step_goes_to_a_person(monkeypatch):
+    assert LOGLIK.check([LOGS, "1/2a"]).doubt == "line 2 cannot be read"
+    question, decide = load(SQUARE.export()), Chain.check
+    monkeypatch.setattr(
+        Chain,
+        "check",
+        lambda chain, before, relation, after: (
+            Decision("undecided", reason="No rule applies.")
+            if "exp" in chain.vocabulary.reached(before, after)
+            else decide(chain, before, relation, after)
+        ),
+    )
+    verdict = question.check(["(a + b)² exp(0)", "a² + 2ab + b²"])
+    assert (verdict.correct, verdict.credit) == (False, 1)
+    assert verdict.doubt == "the checker cannot decide line 1"
+
+
+def test_the_public_form_holds_no_solution_and_gives_no_verdict():
+    fields = json.dumps(asdict(LOGLIK.form), ensure_ascii=False)
+    assert not any(secret in fields for secret in (LOGS, TERMS, END, ONCE, "without"))
+    form = type(LOGLIK.form)(**json.loads(fields))
+    assert form.read(f"{LOGS}\n{ONCE}") == Reading([LOGS, ONCE])
+    assert "at least 2 steps" in form.read(END).note
+    assert form.read("1/2a").note.startswith("Line 1: Do you mean")
+    assert form.preview("ℓ = 2φ") == form.preview("= 2φ  # why") == r"= 2 \phi"
+    with pytest.raises(TooLarge):
+        form.read("a\n" * 6000)
+    names = {}
+    exec(form.starter, names)
+    assert "not answered yet" in LOGLIK.check(names["answer"]).message
+
+
+def test_a_displayed_derivation_can_be_worked_again():
+    shown = s.derive("a**2 + b**2 - 2*a*b + u", ("(a - b)**2 + u", "a square"), (">=", "u", "why"))
+    question = Derivation.from_display(json.loads(json.dumps(shown._repr_mimebundle_()[MIME])))
+    assert question.check("= (b - a)(b - a) + u\n= u + (b - a)²\n>= u")
+    assert "not reached" in question.check("= u + (b - a)²").message
+
+
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        ({"answer": [LOGS, ONCE]}, "does not pass"),
+        ({"answer": [LOGS, END]}, "no exponential left"),
+        ({"answer": ["1/2a"]}, "unusable"),
+        ({"goal": Milestone("no sum", without="sum")}, "start already has"),
+        ({"goal": Milestone("no q", without="q")}, "not declared"),
+        ({"mistakes": [Mistake(END, "No.")]}, "is true"),
+    ],
+)
+def test_a_question_that_cannot_work_is_the_authors_error(changes, words):
+    with pytest.raises(ValueError, match=words):
+        loglik(**changes)
+
+
+def test_a_question_is_proved_once():
+    assert loglik().known is LOGLIK.known
+
+
+def test_any_mixture_of_lines_is_marked_the_same_after_export():
+    again = load(json.loads(json.dumps(LOGLIK.export(), allow_nan=False)))
+    pool, false = [START, LOGS, TERMS, END, ONCE, HALVED, "a +"], {ONCE, HALVED, "a +"}
+    for seed in range(20):
+        rng = random.Random(seed)
+        working = rng.choices(pool, k=rng.randint(1, 4))
+        verdict = LOGLIK.check(working)
+        assert verdict == again.check(working)
+        assert 0 <= verdict.credit <= 1
+        assert not (verdict.credit == 1 and false & set(working))
