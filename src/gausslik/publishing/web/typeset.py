@@ -21,7 +21,7 @@ _PARTS = ["adaptors/liteDOM.js", "input/tex/extensions/boldsymbol.js"]
 _FORMULA = re.compile(r'(<span class="math">[^<\\]*)\\\(([^<]*)\\\)')
 _GLYPH = re.compile(r"mjx-c[0-9A-F]+\b")
 # The template leaves this empty, so it also marks a page that is still to be set.
-_NO_STYLES = '<style data-formulas></style>'
+_NO_STYLES = "<style data-formulas></style>"
 
 # What MathJax has made so far: each formula's HTML, and its stylesheet under a key of its own.
 _made: dict[str, str] = {}
@@ -75,7 +75,7 @@ def stylesheet(html: str, fonts: str) -> str:
 def _finish(html: str, root: str) -> str:
     html = set_formulas(html)
     css = stylesheet(html, f"{root}_static/mathjax/{_FONT_FOLDER}")
-    return html.replace(_NO_STYLES, f'<style data-formulas>{css}</style>', 1)
+    return html.replace(_NO_STYLES, f"<style data-formulas>{css}</style>", 1)
 
 
 def set_pages(app: Sphinx, error: Exception | None) -> None:
