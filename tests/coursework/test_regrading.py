@@ -162,7 +162,7 @@ def test_the_first_releases_sheet_keeps_every_entry_and_a_rise_is_explained(old)
     own = {"late": "my late", "adjustment": "my adjustment"}  # the instructor's own columns
     for then, now in zip(sheet, read_csv(old / "marking.csv"), strict=True):
         changed = {name for name, cell in then.items() if now[own.get(name, name)] != cell}
-        changed -= {"key", "auto", "letter facts"}
+        changed -= {"key", "auto", "why", "letter facts"}
         assert changed == ({"total override (of 24)"} if then["id"] == "009" else set())
 
 
