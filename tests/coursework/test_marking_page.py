@@ -13,9 +13,11 @@ from coursework.classroom import cell_of, put, read_csv
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from gausslik.coursework.grading import store
 from gausslik.coursework.grading.page.cards import Clash, Marker
 from gausslik.coursework.grading.page.server import serve
 from gausslik.coursework.grading.run import apply_entries
+from gausslik.coursework.grading.sheet import Sheet
 
 HOSTILE = "<img src=x onerror=\"document.title='ran'\"></textarea>"
 fetch = build_opener(ProxyHandler({})).open
@@ -114,6 +116,14 @@ def test_an_entry_is_safe_while_a_spreadsheet_locks_the_sheet(graded, monkeypatc
         told = Marker(graded.folder).enter(identity(graded, "ann"), {"why mark": ["", "3"]})
     assert "open elsewhere" in told and read_csv(graded.sheet)[0]["why mark (of 4)"] == ""
     assert totals(graded)["ann"] == 9
+
+
+def test_two_markers_who_save_at_one_moment_lose_nothing(graded):
+    sheets = [Sheet(graded.course, store.last_results(graded.folder)) for _ in range(2)]
+    for number, sheet in enumerate(sheets):
+        sheet.enter(sheet.rows[number], {"why mark": str(number + 1)})
+    assert [sheet.save() for sheet in sheets] == [True, False]
+    assert list(totals(graded).values())[:2] == [7, 8]
 
 
 def test_a_sheet_that_was_deleted_starts_afresh(graded):

@@ -326,3 +326,11 @@ def test_the_figures_agree_after_overrides(marked):
         report = (marked.folder / "report.html").read_text(encoding="utf-8")
         assert "lowest first: 0, 0, 0, 0, 0, 0, 0, 1, 0, 1" in report
         marked.sheet.write_bytes(left_open)  # with the old auto in it, which is no correction
+
+
+def test_a_missing_students_total_outlives_a_change_of_roster(room):
+    room.solved_by("ann")
+    room.grade(roster="id\nann\nbob\n")
+    room.enter("bob", {"total override": "0"})
+    canvas = "Student,ID,SIS Login ID,Section\nA,11,ann,M\nB,12,bob,M\n"
+    assert room.grade(roster=canvas)["bob"]["total"] == "0"

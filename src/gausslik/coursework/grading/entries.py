@@ -1,6 +1,7 @@
 """Apply the marking sheet's entries to the results, and lay out the rows that show both."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from gausslik.coursework.course import Course
 from gausslik.coursework.grading import rubric
@@ -28,6 +29,7 @@ from gausslik.coursework.tables import read_number, show
 from gausslik.questions import Verdict
 
 _CHANGED = "The answers changed after you marked them. Check your entries, then empty this cell."
+_digest = lru_cache(maxsize=4096)(digest)  # the marking page meets each picture at every step
 
 
 @dataclass(frozen=True)
@@ -48,12 +50,16 @@ def settle(sheet: Sheet, files: list[Result], roster: Roster, penalty: str) -> S
     """Match the files to students and apply the entries. `penalty` is for late work with none."""
     by_identity = {row.identity: row for row in reversed(sheet.rows)}
     by_student = {row.student: row for row in reversed(sheet.rows) if not row.absent}
+    # A missing student's key follows the roster's kind, which may change.
+    absent = {sheet.shown.get(r.cells["key"], [""])[0]: r for r in sheet.rows if r.absent}
     rows, used, shown = {}, set(), {}
     for result in match([file.copy() for file in files], roster, sheet.owners):
         row = rows[result] = _row(sheet, result)
         cells, old = row.cells, by_identity.get(row.identity)
         if old is None and result.file and result.counts:  # a new file from the same student
             old = by_student.get(row.student)
+        elif old is None and not result.file and result.student.id:
+            old = absent.get(result.student.id)
         if old:
             used.add(old)
             cells |= sheet.entries_of(old)
@@ -94,7 +100,7 @@ def _row(sheet: Sheet, result: Result) -> SheetRow:
         cells |= {f"{item.label} answer": answer, f"{item.label} facts": mark.facts}
         written.append(mark.picture or mark.answer)
     who = student.platform or normal(student.id) or result.file
-    parts = [digest(who if result.counts else [result.file])[:10], digest(written)[:4]]
+    parts = [digest(who if result.counts else [result.file])[:10], _digest(tuple(written))[:4]]
     cells["key"] = "-".join([f"k{result.key}", *parts, (result.attempt.values or digest(""))[:4]])
     return SheetRow(cells)
 

@@ -24,10 +24,13 @@ class Entry:
 
 
 def read(folder: Path) -> list[Entry]:
-    entries = []
+    entries: list[Entry] = []
     for line in (folder / NAME).read_bytes().splitlines() if (folder / NAME).exists() else ():
         with contextlib.suppress(ValueError):  # a power cut may leave half a line
-            entries.append(Entry(**json.loads(line)))
+            fields = json.loads(line)
+            if entries:  # two markers at once may have chosen one number
+                fields["number"] = max(fields["number"], entries[-1].number + 1)
+            entries.append(Entry(**fields))
     return entries
 
 

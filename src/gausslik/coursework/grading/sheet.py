@@ -108,13 +108,14 @@ class Sheet:
             if (old := row.cells[name]) != new
         ]
         journal.append(self.course.folder, made)
-        self._catch_up(made, self.number)
-        self.journal += made
-        self.number += bool(made)
+        self.journal = journal.read(self.course.folder)
+        fresh = [entry for entry in self.journal if entry.number > self.number]
+        self._catch_up(fresh, self.number)
+        self.number = fresh[-1].number if fresh else self.number
 
     def save(self) -> bool:
         """Write the rows back, and say whether the file could take them."""
-        fresh = self.path.with_name(f".{NAME}.new")
+        fresh = self.path.with_name(f".{NAME}.{os.getpid()}")
         try:
             fresh.write_bytes(self.as_csv(self.rows))
             self.path.open("ab").close()  # Excel locks what it has open

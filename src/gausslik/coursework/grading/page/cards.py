@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gausslik.coursework.course import SOURCE, Course, Item
-from gausslik.coursework.grading import reports, rubric, store
+from gausslik.coursework.grading import journal, reports, rubric, store
 from gausslik.coursework.grading.entries import Settled, settle
 from gausslik.coursework.grading.results import Result
 from gausslik.coursework.grading.run import last_grading
@@ -41,6 +41,7 @@ class Marker:
 
     def __init__(self, folder: str | Path) -> None:
         self.folder, self.stamp = Path(folder), [0]
+        self.state: list[object] = []  # the files from which `known` was made
         Course(folder)  # says what is wrong if it is no course
         self._read()
 
@@ -50,10 +51,18 @@ class Marker:
             self.course, self.last = Course(self.folder), last_grading(self.folder)
             self.files, self.roster = store.load(self.folder)
             self.stamp = stamp
-        sheet = Sheet(self.course, self.last)
-        if not sheet.rows:
-            raise ValueError(f"{sheet.path} is gone. Put it back, or grade again for a new one.")
-        return sheet, settle(sheet, self.files, self.roster, self.last["penalty"])
+        paths = [self.folder / name for name in (NAME, journal.NAME)]
+        if (
+            state := [stamp, *(path.exists() and path.read_bytes() for path in paths)]
+        ) != self.state:
+            self.state, sheet = [], Sheet(self.course, self.last)
+            if not sheet.rows:
+                raise ValueError(
+                    f"{sheet.path} is gone. Put it back, or grade again for a new one."
+                )
+            self.known = sheet, settle(sheet, self.files, self.roster, self.last["penalty"])
+            self.state = state
+        return self.known
 
     def enter(self, identity: str, changes: dict[str, list[str]]) -> str:
         """Change cells, each from the value that the page showed to a new one. Say how it went."""
