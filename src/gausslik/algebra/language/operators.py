@@ -139,7 +139,10 @@ def _over(parser: Parser, name: str) -> ast.expr:
             for index in reversed(below):
                 node = built_in(name, [node, index], vocabulary)
         case _:
-            raise NotationError(f"Give both limits, as in {name}(x[i], i, 1, n).")
+            raise NotationError(
+                f"Give both limits, as in {name}(x[i], i, 1, n). For i ≠ j, take every i and j, "
+                "and then take away the terms with i = j."
+            )
     if name == "prod":
         _refuse_loose_end(node)
     return node
@@ -227,4 +230,16 @@ def _derivative(parser: Parser, line: list[str], closer: str) -> ast.expr:
         raise NotationError(_DERIVATIVE)
     if times not in ("1", "2") and not isinstance(by[1], ast.Constant):
         raise NotationError(_DERIVATIVE)
-    return call("diff", body or parser.term(), *by)
+    return call("diff", body or _operand(parser, by), *by)
+
+
+def _operand(parser: Parser, by: list[ast.expr]) -> ast.expr:
+    """Read what follows d/dx. In d/dx (f) g, as the product rule leaves it, g may stand outside."""
+    first = body = parser.term()
+    while isinstance(first, ast.BinOp) and not (
+        in_brackets(first) or isinstance(first.op, ast.Pow)
+    ):
+        first = first.left
+    if first is not body and in_brackets(first):
+        raise ambiguous(call("diff", body, *by), f"{written(call('diff', first, *by))}*(...)")
+    return body

@@ -204,6 +204,9 @@ class Parser:
             return exponent
         exponent = self.signed()
         token = self.tokens.next
+        bell = isinstance(exponent, ast.UnaryOp) and isinstance(exponent.operand, ast.BinOp)
+        if bell and hasattr(base, "as_power") and self.tokens.at("/") and not in_brackets(exponent):
+            raise ambiguous(f"e^({written(exponent)}/...)", f"e^({written(exponent)})/...")
         touching = constant and not token.gap and token.kind == "name"
         if (token.gap == SPLIT or touching) and self.tokens.previous.text != ")":
             start, rest = _closed(base).replace("exp(1)", "e"), written(self.power())

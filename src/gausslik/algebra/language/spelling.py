@@ -128,6 +128,8 @@ def subscripts(text: str) -> str:
     """Put a subscript before a power, and make one that is a plain word part of its name."""
 
     def joined(found: re.Match[str]) -> str:
+        if re.fullmatch("[2-9][ijknt]", found[1]):  # x_{2i} has a product in its subscript
+            return found[0]
         return JOIN.join("_" + re.sub("[ ,]", "", found[1])) + BREAK
 
     text = re.sub(r"(\^(?:\{[^{}]*\}|\d))(_(?:\{[^{}]*\}|\w))", r"\2\1", text)

@@ -31,6 +31,14 @@ PREFIXES = ("log", "exp", "sqrt", "sin", "cos", "tan", "trace", "det")
 
 _OPERATORS = {"sum": "∑", "Σ": "∑", "prod": "∏", "Π": "∏", "int": "∫"}
 _OPERATORS |= {"argmax": "argmax", "argmin": "argmin"}
+_HINTS = {
+    "E": "An expectation takes brackets, as in E(X).",
+    "C": "A binomial coefficient is binomial(n, k).",
+    "for": "Write a sum as sum(x[i], i, 1, n).",
+    "lim": "The checker has no limits.",
+    "or": "Write x = 1 or x = 2 as (x - 1)*(x - 2) = 0.",
+    **dict.fromkeys(["and", "so", "then", "since", "because"], "Put # before any words."),
+}
 _SAME_LETTER = {"lambda": "lam", "varepsilon": "eps", "epsilon": "eps", "varphi": "phi"}
 _ACCENT = "hat|bar|tilde|star|prime"
 _LETTER_NAMES = {*GREEK.values(), *_SAME_LETTER, *_SAME_LETTER.values()}
@@ -115,6 +123,16 @@ class Words:
             return [Token("name", "oo" if word == "infinity" else word)]
         if word in FUNCTIONS and (following in ("(", "[", "{") or name in PREFIXES):
             return [Token("function", name)]
+        if following == "(" and word.lower() in (
+            *PREFIXES,
+            "ln",
+            "sum",
+            "prod",
+            "abs",
+            "var",
+            "cov",
+        ):
+            return self._built_in(word.lower(), following)
         if word in ("log_2", "log_10", "log_e"):
             return [Token("function", word.replace("_e", "").replace("_", ""))]
         return None
@@ -252,13 +270,11 @@ class Words:
     def _hint(self, name: str) -> str:
         if (found := re.fullmatch(r"(\D+)(\d+)", name)) and self.known(found[1]):
             return f"Did you mean {found[1]}^{found[2]} or {found[2]}*{found[1]}?"
-        if name in ("or", "and"):
-            return "Write x = 1 or x = 2 as (x - 1)*(x - 2) = 0, and put # before any words."
-        if name == "E":
-            return "An expectation takes brackets, as in E(X)."
+        if name in _HINTS:
+            return _HINTS[name]
         names = [*map(typed, self.vocabulary.names), *CONSTANTS, *CALLS]
         close = [other for other in names if _key(other).lower() == _key(name).lower()]
-        close = close or difflib.get_close_matches(name[:40], names, 1, 0.65)
+        close = close or difflib.get_close_matches(name[:40], names, 1, 0.65 if name[1:] else 1)
         return f"Did you mean {close[0]}?" if close else ""
 
 
