@@ -62,14 +62,17 @@ def _prose(lines: list[str]) -> list[Cell]:
 
 
 def notebook_anchor(heading: str) -> str:
-    """Return a heading's anchor as JupyterLab spells it, less whatever a link would escape.
+    """Return the anchor by which JupyterLab finds a heading of an exported notebook.
 
-    JupyterLab does not undo a link's escapes, so an anchor that needs any is never found.
+    It does not undo a link's escapes, so a heading that needs any is found by its cell's id.
 
-    >>> notebook_anchor("Is it σ, or not?")
-    'Is-it-,-or-not?'
+    >>> notebook_anchor("But why square?"), notebook_anchor("Where did the 2π go?")
+    ('But-why-square?', 'cell-id=Where-did-the-2-go')
     """
-    return re.sub(r"[^\w?,:.!-]", "", heading.replace(" ", "-"), flags=re.ASCII)
+    anchor = heading.replace(" ", "-")
+    if re.fullmatch(r"[\w?,:.!-]+", anchor, flags=re.ASCII):
+        return anchor
+    return "cell-id=" + re.sub(r"[^\w-]", "", anchor, flags=re.ASCII)[:64]
 
 
 def notebook_link(page: str, heading: str) -> str:

@@ -55,10 +55,12 @@ def test_a_notebook_has_results_and_an_answer_cell_but_no_solution(built):
 
 def test_a_notebook_links_to_the_nearest_heading(built):
     text = notebook_text(built / "_build/html/notebooks/02-second.ipynb")
-    assert "[Theorem 1.1](01-first.ipynb#Its-a-sum,-or-?)" in text
+    assert "[Theorem 1.1](01-first.ipynb#cell-id=Its-a-sum-or-)" in text
     first = notebook_text(built / "_build/html/notebooks/01-first.ipynb")
-    assert '<a id="Its-a-sum,-or-?"></a>' in first
-    assert "(solutions/01-first.ipynb#Its-a-sum,-or-?)" in first
+    assert '<a id="cell-id=Its-a-sum-or-"></a>' in first
+    cells = nbformat.read(built / "_build/html/notebooks/01-first.ipynb", as_version=4).cells
+    assert {cell.id: cell.source for cell in cells}["Its-a-sum-or-"].startswith("## It's a sum")
+    assert "(solutions/01-first.ipynb#cell-id=Its-a-sum-or-)" in first
 
 
 def test_an_exercise_says_what_it_needs_and_how_hard_it_is(built):

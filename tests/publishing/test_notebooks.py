@@ -50,7 +50,7 @@ def test_every_link_leads_to_a_heading(folder):
         target = (path.parent / name).resolve() if name else path
         assert target in headings, (path.name, link)
         # JupyterLab compares the link as a browser spells it, escapes and all.
-        assert not heading or quote(heading, "?,:!") in headings[target], (path.name, link)
+        assert not heading or quote(heading, "?,:!=") in headings[target], (path.name, link)
 
 
 @pytest.mark.parametrize("name", [name for name in PAGES if name[0].isdigit()])

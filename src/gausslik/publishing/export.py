@@ -1,5 +1,6 @@
 """Write each page as a notebook, from the doctree in which its numbers and links are resolved."""
 
+import re
 from base64 import b64decode, b64encode
 from collections.abc import Iterator
 from copy import deepcopy
@@ -54,9 +55,9 @@ def _smaller(png: str) -> str:
 
 
 def _own_anchor(heading: str) -> str:
-    """Return an anchor for a heading whose links cannot use the one that Jupyter gives it."""
+    """Return an anchor for a heading that is found by its cell's id, for links within a page."""
     anchor = notebook_anchor(heading)
-    return "" if anchor == heading.replace(" ", "-") else f'<a id="{anchor}"></a>'
+    return f'<a id="{anchor}"></a>' if anchor.startswith("cell-id=") else ""
 
 
 def _answer_cell(asked: question | None) -> NotebookNode:
@@ -89,7 +90,8 @@ class Export:
             else:
                 cells.append(new_markdown_cell(part))
         for number, cell in enumerate(cells):
-            cell.id = f"cell-{number}"  # random ids would make every export differ
+            named = re.search(r'^<a id="cell-id=(.+)">', cell.source, re.MULTILINE)
+            cell.id = named[1] if named else f"cell-{number}"  # random ids would differ each time
         metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}}
         return new_notebook(cells=cells, metadata=metadata)
 
