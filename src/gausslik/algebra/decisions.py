@@ -25,6 +25,7 @@ class Decision:
     status: Literal["proved", "refuted", "undecided", "checked"]  # the last is for fixed sizes only
     counterexample: str = ""
     reason: str = ""  # why it is undecided, or the sizes at which it was checked
+    conditions: tuple[str, ...] = ()  # LaTeX: what the new line needs and nothing before it gives
 
     def __bool__(self) -> bool:
         return self.status == "proved"
