@@ -1,49 +1,90 @@
-"""Stop a computation that has run too long, on any system and in any thread."""
+"""Stop a computation that has done too much work, at the same place on every device."""
 
-import ctypes
+import inspect
+import signal
+import sys
 import threading
-import time
 from collections.abc import Callable
-from typing import TypeVar
+from contextlib import suppress
+from types import FrameType
+from typing import Any, TypeVar
 
 T = TypeVar("T")
 
+CALLS_A_SECOND = 1_000_000  # about what a laptop makes while they are being counted
+HEAD_START = 0.08  # of the allowance. No machine makes all its calls in so short a time
+
+
+class _Stop(BaseException):
+    """No ``except Exception`` inside sympy swallows it."""
+
 
 def within(seconds: float, work: Callable[[], T]) -> T | None:
-    """Return ``work()``, or None if it needs more than ``seconds`` of processor time.
+    """Return ``work()``, or None if it makes more calls than a laptop would in ``seconds``.
 
-    Processor time, so that a busy machine gives the same verdicts as an idle one. Signals work
-    only in the main thread of a Unix process, so a watcher raises an exception in this thread.
+    Calls are counted and not timed, so that a slow or busy device gives the same verdicts. Counting
+    halves Python's speed, so where a timer can interrupt it, the work is first tried uncounted.
+    It must therefore be safe to run twice.
     """
+    if _has_timer():
+        with suppress(_Stop):
+            return _timed(HEAD_START * seconds, work)
+    return _counted(int(seconds * CALLS_A_SECOND), work)
 
-    class OutOfTime(BaseException):
-        """No ``except Exception`` inside sympy swallows it, and nor does another ``within``."""
 
-    thread, lock = ctypes.c_ulong(threading.get_ident()), threading.Lock()
-    running, deadline = True, time.process_time() + seconds
+def _has_timer() -> bool:
+    return (
+        sys.platform in ("linux", "darwin")
+        and threading.current_thread() is threading.main_thread()
+        and signal.getsignal(signal.SIGVTALRM) == signal.SIG_DFL
+        and sys.gettrace() is None
+    )
 
-    def watch() -> None:
-        nonlocal deadline
-        while running:
-            time.sleep(0.05)
-            with lock:
-                if running and time.process_time() > deadline:
-                    ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(OutOfTime))
-                    deadline += 1  # again, in case it lands in a finaliser, which ignores it
+
+def _may_stop(frame: FrameType | None) -> bool:
+    """An exception would be lost in a finaliser, or in a generator that is being closed."""
+    return frame is not None and not (
+        frame.f_code.co_flags & inspect.CO_GENERATOR
+        or frame.f_code.co_name in ("__del__", "cb", "remove", "_remove")
+    )
+
+
+def _timed(seconds: float, work: Callable[[], T]) -> T:
+    running = True
+
+    def ring(_: int, frame: FrameType | None) -> None:
+        if running and _may_stop(frame):
+            raise _Stop
+
+    signal.signal(signal.SIGVTALRM, ring)
+    try:
+        signal.setitimer(signal.ITIMER_VIRTUAL, seconds, 0.02)
+        return work()
+    finally:
+        running = False
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.signal(signal.SIGVTALRM, signal.SIG_DFL)
+
+
+def _counted(calls: int, work: Callable[[], T]) -> T | None:
+    class Spent(BaseException):
+        """Nor does another ``within`` swallow this one."""
+
+    previous = sys.gettrace()
+    outer = previous if getattr(previous, "__module__", "") == __name__ else None
+
+    def count(frame: FrameType, event: str, argument: Any) -> None:
+        nonlocal calls
+        calls -= 1
+        if calls < 0 and _may_stop(frame):
+            raise Spent
+        if outer:
+            outer(frame, event, argument)
 
     try:
-        try:
-            threading.Thread(target=watch, daemon=True).start()
-            return work()
-        finally:
-            running = False
-            # An exception that is on its way arrives by the end of this call. Never withdraw one:
-            # Python 3.11 would then spin for ever under a debugger or a profiler.
-            _wait_for(lock)
-    except OutOfTime:
+        sys.settrace(count)
+        return work()
+    except Spent:
         return None
-
-
-def _wait_for(lock: threading.Lock) -> None:
-    with lock:
-        time.sleep(0)
+    finally:
+        sys.settrace(previous)

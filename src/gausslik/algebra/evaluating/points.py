@@ -1,245 +1,361 @@
-"""Evaluate an expression at one point: exactly, or inside an interval that surely holds it."""
+"""Evaluate a line, exactly as it is written, at one point. Nothing is simplified first."""
 
+import ast
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from fractions import Fraction
-from itertools import product
+from functools import lru_cache, partial, reduce
 from typing import Any
 
 import sympy as sp
-from mpmath.ctx_iv import MPIntervalContext
-from sympy.core.function import AppliedUndef
 
-from ..orders import SIGNS
-from ..terms import Claim, Corner, Multiplied, Over, Stuck, exact_power
+from ..language.syntax import RELATIONS, called, items
+from .laws import Law
+from .numbers import arithmetic as ar
+from .numbers import curves, matrices
+from .numbers.arithmetic import Value, whole
+from .numbers.chance import Chance, expectation
+from .numbers.jets import Jet, derivative
+from .numbers.matrices import Matrix
+from .numbers.reals import PI, Beyond, Real, Undefined, Unsure, spend, tidy
+from .scenes import MOMENTS, Key, Scene
 
-iv = MPIntervalContext()
-iv.prec = 700
+Scope = dict[str, Any]
 
-MAX_TERMS = 400
+# The signs of left - right that each relation allows.
+ALLOWED = {"==": {0}, "!=": {-1, 1}, "<": {-1}, "<=": {-1, 0}, ">": {1}, ">=": {0, 1}}
 
-Value = Any  # a Fraction, an interval, or an infinite float
-Key = tuple[Any, tuple[Fraction, ...]]  # a symbol, sequence or function, and its arguments
-
-
-class Undefined(Exception):
-    """The expression has no real value here, or none that can be certified."""
-
-
-def interval(value: Value) -> Any:
-    if isinstance(value, Fraction):
-        return iv.mpf(value.numerator) / value.denominator
-    if isinstance(value, float):
-        raise Undefined
-    return value
-
-
-def sign_of(value: Value) -> int:
-    """Return -1, 0 or 1, and never a guess."""
-    if isinstance(value, Fraction | float):
-        return (value > 0) - (value < 0)
-    # The margin covers an error in the last bits of mpmath's directed rounding.
-    margin = value.delta.b * 16
-    if value.a > margin:
-        return 1
-    if value.b < -margin:
-        return -1
-    raise Undefined
-
-
-def order(left: Value, right: Value) -> int:
-    """Return the sign of left - right."""
-    if isinstance(left, float) != isinstance(right, float):
-        return sign_of(left) if isinstance(left, float) else -sign_of(right)
-    return sign_of(_add([left, _multiply([Fraction(-1), right])]))
-
-
-def _add(values: list[Value]) -> Value:
-    exact = sum((v for v in values if isinstance(v, Fraction)), Fraction(0))
-    rest = [interval(v) for v in values if not isinstance(v, Fraction)]
-    return sum(rest, interval(exact)) if rest else exact
-
-
-def _multiply(values: list[Value]) -> Value:
-    exact = math.prod((v for v in values if isinstance(v, Fraction)), start=Fraction(1))
-    rest = [interval(v) for v in values if not isinstance(v, Fraction)]
-    return math.prod(rest, start=interval(exact)) if rest and exact else exact
-
-
-def _power(base: Value, exponent: Value) -> Value:
-    if isinstance(exponent, Fraction) and exponent.denominator == 1:
-        if (exponent <= 0 and sign_of(base) == 0) or abs(exponent) > 10**6:
-            raise Undefined
-        if isinstance(base, Fraction):
-            return exact_power(base, int(exponent))
-        return interval(base) ** int(exponent)
-    if sign_of(base) == 0 and sign_of(exponent) > 0:
-        return Fraction(0)
-    if isinstance(base, Fraction) and base > 0 and exponent == Fraction(1, 2):
-        root = Fraction(math.isqrt(base.numerator), math.isqrt(base.denominator))
-        if root * root == base:
-            return root
-    return _exp(_multiply([exponent, _log(base)]))
-
-
-def _moderate(value: Value) -> Any:
-    """Refuse an argument so large that reducing it would exhaust the memory."""
-    if abs(interval(value)).b > 10**30:
-        raise Undefined
-    return interval(value)
-
-
-def _exp(value: Value) -> Value:
-    return Fraction(1) if isinstance(value, Fraction) and not value else iv.exp(_moderate(value))
-
-
-def _log(value: Value) -> Value:
-    if sign_of(value) <= 0:
-        raise Undefined
-    return Fraction(0) if isinstance(value, Fraction) and value == 1 else iv.log(interval(value))
-
-
-def _gamma(value: Value) -> Value:
-    if sign_of(value) <= 0 or interval(value).b > 1000:
-        raise Undefined
-    if isinstance(value, Fraction) and value.denominator == 1:
-        return Fraction(math.factorial(int(value) - 1))
-    return iv.gamma(interval(value))
-
-
-def _erf(value: Value) -> Value:
-    x = interval(value)
-    if abs(x).b > 6:
-        raise Undefined
-    terms = [x]
-    for k in range(1, 400):
-        terms.append(-terms[-1] * x * x / k)
-    series = sum(term / (2 * k + 1) for k, term in enumerate(terms))
-    # By here the terms alternate and shrink, so the last one bounds the rest.
-    return (series + terms[-1] * iv.mpf([-1, 1])) * 2 / iv.sqrt(iv.pi)
-
-
-def _whole(value: Value) -> int:
-    if not isinstance(value, Fraction) or value.denominator != 1:
-        raise Undefined
-    return int(value)
-
-
-def _exact(value: Value) -> Fraction:
-    if not isinstance(value, Fraction):
-        raise Undefined
-    return value
-
-
-def _extreme(way: int, values: tuple[Value, ...]) -> Value:
-    best = values[0]
-    for value in values[1:]:
-        best = value if order(value, best) == way else best
-    return best
-
-
-_FUNCTIONS: dict[Any, Callable[..., Value]] = {
-    sp.Add: lambda *values: _add(list(values)),
-    sp.Mul: lambda *values: _multiply(list(values)),
-    sp.Pow: _power,
-    sp.exp: _exp,
-    sp.log: lambda v, base=None: (
-        _log(v) if base is None else _multiply([_log(v), _power(_log(base), Fraction(-1))])
-    ),
-    sp.Abs: abs,
-    sp.sign: lambda v: Fraction(sign_of(v)),
-    sp.erf: _erf,
-    Corner: lambda v: _power(Fraction(sign_of(v)), Fraction(-1)),
-    sp.gamma: _gamma,
-    sp.loggamma: lambda v: _log(_gamma(v)),
-    sp.factorial: lambda v: _gamma(_add([v, Fraction(1)])),
-    sp.sin: lambda v: iv.sin(_moderate(v)),
-    sp.cos: lambda v: iv.cos(_moderate(v)),
-    sp.floor: lambda v: Fraction(math.floor(_exact(v))),
-    sp.ceiling: lambda v: Fraction(math.ceil(_exact(v))),
-    sp.Max: lambda *values: _extreme(1, values),
-    sp.Min: lambda *values: _extreme(-1, values),
-    sp.KroneckerDelta: lambda a, b: Fraction(order(a, b) == 0),
+_CONSTANTS = {"pi": PI, "oo": math.inf, "inf": math.inf}
+_FUNCTIONS: dict[str, Callable[..., Value]] = {
+    **{
+        name: partial(ar.apply, name)
+        for name in ("exp", "log", "sin", "cos", "erf", "Gamma", "abs", "sign", "floor")
+    },
+    "sqrt": ar.sqrt,
+    "tan": lambda x: ar.divide(ar.apply("sin", x), ar.apply("cos", x)),
+    "factorial": ar.factorial,
+    "binomial": ar.binomial,
+    "max": lambda *xs: reduce(ar.larger, xs),
+    "min": lambda *xs: ar.negate(reduce(ar.larger, map(ar.negate, xs))),
 }
+_MATRIX_FUNCTIONS: dict[str, Callable[..., Any]] = {
+    "inv": matrices.inverse,
+    "det": matrices.determinant,
+    "trace": matrices.trace,
+    "norm": matrices.norm,
+}
+_EDGED = ("log", "sqrt", "abs", "sign", "Gamma", "factorial")
 
 
 class Point:
-    """Values for the symbols and data. One that is missing is chosen when it is first needed."""
+    """A value for every name, each chosen when it is first needed."""
 
-    def __init__(self, choose: Callable[[sp.Expr], Fraction]) -> None:
-        self.choose = choose
-        self.values: dict[Key, Fraction] = {}
-        self.sources: dict[Key, sp.Expr] = {}
+    def __init__(
+        self,
+        scene: Scene,
+        choose: Callable[[Key], Real],
+        fixed: Mapping[Key, Real] | None = None,
+        lopsided: bool = False,
+    ) -> None:
+        self.scene, self.names = scene, scene.vocabulary
+        self.choose, self.fixed = choose, dict(fixed or {})
+        self.law = Law(scene, self.number, lopsided)
+        self.values: dict[Key, Real] = {}  # those that have been read
+        self.edges: dict[ast.expr, Real] = {}  # quantities at whose zero some rule changes
+        self.roots: dict[Any, dict[Key, Real]] = {}  # equations known to hold, and at which values
+        self._known: dict[Any, Any] = {}
 
-    def __call__(self, expr: sp.Expr, scope: dict[sp.Symbol, Value] | None = None) -> Value:
-        """Return the value. ``scope`` overrides symbols."""
-        if expr in (sp.oo, -sp.oo):
-            return float(expr)
-        try:
-            return self._value(expr, scope or {}, {})
-        except Stuck:
-            raise Undefined from None
+    def moved(self, changes: Mapping[Key, Real]) -> "Point":
+        point = Point(self.scene, self.choose, self.fixed | dict(changes), self.law.lopsided)
+        point.roots = dict(self.roots)
+        spend(4)
+        return point
 
-    def _value(self, expr: sp.Expr, scope: dict[sp.Symbol, Value], sums: dict[Any, Value]) -> Value:
-        if expr.is_Rational:
-            return Fraction(expr.p, expr.q)
-        if expr is sp.pi or expr is sp.E:
-            return +(iv.pi if expr is sp.pi else iv.e)
-        if isinstance(expr, sp.Symbol):
-            return scope[expr] if expr in scope else self._lookup((expr, ()), expr)
-        if isinstance(expr, sp.Indexed):
-            place = tuple(Fraction(_whole(self._value(i, scope, sums))) for i in expr.indices)
-            return self._lookup((expr.base, place), expr)
-        if isinstance(expr, Over):
-            key = (
-                expr,
-                *(scope[s] for s in scope if s in expr.free_symbols),
-                *(s for s in scope if s in expr.free_symbols),
-            )
-            if key not in sums:
-                body, index, *limits = expr.args
-                first, last = (_whole(self._value(limit, scope, sums)) for limit in limits)
-                if not 0 <= last - first + 1 <= MAX_TERMS:
-                    raise Undefined
-                places = map(Fraction, range(first, last + 1))
-                terms = [self._value(body, scope | {index: k}, sums) for k in places]
-                sums[key] = _multiply(terms) if isinstance(expr, Multiplied) else _add(terms)
-            return sums[key]
-        if isinstance(expr, sp.Piecewise):
-            for piece, condition in expr.args:
-                if self._is_true(condition, scope):
-                    return self._value(piece, scope, sums)
-        if isinstance(expr, AppliedUndef):
-            place = tuple(_exact(self._value(arg, scope, sums)) for arg in expr.args)
-            return self._lookup((expr.func, place), expr)
-        if expr.func not in _FUNCTIONS:
-            raise Undefined
-        return _FUNCTIONS[expr.func](*(self._value(arg, scope, sums) for arg in expr.args))
-
-    def _lookup(self, key: Key, source: sp.Expr) -> Fraction:
+    def number(self, key: Key) -> Real:
         if key not in self.values:
-            self.values[key], self.sources[key] = self.choose(source), source
+            value = self.fixed[key] if key in self.fixed else self.choose(key)
+            if key.name in self.names.indices:
+                value = (whole(value) - 1) % self.last(key.name) + 1
+            self.values[key] = value
         return self.values[key]
 
-    def _is_true(self, condition: sp.Basic, scope: dict[sp.Symbol, Value]) -> bool:
-        if condition is sp.true:
-            return True
-        if isinstance(condition, sp.And | sp.Or):
-            combine = all if isinstance(condition, sp.And) else any
-            return combine([self._is_true(part, scope) for part in condition.args])
-        if not isinstance(condition, sp.Rel):
-            raise Undefined
-        return self.satisfies(Claim(condition.lhs, condition.rel_op, condition.rhs), scope)
+    def last(self, index: str) -> int:
+        if (last := whole(self(self.names.lasts[index]))) < 1:
+            raise Unsure("an index has no values")
+        return last
 
-    def cases(self, claim: Claim) -> list[dict[sp.Symbol, Value]]:
-        """List the values of the indices for which a claim is made."""
-        spans = [range(1, min(_whole(self(last)), MAX_TERMS + 1) + 1) for _, last in claim.each]
-        if any(len(span) > MAX_TERMS for span in spans):
-            raise Undefined
-        names = [index for index, _ in claim.each]
-        return [dict(zip(names, map(Fraction, case), strict=True)) for case in product(*spans)]
+    def __call__(self, node: ast.expr, scope: Scope | None = None) -> Any:
+        """Return a number or a matrix."""
+        if callable(value := self.read(node, scope or {})):
+            raise Beyond("a sequence or a function stands where a number is needed")
+        return value
 
-    def satisfies(self, claim: Claim, scope: dict[sp.Symbol, Value] | None = None) -> bool:
-        scopes = [(scope or {}) | case for case in self.cases(claim)]
-        allowed = SIGNS[claim.relation]
-        return all(order(self(claim.left, s), self(claim.right, s)) in allowed for s in scopes)
+    def scalar(self, node: ast.expr, scope: Scope) -> Value:
+        value = self.read(node, scope)
+        if callable(value) or type(value) is Matrix:
+            raise Beyond("it needs a number there")
+        return value
+
+    def read(self, node: ast.expr, scope: Scope) -> Any:
+        """Return a number, a matrix, or a function that gives the entries of a sequence."""
+        spend(1)
+        match node:
+            case ast.Name():
+                return scope[node.id] if node.id in scope else self.name(node.id, scope)
+            case ast.BinOp():
+                return self.operation(node, scope)
+            case ast.Constant():
+                return _constant(node.value)
+            case ast.Subscript():
+                place = tuple([whole(self.scalar(index, scope)) for index in items(node.slice)])
+                return _entry(self.read(node.value, scope), place)
+            case ast.Call():
+                return self.call(node, called(node), node.args, scope)
+            case ast.UnaryOp():
+                return matrices.times(-1, self(node.operand, scope))
+            case ast.Attribute():
+                return matrices.transpose(self(node.value, scope))
+            case ast.IfExp():
+                return self(node.body if self.is_true(node.test, scope) else node.orelse, scope)
+        raise Beyond("it has no rule for that")
+
+    def operation(self, node: ast.BinOp, scope: Scope) -> Any:
+        if isinstance(node.op, ast.Pow):
+            exponent = self.scalar(node.right, scope)
+            if exponent == 2 and isinstance(node.left, ast.Call) and called(node.left) == "norm":
+                return matrices.squared_norm(self(node.left.args[0], scope))  # to keep it exact
+            base = self.scalar(node.left, scope)
+            if type(exponent) is not int or exponent < 0:
+                self.edge(node, base)
+            return ar.power(base, exponent)
+        left = self(node.left, scope)
+        if isinstance(node.op, ast.Div):
+            right = self.edge(node, self.scalar(node.right, scope))
+            return matrices.entrywise(lambda x: ar.divide(x, right), left)
+        right = self(node.right, scope)
+        if isinstance(node.op, ast.Mult | ast.MatMult):
+            return matrices.times(left, right)
+        return matrices.paired(ar.add if isinstance(node.op, ast.Add) else ar.subtract, left, right)
+
+    def edge(self, node: ast.expr, value: Value) -> Value:
+        size = value
+        while isinstance(size, Jet):
+            size = size.value
+        if not isinstance(size, ar.Layer):
+            self.edges.setdefault(node, size)
+        return value
+
+    def is_true(self, node: ast.expr, scope: Scope) -> bool:
+        if isinstance(node, ast.BoolOp):
+            truths = [self.is_true(part, scope) for part in node.values]
+            return all(truths) if isinstance(node.op, ast.And) else any(truths)
+        if not isinstance(node, ast.Compare):
+            raise Beyond("it has no rule for that")
+        gap = ar.subtract(self.scalar(node.left, scope), self.scalar(node.comparators[0], scope))
+        if isinstance(gap, ar.Layer) and ar.sign(gap) == 0:
+            raise Unsure("it may have no slope where its pieces meet")
+        return ar.sign(self.edge(node, gap)) in ALLOWED[RELATIONS[type(node.ops[0])]]
+
+    def remembered(self, node: ast.expr, scope: Scope, work: Callable[[], Any]) -> Any:
+        """Work out a part once for each set of values of the names in it."""
+        key = node, *[scope.get(name) for name in self.scene.free(node)]
+        if key not in self._known:
+            self._known[key] = work()
+        return self._known[key]
+
+    def name(self, name: str, scope: Scope) -> Any:
+        if name in scope:
+            return scope[name]
+        if definition := self.names.definitions.get(name):
+            if definition.brackets == "[]":
+                return lambda place: self.expand(name, list(place), scope)
+            return self.expand(name, [self.name(p, scope) for p in definition.parameters], scope)
+        if name not in self._known:
+            self._known[name] = self.declared(name)
+        return self._known[name]
+
+    def expand(self, name: str, values: list[Any], scope: Scope) -> Any:
+        definition = self.names.definitions[name]
+        if len(values) != len(definition.parameters):
+            raise Beyond(f"{name} has the wrong number of arguments")
+        inner = scope | dict(zip(definition.parameters, values, strict=True))
+        return self.remembered(definition.body, inner, lambda: self(definition.body, inner))
+
+    def declared(self, name: str) -> Any:
+        def entry(place: tuple[int, ...]) -> Value:
+            key = Key(name, tuple(sorted(place)) if name in self.names.symmetric else place)
+            return self.law[key] if name in self.scene.random else self.number(key)
+
+        if name in self.scene.aliases:
+            return self(self.scene.aliases[name])
+        if name not in self.names.symbols:
+            if name not in _CONSTANTS:
+                raise Beyond(f"{name} is not declared")
+            return _CONSTANTS[name]
+        if name in self.names.shapes:
+            rows, columns = map(self.size, self.names.shapes[name])
+            width = 1 if self.names.shapes[name][1] == "1" else 2
+            spend(rows * columns)
+            return matrices.matrix(
+                [entry((r, c)[:width]) for c in range(1, columns + 1)] for r in range(1, rows + 1)
+            )
+        symbol = self.names.symbols[name]
+        if isinstance(symbol, sp.FunctionClass):
+            return partial(self.example, name)
+        return entry if isinstance(symbol, sp.IndexedBase) else entry(())
+
+    def size(self, size: str) -> int:
+        return int(size) if size.isdigit() else whole(self.name(size, {}))
+
+    def example(self, name: str, arguments: tuple[Value, ...]) -> Value:
+        """An unspecified function is some polynomial, or its exponential if it is positive."""
+        if not self.scene.is_positive(name) and not all(
+            self.scene.allows(Key(name), x) for x in (-1, 0, Fraction(1, 2))
+        ):
+            raise Beyond(f"it has no example of a function like {name}")
+        count = len(arguments)
+        powers = [(), *((k,) * times for times in (1, 2, 3) for k in range(count))]
+        powers += [(j, k) for k in range(count) for j in range(k)]
+        value = ar.total(
+            ar.product([self.number(Key(name, (count, p), "coefficient")), *(arguments[k] for k in p)])
+            for p in powers
+        )
+        return ar.apply("exp", value) if self.scene.is_positive(name) else value
+
+    def call(self, node: ast.expr, name: str, args: list[ast.expr], scope: Scope) -> Any:
+        if name in _FUNCTIONS and name not in self.names.symbols and name not in self.names.definitions:
+            values = [self.scalar(arg, scope) for arg in args]
+            if name in _EDGED:
+                self.edge(node, values[0])
+            elif name in ("max", "min") and float not in map(type, values):
+                self.edge(node, ar.subtract(*values[:2]))
+            # One object for one value, so that log(2) - log(2) is exactly 0.
+            if (key := (name, *values)) not in self._known:
+                self._known[key] = _FUNCTIONS[name](*values)
+            return self._known[key]
+        if name in _MATRIX_FUNCTIONS:
+            return self.remembered(node, scope, lambda: _MATRIX_FUNCTIONS[name](self(args[0], scope)))
+        if name in MOMENTS:
+            return self.remembered(node, scope, lambda: self.moment(name, args, scope))
+        match name:
+            case "sum" | "prod" | "integral":
+                return self.remembered(node, scope, lambda: self.over(name, args, scope))
+            case "diff":
+                repeated = isinstance(args[-1], ast.Constant)
+                by = args[1:2] * whole(self(args[-1])) if repeated else args[1:]
+                return self.derivative(args[0], by, scope)
+            case "at":
+                return self(args[0], scope | dict(self.place(p, scope) for p in args[1:]))
+            case "eye":
+                spend(size := whole(self(args[0], scope)))
+                return matrices.diagonal([1] * size)
+            case "diag":
+                if callable(value := self.read(args[0], scope)):
+                    return matrices.diagonal([value((k + 1,)) for k in range(self.size("n"))])
+                return matrices.diagonal(matrices.entries(value))
+        if name in self.names.definitions and name not in scope:
+            return self.expand(name, [self.read(arg, scope) for arg in args], scope)
+        if not callable(function := self.name(name, scope)):
+            raise Beyond(f"{name} is not a function")
+        return function(tuple(self.scalar(arg, scope) for arg in args))
+
+    def place(self, node: Any, scope: Scope) -> tuple[str, Any]:
+        """Read ``m = 0``, or ``sigma**2 = v``."""
+        value = self.read(node.comparators[0], scope)
+        return variable_of(node.left), ar.sqrt(value) if isinstance(node.left, ast.BinOp) else value
+
+    def over(self, name: str, args: list[ast.expr], scope: Scope) -> Value:
+        body, variable, *limits = args
+        first, last = (self.scalar(limit, scope) for limit in limits)
+
+        def term(value: Value) -> Any:
+            return self(body, scope | {variable.id: value})  # type: ignore[attr-defined]
+
+        def number(value: Value) -> Value:
+            return self.scalar(body, scope | {variable.id: value})  # type: ignore[attr-defined]
+
+        if name == "integral":
+            return curves.integral(number, first, last)
+        if name == "sum" and last == math.inf:
+            return curves.series(number, whole(first))
+        if whole(last) < whole(first) - 1:
+            raise Undefined("a sum or a product runs backwards")
+        if name == "prod":
+            return ar.product(map(number, range(first, last + 1)))
+        return reduce(partial(matrices.paired, ar.add), map(term, range(first, last + 1)), 0)
+
+    def moment(self, name: str, args: list[ast.expr], scope: Scope) -> Any:
+        # The law was chosen to meet the stated moments at this point, and not at another.
+        for moved in (self.scene.in_moments | self.scene.random) & scope.keys():
+            own = moved in self.names.indices or moved not in self.names.symbols
+            if not own and not _same(scope[moved], self.name(moved, {})):
+                if moved in self.scene.in_moments - self.scene.random or _varies(scope[moved]):
+                    raise Beyond("it cannot vary what a stated moment depends on")
+        values = [self(arg, scope) for arg in args]
+        means = [matrices.entrywise(expectation, value) for value in values]
+        if name == "E":
+            return means[0]
+        errors = [matrices.paired(ar.subtract, *pair) for pair in zip(values, means, strict=True)]
+        spread = matrices.times(errors[0], matrices.transpose(errors[-1]))
+        return matrices.entrywise(expectation, spread)
+
+    def derivative(self, body: ast.expr, by: list[ast.expr], scope: Scope) -> Any:
+        if not by:
+            return self(body, scope)
+        *others, last = by
+        name = variable_of(last)
+        here = self.name(name, scope)
+
+        def slope(at: Value, put: Callable[[Value], Any]) -> Any:
+            return derivative(lambda x: self.derivative(body, others, scope | {name: put(x)}), at)
+
+        def by_entry(place: tuple[int, ...]) -> Any:
+            return slope(_entry(here, place), partial(_replaced, here, place))
+
+        if isinstance(last, ast.Subscript):
+            return by_entry(tuple(whole(self.scalar(i, scope)) for i in items(last.slice)))
+        if callable(here) or matrices.shape(here)[1] > 1:
+            raise Beyond("it differentiates only by numbers and vectors")
+        if isinstance(last, ast.BinOp):  # by sigma**2
+            if here == 0:
+                raise Unsure("a square does not fix the sign of its root")
+            return matrices.times(slope(here, lambda x: x), ar.power(ar.multiply(2, here), -1))
+        slopes = [by_entry((k + 1,)) for k in range(matrices.shape(here)[0])]
+        if len(slopes) == 1:
+            return slopes[0]
+        rows = matrices.matrix(map(matrices.entries, slopes))
+        return matrices.transpose(rows) if isinstance(last, ast.Attribute) else rows
+
+
+def variable_of(node: ast.expr) -> str:
+    """Return the name in ``m``, ``beta[k]``, ``beta.T`` or ``sigma**2``."""
+    return next(part.id for part in ast.walk(node) if isinstance(part, ast.Name))
+
+
+@lru_cache(1024)
+def _constant(digits: Any) -> Real:
+    return tidy(Fraction(digits))
+
+
+def _entry(sequence: Any, place: tuple[int, ...]) -> Value:
+    return sequence(place) if callable(sequence) else matrices.entry(sequence, place)
+
+
+def _replaced(sequence: Any, place: tuple[int, ...], value: Value) -> Any:
+    if callable(sequence):
+        return lambda where: value if where == place else sequence(where)
+    rows = [list(row) for row in matrices.rows(sequence)]
+    rows[place[0] - 1][place[1] - 1 if place[1:] else 0] = value
+    return matrices.matrix(rows)
+
+
+def _same(a: Any, b: Any) -> bool:
+    return bool(matrices.rows(a) == matrices.rows(b))
+
+
+def _varies(value: Any) -> bool:
+    """Tell whether a derivative is being taken by a random name."""
+    return callable(value) or any(
+        isinstance(x, Jet) or (isinstance(x, Chance) and any(map(_varies, x.table.values())))
+        for x in matrices.entries(value)
+    )

@@ -1,107 +1,320 @@
-"""Look for a counterexample among points that meet every assumption, the simplest first."""
+"""Choose points that meet the assumptions: simple ones first, then those where rules break."""
 
+import ast
 import random
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import cache
-from typing import TypeVar
+from itertools import islice
+from typing import NamedTuple
 
-import sympy as sp
+from ..language.syntax import called, items
+from ..language.vocabulary import Vocabulary
+from .numbers.reals import Beyond, Exact, NoValue, Real, Unsure, is_exact, nearly, tidy
+from .points import Point
+from .relations import Relation, relations
+from .roots import linear_solution, roots
+from .scenes import MOMENTS, Key, Scene
 
-from ..terms import Claim, Over, declared
-from .points import Point, Undefined
+HALF = Fraction(1, 2)
 
-T = TypeVar("T")
-
-TRIALS = 160
-
-_SIMPLE = [Fraction(k) for k in (0, 1, 2, 3, 1, 2, -1)]
-_VARIED = [Fraction(a, b) for a in range(-7, 8) for b in (1, 2, 3, 4)]
-_SMALL = [Fraction(a, 10) for a in range(1, 10)]
-
-
-def first_found(
-    examine: Callable[[Point], T | None], expressions: Sequence[sp.Expr], given: Sequence[Claim]
-) -> T | None:
-    """Return the first thing that ``examine`` finds at a point where ``given`` holds."""
-    everything = [*expressions, *(side for claim in given for side in (claim.left, claim.right))]
-    for point, rng in _points(everything):
-        try:
-            _solve_equations(point, [claim for claim in given if claim.relation == "=="], rng)
-            if all(map(point.satisfies, given)) and (found := examine(point)) is not None:
-                return found
-        except Undefined:
-            continue
-    return None
+SIMPLE: list[Exact] = [1, 2, 3, 1, 2, 3, 0, -1]
+VARIED = [tidy(Fraction(a, b)) for a in range(-7, 8) for b in (1, 1, 2, 3)]
+ZEROS: list[Exact] = [0, 0, 1, 5]
+SIGNS: list[Exact] = [-1, 0, 1]
+NEGATIVE: list[Exact] = [-1, -2, -3, -4, -HALF]
+SMALL: list[Exact] = [Fraction(a, 10) for a in range(1, 10)] + [Fraction(1, 4)]
+SQUARES: list[Exact] = [1, 4, 9, Fraction(1, 4)]
+_GRID = [tidy(Fraction(a, 2)) for a in range(-8, 9)] + [-1000, -30, -7, 7, 30, 1000]
+_GRID += [Fraction(way, size) for way in (1, -1) for size in (10, 1000)]
 
 
-def satisfiable(given: Sequence[Claim]) -> bool:
-    """Tell whether a point can be found at which all the assumptions hold."""
-    return bool(first_found(lambda _: True, [], given))
+class Trial(NamedTuple):
+    n: int
+    sizes: Sequence[int]  # for the other counts
+    pool: Sequence[Exact]
+    covariance: Exact = 0
+    lopsided: bool = False
 
 
-def _points(expressions: Sequence[sp.Expr]) -> Iterator[tuple[Point, random.Random]]:
-    limits = [end for e in expressions for over in e.atoms(Over) for end in over.args[2:]]
-    subscripts = [i for e in expressions for entry in e.atoms(sp.Indexed) for i in entry.indices]
-    sizes = {symbol for end in limits for symbol in end.free_symbols}
-    places = {symbol for index in subscripts for symbol in index.free_symbols}
-    # A claim that fails only far away usually names the place.
-    marks = sorted({Fraction(r.p, r.q) for e in expressions for r in e.atoms(sp.Rational)})
-    far = [way * (m + step) for m in marks for step in (0, 1, m) for way in (1, -1)] or _VARIED
-    large = [m for m in far if m.denominator == 1 and 0 <= m <= 150] + [Fraction(12), Fraction(31)]
-    for trial in range(TRIALS):
-        rng = random.Random(trial)
-        pools = (
-            [_SIMPLE] if trial < 16 else [_VARIED, _SMALL, _SIMPLE, far + _SIMPLE, _SMALL + _SIMPLE]
-        )
-        counts = [Fraction(k) for k in ([2] if trial < 8 else [1, 2, 3, 3, 4, 5, 0])]
-        counts = large if trial > 40 and trial % 7 == 0 else counts
-        pool = pools[trial % len(pools)]
+_FIRST = [
+    Trial(2, [2], SIMPLE),
+    Trial(3, [2], SIMPLE, 1),
+    Trial(1, [1], VARIED, HALF, lopsided=True),
+    Trial(2, [1, 2], ZEROS, 1),
+    Trial(2, [1, 2], NEGATIVE, lopsided=True),
+    Trial(3, [3], VARIED, HALF),
+    Trial(1, [1], [0]),
+    Trial(2, [2], [1]),
+    Trial(2, [1, 2], SMALL, Fraction(1, 20)),
+    Trial(2, [1, 2, 3], SIGNS, -HALF),
+]
 
-        def choose(source: sp.Expr, rng=rng, pool=pool, counts=counts) -> Fraction:  # type: ignore[no-untyped-def]
-            options = counts if source in sizes else _SIMPLE if source in places else pool
-            for candidates in (options, _VARIED):
-                for _ in range(20):
-                    if allows(source, value := rng.choice(candidates)):
+
+class Search:
+    """The points to try for some lines, under some assumptions."""
+
+    def __init__(
+        self, vocabulary: Vocabulary, lines: Sequence[ast.expr], given: Sequence[ast.expr]
+    ) -> None:
+        self.scene = scene = Scene(vocabulary)
+        self.rng = random.Random(0)
+        self.thorough = True  # false for a step that has a proof, and needs only a second look
+        # Stated moments say nothing about lines that take no expectation.
+        if lines and not any(scene.free(line) & MOMENTS for line in lines):
+            given = [tree for tree in given if not scene.free(tree) & MOMENTS]
+        stated = [scene.free(tree) for tree in given if scene.free(tree) & MOMENTS]
+        scene.in_moments = frozenset[str]().union(*stated)
+        if stated or any(scene.free(line) & MOMENTS for line in lines):
+            scene.random = vocabulary.random
+        self.given = [part for tree in given for part in self._assumed(tree)]
+        # Sizes first, since they decide how many entries there are; equations last.
+        self.given.sort(key=lambda r: (not self._is_of_sizes(r.left, r.right), r.sign == "=="))
+        nodes = list(self._nodes([*lines, *given]))
+        self.sizes = {size for shape in vocabulary.shapes.values() for size in shape}
+        self.sizes |= {node.id for node in _counting(nodes) if isinstance(node, ast.Name)}
+        # A claim that fails only far away usually names the place.
+        written = {Fraction(node.value) for node in nodes if isinstance(node, ast.Constant)}  # type: ignore[arg-type]
+        largest = sorted(written, key=abs)[-12:]
+        self.marks = sorted({tidy(w * (m + d)) for m in largest for d in (0, 1, m) for w in (1, -1)}, key=nearly)
+        self.marks = [mark for mark in self.marks if is_exact(mark)]
+        self.grid = sorted({*_GRID, *self.marks}, key=lambda x: (abs(x), x < 0))
+
+    def _is_of_sizes(self, *trees: ast.expr) -> bool:
+        names = {name for tree in trees for name in self.scene.free(tree)}
+        return all(map(self.scene.is_whole, names & self.scene.vocabulary.symbols.keys()))
+
+    def _assumed(self, tree: ast.expr) -> list[Relation]:
+        """Read an assumption. It holds for each value of a free index, unless it is about it."""
+        scene, names = self.scene, self.scene.vocabulary
+        free = sorted(scene.free(tree) & names.indices.keys())
+        parts = relations(tree, () if self._is_of_sizes(tree) else tuple(free))
+        bound = names.independent | names.uncorrelated | names.normal | scene.aliases.keys()
+        match parts:
+            case [Relation(ast.Name(id=name), "==", formula, ())] if name in scene.random - bound:
+                if not scene.free(formula) & {name, *scene.aliases}:
+                    scene.aliases[name] = formula
+        return parts
+
+    def _nodes(self, trees: Sequence[ast.expr]) -> Iterator[ast.AST]:
+        definitions = self.scene.vocabulary.definitions
+        used = {name for tree in trees for name in self.scene.free(tree)} & definitions.keys()
+        for tree in (*trees, *(definitions[name].body for name in used)):
+            yield from ast.walk(tree)
+
+    def trials(self) -> Iterator[Point]:
+        """Yield points without end. They need not meet the assumptions yet."""
+        yield from map(self._point, _FIRST)
+        far = [*self.marks, *SIMPLE]
+        large = [m for m in self.marks if type(m) is int and 4 <= m <= 150] + [6, 12]
+        while True:
+            for pool in (SIMPLE, VARIED, SIGNS, SMALL + SIMPLE, far, ZEROS, SQUARES, SMALL, VARIED):
+                n = self.rng.choice(large if self.rng.random() < 0.1 else [1, 2, 2, 3, 3, 4, 5])
+                sizes = [0, 1, 2, 2, 3, n]
+                covariance = self.rng.choice([0, 0, 1, HALF, -HALF])
+                yield self._point(Trial(n, sizes, pool, covariance, self.rng.random() < 0.4))
+
+    def _point(self, trial: Trial) -> Point:
+        scene, rng = self.scene, random.Random(self.rng.random())
+        is_plain = cache(lambda name: rng.random() < 0.3)
+
+        @cache
+        def choose(key: Key) -> Real:
+            options = trial.pool
+            if key.role == "covariance":
+                return trial.covariance
+            if key.role == "variance":
+                options = [1, 1, 4]
+            elif key.role == "coefficient":
+                options = [0, 1, 1, 2, -1] if len(key.place[1]) < 3 else [0, 0, 0, 1]
+                options = [0] if len(key.place[1]) > 1 and is_plain(key.name) else options
+            elif key.name == "n" and scene.is_whole("n"):
+                options = [trial.n]
+            elif key.name in scene.vocabulary.indices:
+                options = [1, 2, 3]
+            elif key.name in self.sizes and not key.place:
+                options = trial.sizes
+            elif self.given and len(key.place) == 2 and is_plain(key.name):
+                options = [int(key.place[0] == key.place[1])]  # it meets Q.T@Q = I, and much else
+            for candidates in (options, SIMPLE, VARIED):
+                for _ in range(12):
+                    if scene.allows(key, value := rng.choice(candidates)):
                         return value
-            raise Undefined
+            raise Beyond(f"it knows no value that {key.name} may take")
 
-        yield Point(choose), rng
+        return Point(scene, choose, lopsided=trial.lopsided)
+
+    def meets(self, point: Point, wanted: Iterable[Relation] | None = None) -> bool:
+        """Tell whether the assumptions certainly hold."""
+        try:
+            return all(r.holds(point) for r in (self.given if wanted is None else wanted))
+        except Beyond:
+            raise
+        except NoValue:
+            return False
+
+    def settled(self, point: Point) -> Point | None:
+        """Move a point until it meets the assumptions."""
+        for _ in range(2):
+            for k, relation in enumerate(self.given):
+                if not self.meets(point, [relation]):
+                    mend = self.solutions if relation.sign == "==" else self._improvements
+                    moves = islice(mend(point, relation, self.given[:k]), 8)
+                    moved = next((p for p in moves if self.meets(p, self.given[: k + 1])), None)
+                    if moved is None:
+                        return None
+                    point = moved
+            if self.meets(point := point.moved({})):
+                return point
+        return None
+
+    def keys(self, point: Point, read: Callable[[Point], object]) -> list[Key]:
+        """List the numbers that something depends on. The first that it reads tends to lead."""
+        with suppress(NoValue):
+            read(point := point.moved({}))
+        keys = list(point.values)
+        if self.rng.random() < 0.5:
+            self.rng.shuffle(keys)
+        return sorted(keys, key=lambda key: (not key.role, self.scene.is_whole(key.name)))
+
+    def zeros(
+        self, point: Point, key: Key, quantity: Callable[[Point], Real], scan: bool = True
+    ) -> Iterator[Real]:
+        """Yield values of one number that make a quantity zero."""
+
+        def function(x: Real) -> Real:
+            if key.name in self.sizes and not (type(x) is int and x <= 200):
+                raise Unsure("it is no size")
+            return quantity(point.moved({key: x}))
+
+        start = tidy(nearly(point.number(key)).limit_denominator(1000))
+        return roots(function, start, self.grid if scan else ())
+
+    def move(self, point: Point, changes: Mapping[Key, Real]) -> Point | None:
+        """Return the point with other values, if their declarations allow them."""
+        with suppress(NoValue):
+            if all(self.scene.allows(*change) for change in changes.items()):
+                return point.moved(changes)
+        return None
+
+    def around(self, point: Point, key: Key, root: Real) -> Iterator[Point]:
+        """Yield the point with one number at a root, and then just beside it."""
+        near = nearly(root).limit_denominator(1000)
+        step = 1 if self.scene.is_whole(key.name) else self.rng.choice([1, HALF, Fraction(1, 10)])
+        near = near if step != 1 else round(near)
+        for value in (root, tidy(near + step), tidy(near - step)):
+            if moved := self.move(point, {key: value}):
+                yield moved
+
+    def solutions(
+        self, point: Point, relation: Relation, kept: Sequence[Relation]
+    ) -> Iterator[Point]:
+        """Yield points where two sides are equal, found with an eye to keeping other equations."""
+        keys = self.keys(point, relation.gaps)
+        others = {r: set(self.keys(point, r.gaps)) for r in kept if r.sign == "=="}
+        single = True
+        with suppress(NoValue):
+            single = len(relation.gaps(point)) == 1
+        for family in dict.fromkeys(map(_family, keys)):
+            group = [key for key in keys if _family(key) == family]
+            linked = [r for r, read in others.items() if not read.isdisjoint(group)]
+            if (linked or not single) and (moved := self._linear(point, [*linked, relation], group)):
+                yield moved
+        for key in keys[:4] if single else ():
+            for root in self.zeros(point, key, lambda p: _only(relation.gaps(p))):
+                if moved := self.move(point, {key: root}):
+                    if not is_exact(root) and not self.scene.random:
+                        read = self.keys(moved, relation.gaps)
+                        moved.roots[relation] = {k: moved.number(k) for k in read}
+                    yield moved
+
+    def _linear(self, point: Point, system: list[Relation], keys: list[Key]) -> Point | None:
+        """Solve as if the equations were linear in these numbers. The caller checks the result."""
+
+        def gaps(at: Point) -> list[Exact]:
+            found = [gap for relation in system for gap in relation.gaps(at)]
+            if not all(map(is_exact, [*found, *map(point.number, keys)])):
+                raise Unsure("it is not linear")
+            return found
+
+        step = 1 if self.scene.is_whole(keys[0].name) else Fraction(1, 64)
+        with suppress(NoValue):
+            start = gaps(point.moved({}))
+            nudged = [gaps(point.moved({key: tidy(point.number(key) + step)})) for key in keys]
+            if all(len(column) == len(start) for column in nudged):
+                columns = [[a - b for a, b in zip(start, c, strict=True)] for c in nudged]
+                if (steps := linear_solution(columns, start)) is not None:
+                    moves = zip(keys, steps, strict=True)
+                    return self.move(point, {k: tidy(point.number(k) + step * s) for k, s in moves})
+        return None
+
+    def _improvements(
+        self, point: Point, relation: Relation, kept: Sequence[Relation]
+    ) -> Iterator[Point]:
+        """Change one number at a time, for as long as that leaves an inequality failing less."""
+
+        def failures(at: Point) -> float:
+            try:
+                return relation.failures(at)
+            except NoValue:
+                return float("inf")
+
+        keys, least = self.keys(point, relation.gaps), failures(point)
+        for key in (keys * 3)[:12]:
+            values = [self.rng.choice(pool) for pool in (SIMPLE, SMALL, VARIED)]
+            options = [self.move(point, {key: value}) for value in values if key.name not in self.sizes]
+            edges = self.zeros(point, key, lambda p: _only(relation.gaps(p)), scan=False)
+            for root in islice(edges, 2):
+                options += self.around(point, key, root)
+            for moved in filter(None, options):
+                if (count := failures(moved)) < least and self.meets(moved, kept):
+                    point, least = moved, count
+                    break
+            if not least:
+                yield point
+                return
+
+    def edges(self, point: Point, read: Callable[[Point], object]) -> Iterator[Point]:
+        """Yield points at and beside the zeros of denominators and of what logs and roots hold."""
+
+        def met(at: Point) -> dict[ast.expr, Real]:
+            with suppress(NoValue):
+                read(at)
+            return at.edges
+
+        def quantity(node: ast.expr, at: Point) -> Real:
+            if node not in met(at):
+                raise Unsure("the line fails before it")
+            return at.edges[node]
+
+        nodes = list(met(point := point.moved({})))
+        # The last is where the line failed, if it did.
+        for node in nodes[-1:] + self.rng.sample(nodes[:-1], min(len(nodes[:-1]), 2)):
+            keys = self.keys(point, read)
+            named = [key for key in keys if key.name in self.scene.free(node)]
+            for key in (named or keys)[:2]:
+                for root in islice(self.zeros(point, key, lambda p: quantity(node, p), self.thorough), 3):  # noqa: B023
+                    yield from self.around(point, key, root)
 
 
-@cache
-def allows(source: sp.Expr, value: Fraction) -> bool:
-    """Tell whether a value meets the assumptions that a symbol or sequence was declared with."""
-    number = sp.Rational(value.numerator, value.denominator)
-    return all(getattr(number, f"is_{name}") == fact for name, fact in declared(source).items())
+def _family(key: Key) -> tuple[str, str]:
+    """Name the numbers that are solved for together: those of one name, or all the covariances."""
+    return ("", key.role) if key.role == "covariance" else (key.name, key.role)
 
 
-def _solve_equations(point: Point, equations: Sequence[Claim], rng: random.Random) -> None:
-    """Move the point so that the equations hold, if they are linear in some of its values.
+def _only(gaps: list[Real]) -> Real:
+    if len(gaps) != 1:
+        raise Unsure("there are several equations")
+    return gaps[0]
 
-    This is only a proposal. The caller checks every assumption afterwards.
-    """
 
-    def gaps() -> sp.Matrix:
-        values = [point(c.gap, case) for c in equations for case in point.cases(c)]
-        if not all(isinstance(value, Fraction) for value in values):
-            raise Undefined
-        return sp.Matrix(values)
-
-    if not equations or (start := gaps()).is_zero_matrix:
-        return
-    movable = [key for key, source in point.sources.items() if not source.is_integer]
-    if len(movable) < len(start) or len(start) > 6:
-        raise Undefined
-    keys, slopes = rng.sample(movable, len(start)), []
-    for key in keys:
-        point.values[key] += 1
-        slopes.append(gaps() - start)
-        point.values[key] -= 1
-    matrix = sp.Matrix.hstack(*slopes)
-    if matrix.det() == 0:
-        raise Undefined
-    for key, step in zip(keys, matrix.solve(-start), strict=True):
-        point.values[key] += Fraction(step.p, step.q)
-        if not allows(point.sources[key], point.values[key]):
-            raise Undefined
+def _counting(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:
+    """Yield what stands in the limits of sums and in subscripts."""
+    for node in nodes:
+        if isinstance(node, ast.Call) and called(node) in ("sum", "prod", "eye"):
+            parts = node.args[-2:]
+        else:
+            parts = items(node.slice) if isinstance(node, ast.Subscript) else []
+        for part in parts:
+            yield from ast.walk(part)

@@ -1,0 +1,89 @@
+"""Give the random names a small joint distribution with the means and covariances of a point."""
+
+from collections.abc import Callable
+from fractions import Fraction
+
+from .numbers.arithmetic import Value, add, multiply, sqrt, total
+from .numbers.chance import Chance, Die, outcomes
+from .numbers.reals import Beyond, Exact, Real, Unsure, is_exact, tidy
+from .scenes import Key, Scene
+
+
+class Law:
+    """Each random entry is its mean, plus multiples of earlier entries' noise, plus its own."""
+
+    def __init__(self, scene: Scene, number: Callable[[Key], Real], lopsided: bool) -> None:
+        self.scene, self.number, self.lopsided = scene, number, lopsided
+        self.values: dict[Key, Value] = {}
+        self._noise: dict[Key, tuple[Value, Exact]] = {}  # with its variance
+        self._loadings: dict[Key, dict[Key, Exact]] = {}
+        # Its square has mean 1, so it makes noises dependent and leaves them uncorrelated.
+        self._scale = Chance((Die((Fraction(3, 4), Fraction(1, 4))),), {(0,): 0, (1,): 2}, 0)
+
+    def __getitem__(self, key: Key) -> Value:
+        if key not in self.values:
+            self.values[key] = self._made(key)
+        return self.values[key]
+
+    def _made(self, key: Key) -> Value:
+        mean, variance = (self._exact(key._replace(role=role)) for role in ("mean", "variance"))
+        loadings = self._regress(key)
+        variance -= sum(loading**2 * self._noise[k][1] for k, loading in loadings.items())
+        if variance < 0:
+            raise Unsure("no distribution has those covariances")
+        noise = self._own_noise(key.name, mean, variance) if variance else 0
+        shared = total(multiply(tidy(c), self._noise[k][0]) for k, c in loadings.items() if c)
+        value = add(add(mean, shared), noise)
+        if not all(self.scene.allows(key, x) for _, [x] in outcomes(value)):
+            raise Unsure("an outcome is not allowed")
+        self._noise[key], self._loadings[key] = (noise, variance), loadings | {key: 1}
+        return value
+
+    def _exact(self, key: Key) -> Exact:
+        if not is_exact(value := self.number(key)):
+            raise Beyond("a moment is not a fraction")
+        return value  # type: ignore[no-any-return]
+
+    def _regress(self, key: Key) -> dict[Key, Exact]:
+        """Find how much of each earlier noise gives this entry its covariances."""
+        names, loadings = self.scene.vocabulary, dict[Key, Exact]()
+        apart = names.independent | names.uncorrelated
+        for other, theirs in self._loadings.items():
+            unlike = (key.name in names.normal) != (other.name in names.normal)
+            if unlike or key.name in names.independent:
+                continue
+            first, second = sorted([key, other])
+            pair = Key(first.name, (first.place, second.name, second.place), "covariance")
+            rest = 0 if {key.name, other.name} <= apart else self._exact(pair)
+            rest -= sum(c * theirs.get(k, 0) * self._noise[k][1] for k, c in loadings.items())
+            if rest and not self._noise[other][1]:
+                raise Unsure("no distribution has those covariances")
+            loadings[other] = rest and Fraction(rest, self._noise[other][1])
+        return loadings
+
+    def _own_noise(self, name: str, mean: Exact, variance: Exact) -> Value:
+        names = self.scene.vocabulary
+        if name in names.normal:
+            return _normal(variance)
+        root = sqrt(tidy(variance))
+        below = root if is_exact(root) else 1
+        if self.scene.is_positive(name) and below >= mean:
+            below = Fraction(mean, 2)
+        elif self.lopsided:
+            below = mean if mean > 0 and not self.scene.is_positive(name) else Fraction(below, 2)
+        above = Fraction(variance, below)
+        die = Die((above / (above + below), below / (above + below)))
+        noise = Chance((die,), {(0,): tidy(-below), (1,): tidy(above)}, 0)
+        dependent = self.lopsided and name in names.uncorrelated - names.independent
+        return multiply(noise, self._scale) if dependent else noise
+
+
+def _normal(variance: Exact) -> Chance:
+    """Return five equally spaced values that have a normal variable's first five moments."""
+    step = Fraction(1)
+    while not Fraction(1, 3) <= (t := variance / step**2) < Fraction(4, 3):
+        step = step * 2 if t > 1 else step / 2
+    near, far = (4 * t - 3 * t**2) / 6, (3 * t**2 - t) / 24
+    chances = {k: p for k, p in enumerate([far, near, 1 - 2 * (near + far), near, far], -2) if p}
+    table = {(side,): tidy(k * step) for side, k in enumerate(chances)}
+    return Chance((Die(tuple(chances.values()), normal=True),), table, 1)

@@ -1,0 +1,1 @@
+"""The kinds of value that a line can have, and their arithmetic."""

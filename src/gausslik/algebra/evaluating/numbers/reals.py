@@ -1,0 +1,259 @@
+"""Real numbers: exact where that is possible, and otherwise an interval that surely holds them."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any
+
+from mpmath import libmp as mp
+
+BITS = 256  # of an interval's ends
+SLOW_BITS = 80  # for the functions that mpmath is slow at
+MAX_BITS = 8192  # a longer fraction becomes an interval
+
+Exact = int | Fraction
+Real = Any  # an int, a Fraction, an Interval, or an infinite float
+
+
+class NoValue(ValueError):
+    """A line has no value here, or none that can be certified."""
+
+
+class Undefined(NoValue):
+    """It certainly has none."""
+
+
+class Unsure(NoValue):
+    """The point is too near an edge to tell."""
+
+
+class Beyond(NoValue):
+    """It may well have one, but there is no rule here to find it."""
+
+
+class Spent(Exception):
+    """The allowance of work has run out."""
+
+
+class Allowance:
+    """Work is counted and not timed, so that every device stops at the same place."""
+
+    def __init__(self, left: float) -> None:
+        self.left = left
+
+
+_allowance = ContextVar("allowance", default=Allowance(math.inf))  # noqa: B039
+
+
+@contextmanager
+def allowing(operations: int) -> Iterator[Allowance]:
+    token = _allowance.set(allowance := Allowance(operations))
+    try:
+        yield allowance
+    finally:
+        _allowance.reset(token)
+
+
+def spend(operations: int) -> None:
+    allowance = _allowance.get()
+    allowance.left -= operations
+    if allowance.left < 0:
+        raise Spent
+
+
+class Interval:
+    """One real number, known only to lie between two ends."""
+
+    __slots__ = ("ends",)
+
+    def __init__(self, ends: tuple[Any, Any]) -> None:
+        spend(2)
+        self.ends = ends
+
+
+PI = Interval((mp.mpf_pi(BITS, "f"), mp.mpf_pi(BITS, "c")))
+
+
+def is_exact(x: Any) -> bool:
+    return type(x) is int or type(x) is Fraction
+
+
+def tidy(x: Exact) -> Real:
+    """Return a whole number as an int, and a very long number as an interval."""
+    bits = x.numerator.bit_length() + x.denominator.bit_length()
+    if bits > 512:
+        spend(bits // 256)
+    if bits > MAX_BITS:
+        return Interval(ends(x))
+    return x.numerator if x.denominator == 1 else x
+
+
+def ends(x: Real) -> tuple[Any, Any]:
+    if type(x) is Interval:
+        return x.ends
+    if type(x) is int:
+        return mp.from_int(x, BITS, "f"), mp.from_int(x, BITS, "c")
+    if type(x) is not Fraction:
+        raise Beyond("it cannot work with infinity there")
+    top, bottom = x.numerator, x.denominator
+    return mp.from_rational(top, bottom, BITS, "f"), mp.from_rational(top, bottom, BITS, "c")
+
+
+def between(low: Real, high: Real) -> Interval:
+    return Interval((ends(low)[0], ends(high)[1]))
+
+
+def middle(x: Real) -> Any:
+    """Return a number near x, in mpmath's raw form."""
+    return mp.mpf_shift(mp.mpf_add(*ends(x), BITS), -1)
+
+
+def nearly(x: Real) -> Fraction:
+    """Return a fraction near x. It is for guesses, never for a verdict."""
+    if is_exact(x):
+        return Fraction(x)
+    if abs(middle(x)[2]) > 4 * MAX_BITS:
+        raise Beyond("a number is too large or too small")
+    return Fraction(*mp.to_rational(middle(x)))
+
+
+def sign(x: Real) -> int:
+    """Return -1, 0 or 1, and never a guess."""
+    if type(x) is not Interval:
+        return int(x > 0) - int(x < 0)
+    low, high = map(mp.mpf_sign, x.ends)
+    if low != high:
+        raise Unsure("a number is too near zero to tell its sign")
+    return int(low)
+
+
+def add(a: Real, b: Real) -> Real:
+    if is_exact(a) and is_exact(b):
+        return tidy(a + b)
+    if type(a) is float or type(b) is float:
+        if type(a) is type(b) and a != b:
+            raise Undefined("it takes infinity from infinity")
+        return a if type(a) is float else b
+    return b if a == 0 else a if b == 0 else Interval(mp.mpi_add(ends(a), ends(b), BITS))
+
+
+def multiply(a: Real, b: Real) -> Real:
+    if is_exact(a) and is_exact(b):
+        return tidy(a * b)
+    if type(a) is float or type(b) is float:
+        if not (way := sign(a) * sign(b)):
+            raise Undefined("it multiplies infinity by zero")
+        return way * math.inf
+    if a == 0 or b == 0:
+        return 0
+    return b if a == 1 else a if b == 1 else Interval(mp.mpi_mul(ends(a), ends(b), BITS))
+
+
+def power(base: Real, exponent: Real) -> Real:
+    """Only a whole power of a negative number is defined, and 0**0 is 1."""
+    if type(exponent) is int:
+        return _whole_power(base, exponent)
+    way = sign(base)
+    if way < 0:
+        if not is_exact(exponent) and len({mp.to_int(end, "f") for end in _wide(exponent)}) > 1:
+            raise Unsure("a power may or may not be whole")
+        raise Undefined("it takes a root of a negative number")
+    if way == 0:
+        return _whole_power(0, sign(exponent))
+    if is_exact(base) and is_exact(exponent):
+        return _rational_power(base, exponent)
+    return apply("exp", multiply(exponent, apply("log", base)))
+
+
+def _whole_power(base: Real, exponent: int) -> Real:
+    if exponent < 0 and sign(base) == 0:
+        raise Undefined("it divides by zero")
+    if exponent in (0, 1):
+        return base if exponent else 1
+    if is_exact(base):
+        bits = max(abs(base.numerator), base.denominator).bit_length() - 1
+        if bits * abs(exponent) <= MAX_BITS:
+            return tidy(base**exponent if exponent > 0 else Fraction(base) ** exponent)
+    if abs(exponent) > 10**12:
+        raise Beyond("a number is too large")
+    spend(exponent.bit_length())
+    return Interval(mp.libmpi.mpi_pow_int(ends(base), exponent, BITS))
+
+
+@lru_cache(4096)
+def _exact_root(base: Exact, degree: int) -> Fraction | None:
+    if degree > 64:
+        return None
+    top, bottom = (
+        mp.to_int(mp.mpf_nthroot(mp.from_int(part), degree, part.bit_length() + 16), "n")
+        for part in (base.numerator, base.denominator)
+    )
+    return root if (root := Fraction(top, bottom)) ** degree == base else None
+
+
+def _rational_power(base: Exact, exponent: Exact) -> Real:
+    if root := _exact_root(base, exponent.denominator):
+        return _whole_power(tidy(root), exponent.numerator)
+    spend(10)
+    if exponent.denominator == 2:
+        return _whole_power(Interval(mp.mpi_sqrt(ends(base), BITS)), exponent.numerator)
+    return apply("exp", multiply(exponent, apply("log", base)))
+
+
+_SPECIAL = {("exp", 0): 1, ("log", 1): 0, ("sin", 0): 0, ("cos", 0): 1, ("erf", 0): 0}
+
+
+def apply(name: str, x: Real) -> Real:
+    """Return a function of one number."""
+    if name == "sign":
+        return sign(x)
+    if name == "abs":
+        return Interval(mp.mpi_abs(x.ends, BITS)) if type(x) is Interval else abs(x)
+    if name == "floor":
+        low, high = (math.floor(x),) * 2 if is_exact(x) else (mp.to_int(e, "f") for e in _wide(x))
+        if low != high:
+            raise Unsure("a number is too near a whole one")
+        return low
+    if (name, x) in _SPECIAL:
+        return _SPECIAL[name, x]
+    if name == "log" and sign(x) <= 0:
+        raise Undefined("it takes the log of a number that is not positive")
+    if name in ("Gamma", "digamma") and sign(x) <= 0:
+        raise (Undefined if type(x) is int else Unsure)("it takes the factorial of a negative number")
+    if name == "Gamma" and type(x) is int and x <= 1000:
+        return tidy(math.factorial(x - 1))
+    spend(60 if name in ("Gamma", "digamma", "erf") else 20)
+    return Interval(_function(name, ends(x) if name == "log" else _moderate(x)))
+
+
+@lru_cache(4096)
+def _function(name: str, x: tuple[Any, Any]) -> tuple[Any, Any]:
+    if name in ("erf", "digamma"):  # both increase
+        rising = mp.mpf_erf if name == "erf" else mp.mpf_psi0
+        return _widened([rising(end, SLOW_BITS) for end in x], SLOW_BITS, name == "digamma")
+    if name == "Gamma":
+        return _widened(mp.mpi_gamma(x, SLOW_BITS), SLOW_BITS)
+    return _widened(getattr(mp, f"mpi_{name}")(x, BITS), BITS)
+
+
+def _widened(x: Any, bits: int, near_zero_too: bool = False) -> tuple[Any, Any]:
+    """Cover an error in the last few bits, which mpmath does not rule out."""
+    slack = mp.mpf_shift(mp.fone, 10 - bits)
+    either = mp.mpf_neg(slack), slack
+    error = mp.mpi_mul(tuple(x), either, BITS)
+    error = mp.mpi_add(error, either, BITS) if near_zero_too else error
+    return mp.mpi_add(tuple(x), error, BITS)  # type: ignore[no-any-return]
+
+
+def _moderate(x: Real) -> tuple[Any, Any]:
+    """Refuse a number so large that reducing it would exhaust the memory."""
+    if any(exponent + bits > 100 for _, _, exponent, bits in ends(x)):
+        raise Beyond("a number is too large")
+    return ends(x)
+
+
+def _wide(x: Real) -> tuple[Any, Any]:
+    return _widened(_moderate(x), BITS, near_zero_too=True)

@@ -1,0 +1,111 @@
+"""Try a step at many points, and report what was seen."""
+
+import ast
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import islice
+
+from ..language.syntax import called, items
+from ..language.vocabulary import Vocabulary
+from .examiners import Claims, Equations, Examiner
+from .numbers.reals import Beyond, NoValue, Spent, allowing
+from .optima import Answer, Objectives
+from .points import Point
+from .relations import Relation, relations
+from .search import Search
+
+# The most points, and the most arithmetical operations: for a second look, and for a full search.
+GLANCE = 10, 6_000
+SEARCH = 120, 250_000
+
+
+@dataclass
+class Opinion:
+    """What the points showed. Agreement at all of them proves nothing."""
+
+    counterexample: str = ""
+    agreed: list[Point] = field(default_factory=list)  # where the step was seen to hold
+    met: bool = False  # whether any point met the assumptions
+    blind: bool = False  # whether some point was beyond the evaluator's rules or its allowance
+    obstacle: str = ""  # why the first point without a value had none
+    doubt: str = ""
+
+    @property
+    def is_nowhere_defined(self) -> bool:
+        return self.met and not self.agreed and not self.blind
+
+
+def opinion(
+    vocabulary: Vocabulary,
+    before: ast.expr,
+    relation: str,
+    after: ast.expr,
+    given: Sequence[ast.expr],
+    *,
+    thorough: bool,
+) -> Opinion:
+    """Look for a counterexample. Unless ``thorough``, stop soon after the step is seen to hold."""
+    search, seen = Search(vocabulary, [before, after], given), Opinion()
+    search.thorough = thorough
+    examiner = _examiner(search, before, relation, after)
+    with allowing(SEARCH[1]) as allowance:
+        try:
+            for count, point in _points(search, examiner, seen):
+                if not thorough and (seen.agreed or seen.blind or (count > 2 * GLANCE[0] and not seen.met)):
+                    allowance.left = min(allowance.left, GLANCE[1])
+                    if count >= 2 * GLANCE[0] - 6:
+                        break
+                try:
+                    if settled := search.settled(point):
+                        seen.met = True
+                        if words := examiner.examine(settled):
+                            seen.counterexample = words
+                            break
+                        seen.agreed.append(settled)
+                except NoValue as error:
+                    seen.blind |= isinstance(error, Beyond)
+                    seen.obstacle = seen.obstacle or str(error)
+        except (Spent, RecursionError):
+            seen.blind |= count < GLANCE[0]
+    seen.doubt = examiner.doubt
+    return seen
+
+
+def _points(search: Search, examiner: Examiner, seen: Opinion) -> Iterator[tuple[int, Point]]:
+    """Yield a few plain points, and then many more, each followed by the points near it."""
+    trials = search.trials()
+    first = list(islice(trials, GLANCE[0]))
+    early = 2 if isinstance(examiner, Equations) else 0  # a plain point seldom solves an equation
+    for count, point in enumerate([*first, *first[early:4], *islice(trials, SEARCH[0])]):
+        yield count, point
+        if count < early or count >= GLANCE[0]:
+            with suppress(NoValue):
+                start = search.settled(point) or point
+                yield from ((count, near) for near in examiner.nearby(start))
+        # Lines with no names in them have only one point.
+        if seen.agreed and not seen.agreed[-1].values and not search.given:
+            return
+
+
+def _examiner(search: Search, before: ast.expr, relation: str, after: ast.expr) -> Examiner:
+    if isinstance(before, ast.Compare):
+        return Equations(search, relations(before)[0], relations(after)[0])
+    optima = [x for x in (before, after) if isinstance(x, ast.Call) and called(x) in ("argmax", "argmin")]
+    if len(optima) == 2:
+        return Objectives(search, *optima)
+    if optima:
+        return Answer(search, optima[0], after if optima[0] is before else before)
+    sides = zip(items(before), items(after), strict=True)
+    return Claims(search, [Relation(left, relation, right) for left, right in sides])
+
+
+def can_hold(vocabulary: Vocabulary, given: Sequence[ast.expr]) -> bool:
+    """Tell whether a point was found at which all the assumptions hold."""
+    search = Search(vocabulary, [], given)
+    with suppress(Spent, RecursionError), allowing(4 * GLANCE[1]):
+        for point in islice(search.trials(), 2 * GLANCE[0]):
+            with suppress(NoValue):
+                if search.settled(point):
+                    return True
+    return False

@@ -1,0 +1,70 @@
+"""Equations and inequalities at a point."""
+
+import ast
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import product
+
+from ..language.syntax import RELATIONS
+from .numbers import matrices
+from .numbers.arithmetic import Value, subtract
+from .numbers.chance import outcomes
+from .numbers.reals import Real, Unsure, sign
+from .points import ALLOWED, Point, Scope
+
+
+@dataclass(frozen=True, eq=False)
+class Relation:
+    """Two sides, compared for every value of the indices in ``each``."""
+
+    left: ast.expr
+    sign: str
+    right: ast.expr
+    each: tuple[str, ...] = ()
+
+    def cases(self, point: Point) -> Iterator[Scope]:
+        for case in product(*(range(1, point.last(index) + 1) for index in self.each)):
+            yield dict(zip(self.each, case, strict=True))
+
+    def gaps(self, point: Point) -> list[Real]:
+        """Return left minus right, for every case, entry and outcome."""
+        return [
+            gap
+            for case in self.cases(point)
+            for pair in pairs(point(self.left, case), point(self.right, case))
+            for _, [gap] in outcomes(difference(*pair))
+        ]
+
+    def failures(self, point: Point) -> int:
+        """Count the places where it certainly fails. Zero means that it certainly holds."""
+        gaps = self.gaps(point)
+        if (root := point.roots.get(self)) and all(point.number(k) == x for k, x in root.items()):
+            return 0
+        count, doubt = 0, None
+        for gap in gaps:
+            try:
+                count += sign(gap) not in ALLOWED[self.sign]
+            except Unsure as error:
+                doubt = error
+        if doubt and not count:
+            raise doubt
+        return count
+
+    def holds(self, point: Point) -> bool:
+        return not self.failures(point)
+
+
+def relations(tree: ast.expr, each: tuple[str, ...] = ()) -> list[Relation]:
+    """Split ``0 < p < 1`` into its parts."""
+    assert isinstance(tree, ast.Compare)
+    sides = [tree.left, *tree.comparators]
+    signs = [RELATIONS[type(op)] for op in tree.ops]
+    return [Relation(*parts, each) for parts in zip(sides, signs, sides[1:], strict=False)]
+
+
+def pairs(left: object, right: object) -> Iterator[tuple[Value, Value]]:
+    return zip(*map(matrices.entries, matrices.alike(left, right)), strict=True)
+
+
+def difference(left: Value, right: Value) -> Value:
+    return 0 if type(left) is float and left == right else subtract(left, right)
