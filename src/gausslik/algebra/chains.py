@@ -3,7 +3,6 @@
 import ast
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -17,12 +16,10 @@ from .language.parser import parse
 from .language.syntax import CALLS, MOMENTS, RELATIONS, NotationError, names_in, own, tidy
 from .language.typeset import RELATION_LATEX, typeset
 from .language.vocabulary import Vocabulary
-from .matrix_steps import check_matrix_step
 from .proving.matrices.anysize import AnySize
-from .proving.matrices.reading import is_matrix
 from .proving.meaning import Reader
-from .steps import Step, assumptions, check_step, refuse_contradiction
-from .terms import Stuck, declared
+from .steps import Step, check_step, refuse_contradiction
+from .terms import declared
 
 Written = str | Sequence[str]  # a step as its author types it
 
@@ -48,11 +45,7 @@ class Chain:
         self.given = [parse(text, vocabulary) for text in self.texts]
         if not all(isinstance(tree, ast.Compare) for tree in self.given):
             raise NotationError("Each assumption must be an equation or inequality, like 'a > 0'.")
-        with suppress(Stuck):
-            claims = assumptions(reader_for(vocabulary), self.given)
-            refuse_contradiction(
-                [c for c in claims if not is_matrix(c.left) and not is_matrix(c.right)]
-            )
+        refuse_contradiction(vocabulary, self.given)
 
     def check(self, before: ast.expr, relation: str, after: ast.expr) -> Decision:
         """Decide one step."""
@@ -66,8 +59,7 @@ class Chain:
             random, moments = self._moments(reached | vocabulary.reached(*given))
             self.averaged |= random
             given = [*moments, *given]
-        check = check_matrix_step if self.vocabulary.shapes else check_step
-        verdict = check(vocabulary, Step(before, relation, after, given), self.used)
+        verdict = check_step(vocabulary, Step(before, relation, after, given), self.used)
         for name in (*MOMENTS, "factorial", "binomial", "tan"):
             unspecified = own(name) in reached - vocabulary.definitions.keys()
             if verdict.status == "refuted" and unspecified and vocabulary.is_function(own(name)):
@@ -169,7 +161,7 @@ class Chain:
         texts = [f"{line.relation} {line.text}".removeprefix("== ") for line in lines]
         return Working(
             *(label, method, self._note(verdicts), tuple(rows), tuple(shown), int(equations)),
-            conditions=tuple(getattr(verdict, "conditions", ()) for verdict in verdicts),
+            conditions=tuple(verdict.conditions for verdict in verdicts),
             source={"notation": notation, "given": self.texts, "lines": texts},
         )
 
@@ -249,11 +241,11 @@ def _needs(verdicts: list[Decision]) -> str:
     for number, verdict in enumerate(verdicts, 1):
         if new := [
             f"${condition}$"
-            for condition in getattr(verdict, "conditions", ())
+            for condition in verdict.conditions
             if condition not in said
         ]:
             sentences += f" {f'Step {number}' if verdicts[1:] else 'It'} needs {_listed(new)}."
-            said.update(getattr(verdict, "conditions", ()))
+            said.update(verdict.conditions)
     return sentences
 
 

@@ -53,6 +53,13 @@ class Needs:
         usual = [ONE, self.names.lasts.get(index, ZERO)]
         return index in self.names.indices and [*map(ast.unparse, ends)] == [*map(ast.unparse, usual)]
 
+    def is_plain(self, condition: Condition) -> bool:
+        """Tell whether the tree alone, as an assumption, says what the condition says."""
+        return all(map(self.is_usual, condition.ranges))
+
+    def is_endless(self, limit: ast.expr) -> bool:
+        return not self.scene.free(limit).isdisjoint({"oo", "inf"})
+
     def of(self, line: ast.expr) -> dict[str, Condition]:
         """Return a line's conditions by their LaTeX, leaving out those on numbers alone."""
         found = (c for c in self._walk(line, {}) if self._constant(c.tree.left) is None or c.tree.comparators[0] is not ZERO)
@@ -103,8 +110,7 @@ class Needs:
             elif index not in self.scene.free(condition.tree):
                 yield condition
         self._read = read
-        endless = "oo" in self.scene.free(last) or "inf" in self.scene.free(last)
-        if name != "integral" and not endless and not self.is_usual((index, first, last)):
+        if name != "integral" and not self.is_endless(last) and not self.is_usual((index, first, last)):
             if (start := self._constant(first)) is None:
                 before: ast.expr = ast.BinOp(first, ast.Sub(), ONE)
             else:

@@ -1,18 +1,17 @@
 """Check expressions that were written in sympy itself."""
 
 from collections.abc import Iterable
-from fractions import Fraction
 from typing import Any
 
 import sympy as sp
-from mpmath.libmp import prec_to_dps, to_str
 from sympy.core.function import AppliedUndef
 
-from .decisions import SECONDS_TO_REFUTE, Decision, stopped
-from .limit import within
+from .decisions import Decision, attempt, weigh
+from .evaluating import opinion
 from .proving.calculus import differentiate
-from .proving.relations import Setting, check_claim
+from .proving.relations import proves
 from .terms import Claim, Multiplied, Stuck, Summed
+from .trees import Translator, decimal
 
 
 def verify(left: Any, right: Any, *, given: Iterable[sp.Rel] = ()) -> Decision:
@@ -39,16 +38,24 @@ def verify(left: Any, right: Any, *, given: Iterable[sp.Rel] = ()) -> Decision:
         raise ValueError("given must hold sympy relations, such as x > 0 or Eq(a, b).")
     relations = [relation for relation in relations if relation is not sp.true]
     sides = [_expression(left), _expression(right), *(side for r in relations for side in r.args)]
-    if sides[0] == sides[1] and not sides[0].has(sp.nan, sp.zoo):
-        return Decision("proved")
+    if sides[0] != sides[1] and (twice := _clash(sides)):
+        reason = f"two different symbols are both called {twice}. Make it only once"
+        return Decision("undecided", reason=f"The checker stopped: {reason}.")
+
+    def prove() -> bool:
+        if sides[0] == sides[1] and not sides[0].has(sp.nan, sp.zoo):
+            return True
+        ready = _prepared(sides)
+        facts = [Claim(ready[2 * k], r.rel_op, ready[2 * k + 1]) for k, r in enumerate(relations, 1)]
+        return proves(Claim(ready[0], "==", ready[1]), facts)
+
+    proof, translator = attempt(prove), Translator()
     try:
-        ready = within(SECONDS_TO_REFUTE, lambda: _prepared(sides))
-    except (Stuck, RecursionError) as obstacle:
-        return stopped(obstacle)
-    if ready is None:
-        return stopped()
-    claims = [Claim(ready[2 * k + 2], r.rel_op, ready[2 * k + 3]) for k, r in enumerate(relations)]
-    return check_claim(Claim(ready[0], "==", ready[1]), Setting(claims))
+        before, after, *facts = map(translator.tree, [*sides[:2], *relations])
+    except (RecursionError, Stuck):
+        return Decision("undecided", reason="The checker stopped: it is too large.")
+    vocabulary = translator.vocabulary
+    return weigh(proof, opinion(vocabulary, before, "==", after, facts, thorough=not proof.proved))
 
 
 def _expression(value: Any) -> sp.Expr:
@@ -73,21 +80,19 @@ def _prepared(sides: list[sp.Expr]) -> list[sp.Expr]:
             symbol = end.as_coeff_Add()[1]
             if symbol.is_Symbol and symbol.is_integer is None and end.as_coeff_Add()[0].is_Integer:
                 whole[symbol] = sp.Symbol(symbol.name, **symbol.assumptions0, integer=True)
-    originals = {s for side in sides for s in side.free_symbols if isinstance(s, sp.Symbol)}
-    if any(s in originals for s in whole.values()) or len({s.name for s in whole}) < len(whole):
-        raise Stuck("two different symbols have the same name")
-    ready = [_rebuilt(side, dict(whole)) for side in sides]
-    kinds = [
-        {s for e in ready for s in e.free_symbols if type(s) is sp.Symbol}
-        - {b.label for e in ready for b in e.atoms(sp.IndexedBase)},
-        {b for e in ready for b in e.atoms(sp.IndexedBase)},
-        {f.func for e in ready for f in e.atoms(AppliedUndef)},
-    ]
-    for things in kinds:
-        names = [thing.name for thing in things]
-        if twice := sorted(name for name in names if names.count(name) > 1):
-            raise Stuck(f"two different symbols are both called {twice[0]}. Make it only once")
-    return ready
+    return [_rebuilt(side, dict(whole)) for side in sides]
+
+
+def _clash(sides: list[sp.Expr]) -> str:
+    """Return a name that two different symbols have, if there is one."""
+    bases = {base for side in sides for base in side.atoms(sp.IndexedBase)}
+    symbols = {s for side in sides for s in side.free_symbols if type(s) is sp.Symbol}
+    functions = {call.func for side in sides for call in side.atoms(AppliedUndef)}
+    for things in (symbols - {base.label for base in bases}, bases, functions):
+        names = sorted(thing.name for thing in things)
+        if twice := [name for name in names if names.count(name) > 1]:
+            return str(twice[0])
+    return ""
 
 
 def _rebuilt(expr: sp.Basic, scope: dict[sp.Basic, sp.Expr]) -> Any:
@@ -99,7 +104,7 @@ def _rebuilt(expr: sp.Basic, scope: dict[sp.Basic, sp.Expr]) -> Any:
     ):
         raise Stuck("it reads matrices only through Notation")
     if isinstance(expr, sp.Float):
-        return _decimal(expr)
+        return decimal(expr)
     if isinstance(expr, sp.Idx):
         if expr.lower is not None:
             raise Stuck("an Idx with a range stands outside its sum")
@@ -139,14 +144,6 @@ def _rebuilt(expr: sp.Basic, scope: dict[sp.Basic, sp.Expr]) -> Any:
         expr.is_Pow and args[1].is_number and args[0].is_number
     )
     return expr.func(*args, evaluate=False) if lazy else expr.func(*args)
-
-
-def _decimal(number: sp.Float) -> sp.Rational:
-    if abs(number._mpf_[2]) > 10_000:
-        raise Stuck("a number is too large")
-    double = number._prec == 53 and sp.Float(float(number)) == number
-    digits = repr(float(number)) if double else to_str(number._mpf_, prec_to_dps(number._prec))
-    return sp.Rational(Fraction(digits))
 
 
 def _bound(expr: sp.Expr, limits: list[sp.Tuple], scope: dict[sp.Basic, sp.Expr]) -> sp.Expr:

@@ -1,21 +1,24 @@
-"""Choose the check that one step of a derivation needs."""
+"""Decide one step of a derivation, by asking both the prover and the evaluator."""
 
 import ast
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any
 
 import sympy as sp
 
-from .decisions import SECONDS_TO_REFUTE, Decision, stopped
-from .evaluating.search import satisfiable
-from .language.syntax import NotationError, free_indices
+from .conditions import Condition, Needs, compare
+from .decisions import Decision, attempt, listed, weigh
+from .evaluating import Opinion, can_hold, opinion
+from .language.syntax import RELATIONS, NotationError, called, items
 from .language.vocabulary import Vocabulary
 from .limit import within
-from .proving.meaning import Reader
-from .proving.optima import Optimum, check_objective, check_optimum
-from .proving.relations import Setting, check_claim, check_equivalence
-from .terms import Claim, Stuck
+from .proving.steps import contradicts, holds_at_sizes, proves_step
+from .terms import Impossible, Stuck
+
+SECONDS_FOR_CONDITIONS = 2.0  # and likewise for finding an assumption that would settle a step
+
+Trees = Sequence[ast.expr]
 
 
 @dataclass(frozen=True)
@@ -25,79 +28,149 @@ class Step:
     before: ast.expr
     relation: str
     after: ast.expr
-    given: Sequence[ast.expr]
-
-
-def read_step(reader: Reader, step: Step) -> tuple[Any, Any, list[Claim]]:
-    """Return the meaning of both lines, and everything that may be assumed."""
-    old, new = reader.line(step.before), reader.line(step.after)
-    claims, indices = assumptions(reader, step.given), reader.vocabulary.indices
-    for name in sorted(free_indices(step.before, indices) | free_indices(step.after, indices)):
-        index, last = _span(reader, name)
-        claims.append(Claim(index, "<=", last))
-    return old, new, claims
+    given: Trees
 
 
 def check_step(vocabulary: Vocabulary, step: Step, used: dict[str, None]) -> Decision:
     """Decide whether one line follows from the line before. Add the names met to ``used``."""
-    reader = Reader(vocabulary)
-    reader.used = used
-    try:
-        old, new, given = read_step(reader, step)
-    except Stuck as obstacle:
-        return stopped(obstacle)
-    return check_lines(old, step.relation, new, Setting(given, vocabulary.latex))
+    lines = vocabulary, step.before, step.relation, step.after
+    proof = attempt(lambda: proves_step(*lines, step.given, used))
+    seen = opinion(*lines, step.given, thorough=not proof.proved)
+    decision = weigh(proof, seen)
+    if decision.status == "undecided" and not (proof.exhausted or seen.is_nowhere_defined):
+        if (sizes := _small_sizes(vocabulary, step, seen)) is not None and not seen.doubt:
+            if attempt(lambda: holds_at_sizes(*lines, step.given, sizes)).proved:
+                words = " and ".join(f"${name} = {size}$" for name, size in sorted(sizes.items()))
+                decision = Decision("checked", reason=words) if sizes else Decision("proved")
+        if decision.status == "undecided":
+            hint = within(SECONDS_FOR_CONDITIONS, lambda: _settling(vocabulary, step))
+            advice = f" It would be proved if you assumed {listed(hint)}." if hint else ""
+            return replace(decision, reason=decision.reason + advice)
+    if decision.status in ("proved", "checked"):
+        conditions = within(SECONDS_FOR_CONDITIONS, lambda: _conditions(vocabulary, step))
+        if conditions is None:
+            return Decision("undecided", reason="The checker could not work out where it holds.")
+        return replace(decision, conditions=conditions)
+    return decision
 
 
-def assumptions(reader: Reader, given: Sequence[ast.expr]) -> list[Claim]:
-    """Read what is given. An assumption with a free index holds for each of its values."""
-    claims = []
-    for tree in given:
-        each = tuple(
-            _span(reader, name) for name in sorted(free_indices(tree, reader.vocabulary.indices))
-        )
-        claims += [replace(claim, each=each) for claim in reader.line(tree)]
-    return claims
-
-
-def _span(reader: Reader, index: str) -> tuple[sp.Symbol, sp.Expr]:
-    vocabulary = reader.vocabulary
-    return vocabulary.symbols[index], reader.line(vocabulary.lasts[index])
-
-
-def check_lines(old: Any, relation: str, new: Any, setting: Setting) -> Decision:
-    if isinstance(old, sp.Expr) and isinstance(new, sp.Expr):
-        return check_claim(Claim(old, relation, new), setting)
-    if relation != "==":
-        raise NotationError(f"{relation} can only stand between two expressions.")
-    if isinstance(old, list) or isinstance(new, list):
-        if not all(isinstance(line, list) and len(line) == 1 for line in (old, new)):
-            raise NotationError(
-                "In a chain of equations, each line must be one equation or inequality."
-            )
-        return check_equivalence(old[0], new[0], setting)
-    if isinstance(old, Optimum) and isinstance(new, Optimum):
-        return check_objective(old, new, setting)
-    if isinstance(new, Optimum):
-        old, new = new, old
-    if isinstance(old, Optimum):
-        return check_optimum(old, new if isinstance(new, tuple) else (new,), setting)
-    if not (isinstance(old, tuple) and isinstance(new, tuple) and len(old) == len(new)):
-        raise NotationError("The two lines must list the same number of values.")
-    return all_of([check_claim(Claim(a, "==", b), setting) for a, b in zip(old, new, strict=True)])
-
-
-def all_of(verdicts: Iterable[Decision]) -> Decision:
-    """Return the first verdict that is not a proof, if there is one."""
-    return next((verdict for verdict in verdicts if not verdict), Decision("proved"))
-
-
-def refuse_contradiction(claims: Sequence[Claim]) -> None:
+def refuse_contradiction(vocabulary: Vocabulary, given: Trees) -> None:
     """Raise if the assumptions provably contradict each other, for then anything would follow."""
-    if not claims or within(SECONDS_TO_REFUTE, lambda: satisfiable(claims)):
-        return
-    opposite = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
-    for claim in claims:
-        others = Setting([other for other in claims if other is not claim], refute=False)
-        if check_claim(replace(claim, relation=opposite[claim.relation]), others):
+    if given and not can_hold(vocabulary, given):
+        if attempt(lambda: contradicts(vocabulary, given)).proved:
             raise NotationError("The assumptions in given= cannot all be true.")
+
+
+def _small_sizes(vocabulary: Vocabulary, step: Step, seen: Opinion) -> dict[str, int] | None:
+    """Choose sizes for a step's matrices, near n = 3 and p = 2, at which its assumptions can hold."""
+    reached = vocabulary.reached(step.before, step.after, *step.given)
+    shapes = [vocabulary.shapes[name] for name in reached & vocabulary.shapes.keys()]
+    if not shapes:
+        return None
+    names = {size for shape in shapes for size in shape if not size.isdigit()}
+    usual = {name: 3 if name == "n" else 2 for name in names | (reached & {"n"})}
+    found = [
+        {key.name: size for key, size in point.values.items() if key.name in {*usual, "n"}}
+        for point in seen.agreed
+    ]
+    found = [sizes for sizes in found if sizes.keys() >= names]
+    found += [] if step.given else [usual]
+
+    def distance(sizes: dict[str, int]) -> int:
+        gaps = (size - usual.get(name, 3) for name, size in sizes.items())
+        return sum(gap if gap > 0 else -10 * gap for gap in gaps)
+
+    return min(found, key=distance, default=None)
+
+
+def _conditions(vocabulary: Vocabulary, step: Step) -> tuple[str, ...]:
+    """Return what the new line needs that the old line and the assumptions do not give."""
+    needs = Needs(vocabulary)
+    old = {text: c for line in (*step.given, step.before) for text, c in needs.of(line).items()}
+    new = [(text, c) for text, c in needs.of(step.after).items() if text not in old]
+    known = [*step.given, *(c.tree for c in old.values() if c.necessary and needs.is_plain(c))]
+    solved = [step.before] if isinstance(step.before, ast.Compare) else []
+    shown = []
+    for text, condition in sorted(new, key=lambda pair: _sign_of(pair[1].tree) != ">"):
+        if not _follows(needs, condition, known, solved):
+            shown.append(text)
+            known += [condition.tree] if needs.is_plain(condition) else []
+    return tuple(shown)
+
+
+def _sign_of(tree: ast.Compare) -> str:
+    return RELATIONS[type(tree.ops[0])]
+
+
+def _follows(needs: Needs, condition: Condition, known: Trees, solved: Trees = ()) -> bool:
+    """Prove a condition from what is known, and perhaps from an equation that is being solved."""
+    vocabulary, scope, bounds = needs.names, dict[str, ast.expr](), list[ast.expr]()
+    for index, first, last in condition.ranges:
+        if not needs.is_usual((index, first, last)):
+            # Prove it for any whole number between the limits.
+            scope[index] = any_one = ast.Name(name := f"{index}_any{len(scope)}")
+            symbols = vocabulary.symbols | {name: sp.Symbol(name, integer=True)}
+            vocabulary = replace(vocabulary, symbols=symbols)
+            bounds.append(compare(any_one, ">=", needs.put(first, scope)))
+            bounds += [] if needs.is_endless(last) else [compare(any_one, "<=", needs.put(last, scope))]
+
+    def holds(claim: ast.Compare) -> bool:
+        claim, facts = needs.put(claim, scope), [*known, *bounds]
+        left, sign, right = claim.left, _sign_of(claim), claim.comparators[0]
+        for extra in ([], solved) if solved else ([],):
+            try:
+                if proves_step(vocabulary, left, sign, right, [*facts, *extra]):
+                    return True
+            except Impossible:
+                return bool(bounds)  # the sum has no terms
+            except (Stuck, NotationError):
+                continue
+        with suppress(Stuck, NotationError):
+            if solved and sign == "!=" and not condition.ranges:
+                return contradicts(vocabulary, [*facts, *solved, compare(left, "==", right)])
+        return False
+
+    return holds(condition.tree) or bool(condition.unless and all(map(holds, condition.unless)))
+
+
+def _settling(vocabulary: Vocabulary, step: Step) -> list[str]:
+    """Find a few assumptions under which an undecided step can be proved."""
+    needs = Needs(vocabulary)
+
+    def settles(extra: Sequence[Condition]) -> bool:
+        given = [*step.given, *(condition.tree for condition in extra)]
+        lines = vocabulary, step.before, step.relation, step.after, given
+        try:
+            return proves_step(*lines) and bool(opinion(*lines, thorough=False).agreed)
+        except (Stuck, NotationError, RecursionError):
+            return False
+
+    for guesses in _guesses(needs, step):
+        guesses = [c for c in guesses if needs.is_plain(c) and not _follows(needs, c, step.given)]
+        if guesses and settles(guesses):
+            for guess in list(guesses):
+                if (fewer := [c for c in guesses if c is not guess]) and settles(fewer):
+                    guesses = fewer
+            return [needs.latex(condition) for condition in guesses]
+    return []
+
+
+def _guesses(needs: Needs, step: Step) -> Iterator[list[Condition]]:
+    """Yield sets of assumptions to try: what the lines need, and then that names are positive."""
+    vocabulary, lines = needs.names, (step.before, step.after)
+    own = [c for line in lines for c in needs.of(line).values()]
+    for line, answer in (lines, lines[::-1]):
+        if isinstance(line, ast.Call) and called(line) in ("argmax", "argmin"):
+            if called(answer) not in ("argmax", "argmin"):
+                own += [
+                    Condition(compare(value, ">"))
+                    for variable, value in zip(line.args[1:], items(answer), strict=False)
+                    for name in vocabulary.reached(variable)
+                    if vocabulary.symbols[name].is_nonnegative
+                ]
+    yield own
+    yield [replace(c, tree=compare(c.tree.left, ">", c.tree.comparators[0])) for c in own]
+    names = sorted(needs.scene.free(step.before) | needs.scene.free(step.after))
+    symbols = {name: vocabulary.symbols.get(name) for name in names if name not in vocabulary.definitions}
+    numbers = [ast.Name(n) for n, s in symbols.items() if isinstance(s, sp.Symbol) and not s.is_integer]
+    yield own + [Condition(compare(number, ">")) for number in numbers]

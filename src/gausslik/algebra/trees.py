@@ -1,16 +1,17 @@
 """Write a sympy expression as a line's tree, so that it can be evaluated as it stands."""
 
 import ast
-from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
 import sympy as sp
+from mpmath.libmp import prec_to_dps, to_str
 from sympy.core.function import AppliedUndef
 
 from .conditions import compare
 from .language.syntax import CALLS
 from .language.vocabulary import Vocabulary
+from .terms import Stuck
 
 _CALLS = {
     **{getattr(sp, name): name for name in ("exp", "log", "sign", "sin", "cos", "tan", "erf")},
@@ -24,8 +25,8 @@ _UNKNOWN = ast.Starred()  # a node that has no value
 class Translator:
     """Declares each symbol that it meets in ``vocabulary``."""
 
-    def __init__(self, decimal: Callable[[sp.Float], sp.Rational]) -> None:
-        self.vocabulary, self._decimal = Vocabulary(), decimal
+    def __init__(self) -> None:
+        self.vocabulary = Vocabulary()
         self._names: dict[Any, str] = {}
 
     def name(self, thing: Any) -> ast.Name:
@@ -40,7 +41,7 @@ class Translator:
 
     def tree(self, expr: Any) -> ast.expr:
         if expr.is_Rational or expr.is_Float:
-            number = self._decimal(expr) if expr.is_Float else expr
+            number = decimal(expr) if expr.is_Float else expr
             return ast.Constant(Fraction(number.p, number.q))  # type: ignore[arg-type]
         if expr in _CONSTANTS:
             return _CONSTANTS[expr]
@@ -94,6 +95,15 @@ class Translator:
             case sp.KroneckerDelta():
                 return ast.IfExp(compare(args[0], "==", args[1]), ast.Constant(1), ast.Constant(0))
         return _call(_CALLS[expr.func], *args) if expr.func in _CALLS else _UNKNOWN
+
+
+def decimal(number: sp.Float) -> sp.Rational:
+    """Read a float as the decimal that is printed for it."""
+    if abs(number._mpf_[2]) > 10_000:
+        raise Stuck("a number is too large")
+    double = number._prec == 53 and sp.Float(float(number)) == number
+    digits = repr(float(number)) if double else to_str(number._mpf_, prec_to_dps(number._prec))
+    return sp.Rational(Fraction(digits))
 
 
 def _call(name: str, *args: ast.expr) -> ast.expr:
