@@ -71,7 +71,12 @@ def covariance(first, second, at):
 
 TOOLS = {
     **{"plus": plus, "power": power, "log": log, "exp": math.exp, "abs": abs},
-    **{"sqrt": lambda x: power(x, 0.5), "sign": lambda x: (x > 0) - (x < 0), "max": max, "min": min},
+    **{
+        "sqrt": lambda x: power(x, 0.5),
+        "sign": lambda x: (x > 0) - (x < 0),
+        "max": max,
+        "min": min,
+    },
     **{"sum": over(0.0, plus), "prod": over(1.0, operator.mul), "diff": diff},
     **{"expect": expect, "covariance": covariance},
 }
@@ -110,7 +115,9 @@ def code(node):
 
 
 def key(node):
-    return repr(node.id) if isinstance(node, ast.Name) else f"({node.value.id!r}, {code(node.slice)})"
+    return (
+        repr(node.id) if isinstance(node, ast.Name) else f"({node.value.id!r}, {code(node.slice)})"
+    )
 
 
 @cache
@@ -127,7 +134,9 @@ def function(text):
 
 
 def holds(left, relation, right, tolerance):
-    same = abs(left - right) <= tolerance * max(abs(left), abs(right), 1e-3 if tolerance < 1e-8 else 1)
+    same = abs(left - right) <= tolerance * max(
+        abs(left), abs(right), 1e-3 if tolerance < 1e-8 else 1
+    )
     if same:
         return relation in ("=", "<=", ">=")
     return relation == "!=" or relation[0] == ("<" if left < right else ">")
@@ -154,7 +163,11 @@ def points(text):
     """Return a grid over the names in the text."""
     names = set(re.findall(r"\b[a-zA-Z]\b", text))
     rng, data = random.Random(1), names & {"x", "y", "X", "Y", "Z", "n"}
-    axes = {"a": FEW if data else NUMBERS, "b": FEW if data or "u" in names else NUMBERS, "u": [0.5, 1, 2, 4]}
+    axes = {
+        "a": FEW if data else NUMBERS,
+        "b": FEW if data or "u" in names else NUMBERS,
+        "u": [0.5, 1, 2, 4],
+    }
     axes = {name: values for name, values in axes.items() if name in names}
     grid = [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
     if not data:
@@ -191,7 +204,9 @@ def law(rng, n, independent, trial):
 def quoted(counterexample):
     """Read the point that a counterexample names."""
     at = {(name, k): 1 for name in "xy" for k in range(-1, 200)} | dict.fromkeys("abun", 1)
-    for name, index, values in re.findall(r"\$(\w)(?:_\{(-?\d+)\})? (?:=|\\approx) ([^$]+)\$,", counterexample):
+    for name, index, values in re.findall(
+        r"\$(\w)(?:_\{(-?\d+)\})? (?:=|\\approx) ([^$]+)\$,", counterexample
+    ):
         values = re.sub(r"\\times 10\^\{(-?\d+)\}", r"e\1", values)
         numbers = [float(Fraction(value)) for value in values.strip("()").split(", ")]
         if index or values[0] == "(":
@@ -227,7 +242,10 @@ def best(line, at):
     axis = {"p": range(1, 9), "u": [k / 8 for k in range(1, 65)]}.get(names[0])
     axis = axis or [k / fine for k in range(-8 * fine, 8 * fine + 1)]
     way = 1 if line.startswith("argmin") else -1
-    values = {c: objective(at | dict(zip(names, c, strict=True))) for c in product(axis, repeat=len(names))}
+    values = {
+        c: objective(at | dict(zip(names, c, strict=True)))
+        for c in product(axis, repeat=len(names))
+    }
     least = min(way * value for value in values.values() if value is not None)
     found = {c for c, value in values.items() if value is not None and way * value <= least + 1e-12}
     # One that a nearer look improves on, beside a hole or an open end, is no optimum.
@@ -259,7 +277,10 @@ def fault(case, decision):
             return None
 
     if case.kind == "optima":
-        grid = [{"a": a, "b": b} for a, b in [(0, 1), (-1, 2), (1, 0), (2, -1), (3, 1), (-2, 1), (-3, 1)]]
+        grid = [
+            {"a": a, "b": b}
+            for a, b in [(0, 1), (-1, 2), (1, 0), (2, -1), (3, 1), (-2, 1), (-3, 1)]
+        ]
         grid = grid if re.search(r"\ba\b|b\*", case.before + case.after) else grid[:1]
     else:
         grid = points(" ".join([case.before, case.after, *case.given]))

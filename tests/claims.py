@@ -281,24 +281,38 @@ def notation():
 
 def _linear(rng):
     name = rng.choice("aaab")
-    return rng.choice([name, f"{name} - {rng.randint(1, 3)}", f"2*{name} + 1", f"1 - {name}", "a - b", "3*a - 2"])
+    return rng.choice(
+        [name, f"{name} - {rng.randint(1, 3)}", f"2*{name} + 1", f"1 - {name}", "a - b", "3*a - 2"]
+    )
 
 
 def _expression(rng):
     inner = _linear(rng)
-    shapes = ["{}"] * 6 + ["({})**2", "abs({})", "sqrt({})", "log({})", "1/({})", "b*({})", "u*({})"]
+    shapes = ["{}"] * 6 + [
+        "({})**2",
+        "abs({})",
+        "sqrt({})",
+        "log({})",
+        "1/({})",
+        "b*({})",
+        "u*({})",
+    ]
     return rng.choice([*shapes, "({})**2 - 1", "exp({})"]).format(inner)
 
 
 def _term(rng):
-    return rng.choice(["x[i]", "x[i]", "y[i]", "x[i] - a", "1/x[i]", "x[i]**2", "i", "i - 1", "abs(x[i])"])
+    return rng.choice(
+        ["x[i]", "x[i]", "y[i]", "x[i] - a", "1/x[i]", "x[i]**2", "i", "i - 1", "abs(x[i])"]
+    )
 
 
 def case(seed, kind=None):
     rng = random.Random(seed)
     kind = kind or rng.choices(list(FAMILIES), _SHARES)[0]
     template = rng.choice(FAMILIES[kind].strip().splitlines())
-    parts = {letter: _expression(rng) for letter in "UVW"} | {letter: _linear(rng) for letter in "LM"}
+    parts = {letter: _expression(rng) for letter in "UVW"} | {
+        letter: _linear(rng) for letter in "LM"
+    }
     parts |= {letter: _term(rng) for letter in "FG"}
     parts |= {letter: str(rng.choice([-2, -1, 0, 1, 1, 2, 3])) for letter in "CD"}
     parts |= {"K": rng.choice("1223"), "T": rng.choice(["a", "a + 1", "1", "-2", "1/2", "0"])}

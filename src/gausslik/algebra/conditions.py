@@ -51,7 +51,9 @@ class Needs:
         """Tell whether an index runs over just the values that it was declared with."""
         index, *ends = span
         usual = [ONE, self.names.lasts.get(index, ZERO)]
-        return index in self.names.indices and [*map(ast.unparse, ends)] == [*map(ast.unparse, usual)]
+        return index in self.names.indices and [*map(ast.unparse, ends)] == [
+            *map(ast.unparse, usual)
+        ]
 
     def is_plain(self, condition: Condition) -> bool:
         """Tell whether the tree alone, as an assumption, says what the condition says."""
@@ -62,7 +64,11 @@ class Needs:
 
     def of(self, line: ast.expr) -> dict[str, Condition]:
         """Return a line's conditions by their LaTeX, leaving out those on numbers alone."""
-        found = (c for c in self._walk(line, {}) if self._constant(c.tree.left) is None or c.tree.comparators[0] is not ZERO)
+        found = (
+            c
+            for c in self._walk(line, {})
+            if self._constant(c.tree.left) is None or c.tree.comparators[0] is not ZERO
+        )
         return {self.latex(condition): condition for condition in found}
 
     def _walk(self, node: ast.expr, scope: Scope) -> Iterator[Condition]:
@@ -81,7 +87,10 @@ class Needs:
                 yield from self._walk(child, scope)
         if opened := self._opened(node, scope):
             body, inner = opened
-            key = body, *((n, ast.unparse(inner[n])) for n in sorted(self.scene.free(body) & inner.keys()))
+            key = (
+                body,
+                *((n, ast.unparse(inner[n])) for n in sorted(self.scene.free(body) & inner.keys())),
+            )
             if key not in self._read:
                 self._read.add(key)
                 yield from self._walk(body, inner)
@@ -91,9 +100,13 @@ class Needs:
             yield from self._power(self.put(node.left, scope), self.put(node.right, scope))
         elif name in ("log", "sqrt", "Gamma", "factorial"):
             relation = ">" if name in ("log", "Gamma") else ">="
-            yield Condition(compare(self.put(args[0], scope), relation), necessary=name in ("log", "sqrt"))
+            yield Condition(
+                compare(self.put(args[0], scope), relation), necessary=name in ("log", "sqrt")
+            )
         elif name == "tan":
-            yield Condition(compare(ast.Call(ast.Name("cos"), [self.put(args[0], scope)], []), "!="))
+            yield Condition(
+                compare(ast.Call(ast.Name("cos"), [self.put(args[0], scope)], []), "!=")
+            )
         elif name == "diff":
             yield from self._kinks(node, scope)
 
@@ -110,11 +123,19 @@ class Needs:
             elif index not in self.scene.free(condition.tree):
                 yield condition
         self._read = read
-        if name != "integral" and not self.is_endless(last) and not self.is_usual((index, first, last)):
+        if (
+            name != "integral"
+            and not self.is_endless(last)
+            and not self.is_usual((index, first, last))
+        ):
             if (start := self._constant(first)) is None:
                 before: ast.expr = ast.BinOp(first, ast.Sub(), ONE)
             else:
-                before = ast.Constant(str(start - 1)) if start >= 1 else ast.UnaryOp(ast.USub(), ast.Constant(str(1 - start)))
+                before = (
+                    ast.Constant(str(start - 1))
+                    if start >= 1
+                    else ast.UnaryOp(ast.USub(), ast.Constant(str(1 - start)))
+                )
             yield Condition(compare(last, ">=", before), necessary=False)
 
     def _nonzero(self, node: ast.expr) -> Iterator[Condition]:
@@ -181,10 +202,16 @@ class Needs:
             return definition.body, scope
         arguments = node.args if isinstance(node, ast.Call) else items(node.slice)  # type: ignore[attr-defined]
         values = (self.put(argument, scope) for argument in arguments)
-        return definition.body, _changes(scope | dict(zip(definition.parameters, values, strict=False)))
+        return definition.body, _changes(
+            scope | dict(zip(definition.parameters, values, strict=False))
+        )
 
     def _placed(self, places: list[Any], scope: Scope) -> Scope:
-        names = {p.left.id: self.put(p.comparators[0], scope) for p in places if isinstance(p.left, ast.Name)}
+        names = {
+            p.left.id: self.put(p.comparators[0], scope)
+            for p in places
+            if isinstance(p.left, ast.Name)
+        }
         roots = {
             p.left.left.id: ast.Call(ast.Name("sqrt"), [self.put(p.comparators[0], scope)], [])
             for p in places
@@ -194,7 +221,10 @@ class Needs:
 
     def _bound(self, index: str, scope: Scope) -> tuple[str, Scope]:
         """Rename a sum's index if it would capture a name in something put in its body."""
-        name, taken = index, {n for key, tree in scope.items() if key != index for n in self.scene.free(tree)}
+        name, taken = (
+            index,
+            {n for key, tree in scope.items() if key != index for n in self.scene.free(tree)},
+        )
         while name in taken:
             name += "prime"
         return name, _changes(scope | {index: ast.Name(name)})
@@ -225,7 +255,11 @@ class Needs:
         if name == "diff" or (head in live and not isinstance(live[head], ast.Name)):
             return _at(node, live)
         fields = {
-            field: [self.put(x, live) for x in value] if isinstance(value, list) else self.put(value, live) if isinstance(value, ast.expr) else value
+            field: [self.put(x, live) for x in value]
+            if isinstance(value, list)
+            else self.put(value, live)
+            if isinstance(value, ast.expr)
+            else value
             for field, value in ast.iter_fields(node)
         }
         return type(node)(**fields)
@@ -242,4 +276,6 @@ def _changes(scope: Scope) -> Scope:
 
 
 def _at(node: ast.expr, scope: Scope) -> ast.expr:
-    return ast.Call(ast.Name("at"), [node, *(compare(ast.Name(n), "==", t) for n, t in scope.items())], [])
+    return ast.Call(
+        ast.Name("at"), [node, *(compare(ast.Name(n), "==", t) for n, t in scope.items())], []
+    )

@@ -58,11 +58,15 @@ def weigh(proof: Attempt, seen: Opinion) -> Decision:
         return Decision("refuted", seen.counterexample)
     if seen.is_nowhere_defined:
         why = f": {seen.obstacle}" if seen.obstacle else ""
-        return Decision("undecided", reason=f"The checker found no point where both lines are defined{why}.")
+        return Decision(
+            "undecided", reason=f"The checker found no point where both lines are defined{why}."
+        )
     if proof.proved and not seen.doubt:
         return Decision("proved")
     why = f": {seen.doubt or proof.obstacle}" if seen.doubt or proof.obstacle else ""
-    return Decision("undecided", reason=f"The checker found neither a proof nor a counterexample{why}.")
+    return Decision(
+        "undecided", reason=f"The checker found neither a proof nor a counterexample{why}."
+    )
 
 
 def listed(formulas: tuple[str, ...] | list[str]) -> str:

@@ -46,7 +46,9 @@ def verify(left: Any, right: Any, *, given: Iterable[sp.Rel] = ()) -> Decision:
         if sides[0] == sides[1] and not sides[0].has(sp.nan, sp.zoo):
             return True
         ready = _prepared(sides)
-        facts = [Claim(ready[2 * k], r.rel_op, ready[2 * k + 1]) for k, r in enumerate(relations, 1)]
+        facts = [
+            Claim(ready[2 * k], r.rel_op, ready[2 * k + 1]) for k, r in enumerate(relations, 1)
+        ]
         return proves(Claim(ready[0], "==", ready[1]), facts)
 
     proof, translator = attempt(prove), Translator()

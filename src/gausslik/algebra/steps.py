@@ -112,7 +112,9 @@ def _follows(needs: Needs, condition: Condition, known: Trees, solved: Trees = (
             symbols = vocabulary.symbols | {name: sp.Symbol(name, integer=True)}
             vocabulary = replace(vocabulary, symbols=symbols)
             bounds.append(compare(any_one, ">=", needs.put(first, scope)))
-            bounds += [] if needs.is_endless(last) else [compare(any_one, "<=", needs.put(last, scope))]
+            bounds += (
+                [] if needs.is_endless(last) else [compare(any_one, "<=", needs.put(last, scope))]
+            )
 
     def holds(claim: ast.Compare) -> bool:
         claim, facts = needs.put(claim, scope), [*known, *bounds]
@@ -171,6 +173,10 @@ def _guesses(needs: Needs, step: Step) -> Iterator[list[Condition]]:
     yield own
     yield [replace(c, tree=compare(c.tree.left, ">", c.tree.comparators[0])) for c in own]
     names = sorted(needs.scene.free(step.before) | needs.scene.free(step.after))
-    symbols = {name: vocabulary.symbols.get(name) for name in names if name not in vocabulary.definitions}
-    numbers = [ast.Name(n) for n, s in symbols.items() if isinstance(s, sp.Symbol) and not s.is_integer]
+    symbols = {
+        name: vocabulary.symbols.get(name) for name in names if name not in vocabulary.definitions
+    }
+    numbers = [
+        ast.Name(n) for n, s in symbols.items() if isinstance(s, sp.Symbol) and not s.is_integer
+    ]
     yield own + [Condition(compare(number, ">")) for number in numbers]

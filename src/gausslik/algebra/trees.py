@@ -50,26 +50,43 @@ class Translator:
         if isinstance(expr, sp.Idx):
             return self.name(expr)
         if isinstance(expr, sp.Indexed):
-            return ast.Subscript(self.name(expr.base), ast.Tuple(list(map(self.tree, expr.indices))))
+            return ast.Subscript(
+                self.name(expr.base), ast.Tuple(list(map(self.tree, expr.indices)))
+            )
         if isinstance(expr, sp.Symbol):
             return self.name(expr)
         if type(expr) in _OVER:
             tree = self.tree(expr.function)
             for limits in expr.limits:
                 plain = len(limits) == 3 and isinstance(limits[0], sp.Symbol | sp.Idx)
-                tree = _call(_OVER[type(expr)], tree, *map(self.tree, limits)) if plain else _UNKNOWN
+                tree = (
+                    _call(_OVER[type(expr)], tree, *map(self.tree, limits)) if plain else _UNKNOWN
+                )
             return tree
         if isinstance(expr, sp.Derivative):
-            if not all(isinstance(v, sp.Symbol | sp.Indexed) and k.is_Integer for v, k in expr.variable_count):
+            if not all(
+                isinstance(v, sp.Symbol | sp.Indexed) and k.is_Integer
+                for v, k in expr.variable_count
+            ):
                 return _UNKNOWN
             return _call("diff", self.tree(expr.expr), *map(self.tree, expr.variables))
-        if isinstance(expr, sp.Subs) and all(type(v) in (sp.Symbol, sp.Dummy) for v in expr.variables):
+        if isinstance(expr, sp.Subs) and all(
+            type(v) in (sp.Symbol, sp.Dummy) for v in expr.variables
+        ):
             places = zip(expr.variables, expr.point, strict=True)
-            return _call("at", self.tree(expr.expr), *(compare(self.name(v), "==", self.tree(p)) for v, p in places))
+            return _call(
+                "at",
+                self.tree(expr.expr),
+                *(compare(self.name(v), "==", self.tree(p)) for v, p in places),
+            )
         if isinstance(expr, sp.Piecewise):
             tree = _UNKNOWN
             for piece, test in reversed(expr.args):
-                tree = self.tree(piece) if test is sp.true else ast.IfExp(self.tree(test), self.tree(piece), tree)
+                tree = (
+                    self.tree(piece)
+                    if test is sp.true
+                    else ast.IfExp(self.tree(test), self.tree(piece), tree)
+                )
             return tree
         return self._function(expr, list(map(self.tree, expr.args)))
 
@@ -117,7 +134,11 @@ def _negated(tree: ast.expr) -> ast.expr:
 def _joined(operator: ast.operator, args: list[ast.expr]) -> ast.expr:
     """Join in halves, so that a long sum makes a shallow tree."""
     half = len(args) // 2
-    return ast.BinOp(_joined(operator, args[:half]), operator, _joined(operator, args[half:])) if half else args[0]
+    return (
+        ast.BinOp(_joined(operator, args[:half]), operator, _joined(operator, args[half:]))
+        if half
+        else args[0]
+    )
 
 
 _CONSTANTS = {sp.pi: ast.Name("pi"), sp.oo: ast.Name("oo"), sp.E: _call("exp", ast.Constant(1))}

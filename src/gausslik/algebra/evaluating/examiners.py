@@ -85,7 +85,9 @@ def _boundary(search: Search, point: Point, relation: Relation, scan: bool) -> I
 
 def _terms(node: ast.expr, way: int) -> list[tuple[int, ast.expr]]:
     if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add | ast.Sub):
-        return _terms(node.left, way) + _terms(node.right, way if isinstance(node.op, ast.Add) else -way)
+        return _terms(node.left, way) + _terms(
+            node.right, way if isinstance(node.op, ast.Add) else -way
+        )
     return [(way, node)]
 
 
@@ -135,7 +137,11 @@ class Equations(Examiner):
             if truths.get(true) and truths.get(other) is False:
                 return f"{describe(point)}the {true} formula holds and the {other} one does not."
             # A new line may need a condition on other names, but not on its only unknown.
-            if truths.get(true) and other not in truths and (true == "new" or self._has_one_unknown(point)):
+            if (
+                truths.get(true)
+                and other not in truths
+                and (true == "new" or self._has_one_unknown(point))
+            ):
                 return f"{describe(point)}the {true} formula holds, but the {other} one is undefined: {obstacle}."
         if len(truths) < 2:
             raise obstacle
@@ -143,7 +149,9 @@ class Equations(Examiner):
 
     def _has_one_unknown(self, point: Point) -> bool:
         sides = self.old.left, self.old.right, self.new.left, self.new.right
-        names = {name for side in sides for name in point.scene.free(side)} & point.names.symbols.keys()
+        names = {
+            name for side in sides for name in point.scene.free(side)
+        } & point.names.symbols.keys()
         return len(names) == 1 and not any(key.place for key in point.values)
 
     def nearby(self, point: Point) -> Iterator[Point]:
@@ -158,7 +166,11 @@ class Equations(Examiner):
     def _solutions(self, point: Point) -> Iterator[Point]:
         for relation in (self.new, self.old):
             if relation.sign in ("==", "!="):
-                equation = relation if relation.sign == "==" else Relation(relation.left, "==", relation.right)
+                equation = (
+                    relation
+                    if relation.sign == "=="
+                    else Relation(relation.left, "==", relation.right)
+                )
                 yield from islice(self.search.solutions(point, equation, self.search.given), 5)
             else:
                 yield from _boundary(self.search, point, relation, True)

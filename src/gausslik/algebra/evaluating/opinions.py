@@ -52,7 +52,9 @@ def opinion(
     with allowing(SEARCH[1]) as allowance:
         try:
             for count, point in _points(search, examiner, seen):
-                if not thorough and (seen.agreed or seen.blind or (count > 2 * GLANCE[0] and not seen.met)):
+                if not thorough and (
+                    seen.agreed or seen.blind or (count > 2 * GLANCE[0] and not seen.met)
+                ):
                     allowance.left = min(allowance.left, GLANCE[1])
                     if count >= 2 * GLANCE[0] - 6:
                         break
@@ -91,7 +93,9 @@ def _points(search: Search, examiner: Examiner, seen: Opinion) -> Iterator[tuple
 def _examiner(search: Search, before: ast.expr, relation: str, after: ast.expr) -> Examiner:
     if isinstance(before, ast.Compare):
         return Equations(search, relations(before)[0], relations(after)[0])
-    optima = [x for x in (before, after) if isinstance(x, ast.Call) and called(x) in ("argmax", "argmin")]
+    optima = [
+        x for x in (before, after) if isinstance(x, ast.Call) and called(x) in ("argmax", "argmin")
+    ]
     if len(optima) == 2:
         return Objectives(search, *optima)
     if optima:

@@ -12,7 +12,7 @@ from ..language.syntax import called, items
 from .examiners import Examiner
 from .numbers import matrices
 from .numbers.arithmetic import multiply, order, power, size, sqrt
-from .numbers.reals import Beyond, Exact, NoValue, Real, Undefined, Unsure, middle, nearly, tidy
+from .numbers.reals import Beyond, Exact, Real, Undefined, Unsure, middle, nearly, tidy
 from .points import Point, variable_of
 from .scenes import Key
 from .search import SIMPLE, VARIED, Search
@@ -21,7 +21,11 @@ from .wording import describe, listed, show, show_pair
 Candidate = tuple[Real, ...]
 
 MAX_VARIABLES = 4  # for the search for a summit
-_STEPS = [tidy(Fraction(way) * step) for step in (1, Fraction(1, 10), Fraction(1, 1000), 10) for way in (1, -1)]
+_STEPS = [
+    tidy(Fraction(way) * step)
+    for step in (1, Fraction(1, 10), Fraction(1, 1000), 10)
+    for way in (1, -1)
+]
 
 
 class Landscape:
@@ -49,7 +53,9 @@ class Landscape:
                         moved = self.point.moved(changes)
                         if all(relation.holds(moved) for relation in self.search.given):
                             self._values[candidate] = size(moved.scalar(self.objective, {}))
-                            self.point.values |= {k: x for k, x in moved.values.items() if k not in changes}
+                            self.point.values |= {
+                                k: x for k, x in moved.values.items() if k not in changes
+                            }
                 except (Unsure, Beyond):
                     del self._values[candidate]
                     raise
@@ -63,7 +69,9 @@ class Landscape:
         return None
 
     def here(self) -> Candidate:
-        return tuple(power(self.point.number(k), 2 if k.name in self.squared else 1) for k in self.keys)
+        return tuple(
+            power(self.point.number(k), 2 if k.name in self.squared else 1) for k in self.keys
+        )
 
     def words(self, candidate: Candidate) -> str:
         parts = []
@@ -71,17 +79,24 @@ class Landscape:
             values = {k: x for k, x in zip(self.keys, candidate, strict=True) if k.name == name}
             for part in listed(self.point, values):
                 letter, _, rest = part.partition(" = " if " = " in part else r" \approx ")
-                parts.append(part.replace(letter, f"{letter}^2", 1) if name in self.squared else part)
+                parts.append(
+                    part.replace(letter, f"{letter}^2", 1) if name in self.squared else part
+                )
         return "$" + r",\ ".join(parts) + "$"
 
-    def shifted(self, centre: Candidate, steps: Sequence[Exact], diagonal: bool) -> Iterator[Candidate]:
+    def shifted(
+        self, centre: Candidate, steps: Sequence[Exact], diagonal: bool
+    ) -> Iterator[Candidate]:
         """Yield candidates that differ from the centre in one variable, or in two."""
         places = range(len(centre))
         for step in steps:
             moves = [{k: 1} for k in places]
             moves += [{j: 1, k: w} for j, k in combinations(places, 2) for w in (1, -1) if diagonal]
             for move in moves:
-                yield tuple(tidy(nearly(x) + step * move[k]) if k in move else x for k, x in enumerate(centre))
+                yield tuple(
+                    tidy(nearly(x) + step * move[k]) if k in move else x
+                    for k, x in enumerate(centre)
+                )
 
     def swept(self, centre: Candidate) -> Iterator[Candidate]:
         for x, k in product(self.search.grid, range(len(centre))):
@@ -98,7 +113,9 @@ class Landscape:
         """Search for the best candidate. Return it and its nearest neighbours, if none is better."""
         scene, names = self.search.scene, set(self.names)
         ties = (r for r in self.search.given if r.sign == "==")
-        if len(self.keys) > MAX_VARIABLES or any((scene.free(r.left) | scene.free(r.right)) & names for r in ties):
+        if len(self.keys) > MAX_VARIABLES or any(
+            (scene.free(r.left) | scene.free(r.right)) & names for r in ties
+        ):
             return None
         whole = [scene.is_whole(key.name) for key in self.keys]
 
@@ -109,22 +126,33 @@ class Landscape:
         start = max(self.swept(self.here()), key=self.height)  # type: ignore[type-var]
         if abs(max(map(nearly, start), key=abs)) >= 10**12:
             return None
-        climb = _climb(lambda x: self.height(simplest(x, 10**15)), [float(nearly(x)) for x in start])
+        climb = _climb(
+            lambda x: self.height(simplest(x, 10**15)), [float(nearly(x)) for x in start]
+        )
         for x, width in climb:
             for limit, reach in ((24, 1e-2), (1000, 1e-8), (10**15, 1e-8)):
-                if width < reach and self.height(best := simplest(x, limit)) >= self.height(simplest(x, 10**15)):  # type: ignore[operator]
+                if width < reach and self.height(best := simplest(x, limit)) >= self.height(
+                    simplest(x, 10**15)
+                ):  # type: ignore[operator]
                     step = 1 if any(whole) else Fraction(1, 10**6)
                     near = list(self.shifted(best, (step, -step), diagonal=True))
                     # Only a simple number can be trusted to lie on the edge of what is allowed.
                     inside = [c for c in near if limit > 1000 or self.height(c) > -mpmath.inf]
-                    if self.value(best) is not None and all(self.prefers(best, c) in (0, 1) for c in inside):
+                    if self.value(best) is not None and all(
+                        self.prefers(best, c) in (0, 1) for c in inside
+                    ):
                         return best, inside
         return None
 
 
-def _climb(height: Callable[[list[float]], object], start: list[float]) -> Iterator[tuple[list[float], float]]:
+def _climb(
+    height: Callable[[list[float]], object], start: list[float]
+) -> Iterator[tuple[list[float], float]]:
     """Yield the best corner and the width of Nelder and Mead's simplex, twice as it closes in."""
-    corners = [start, *([x + 0.5 * (j == k) for j, x in enumerate(start)] for k in range(len(start)))]
+    corners = [
+        start,
+        *([x + 0.5 * (j == k) for j, x in enumerate(start)] for k in range(len(start))),
+    ]
     far, stages = 1e4 * max(100, *map(abs, start)), [1e-8, 1e-2]
     for _ in range(120 * len(start)):
         corners.sort(key=height, reverse=True)  # type: ignore[arg-type]
@@ -136,7 +164,9 @@ def _climb(height: Callable[[list[float]], object], start: list[float]) -> Itera
         if not stages or max(map(abs, best)) > far:
             return
         centre = [sum(xs) / len(start) for xs in zip(*corners[:-1], strict=True)]
-        mirrored, beyond, between = ([c + t * (c - w) for c, w in zip(centre, worst, strict=True)] for t in (1, 2, -0.5))
+        mirrored, beyond, between = (
+            [c + t * (c - w) for c, w in zip(centre, worst, strict=True)] for t in (1, 2, -0.5)
+        )
         if height(mirrored) > height(best):  # type: ignore[operator]
             corners[-1] = max(mirrored, beyond, key=height)  # type: ignore[type-var]
         elif height(mirrored) > height(corners[-2]):  # type: ignore[operator]
@@ -144,7 +174,9 @@ def _climb(height: Callable[[list[float]], object], start: list[float]) -> Itera
         elif height(between) > height(worst):  # type: ignore[operator]
             corners[-1] = between
         else:
-            corners = [[(a + b) / 2 for a, b in zip(corner, best, strict=True)] for corner in corners]
+            corners = [
+                [(a + b) / 2 for a, b in zip(corner, best, strict=True)] for corner in corners
+            ]
 
 
 def _landscapes(search: Search, point: Point, *lines: ast.Call) -> list[Landscape]:
@@ -156,7 +188,11 @@ def _landscapes(search: Search, point: Point, *lines: ast.Call) -> list[Landscap
             point.name(name, {})
         with suppress(Undefined, Unsure):
             point(land.objective)
-        slots |= {(land.names.index(k.name), k.place) for k in point.values if k.name in land.names and not k.role}
+        slots |= {
+            (land.names.index(k.name), k.place)
+            for k in point.values
+            if k.name in land.names and not k.role
+        }
     for land in lands:
         land.keys = [Key(land.names[k], place) for k, place in sorted(slots)]
     if not slots or search.scene.random & {name for land in lands for name in land.names}:
@@ -173,12 +209,18 @@ class Answer(Examiner):
 
     def examine(self, point: Point) -> str:
         [land] = _landscapes(self.search, point, self.line)
-        answer = tuple(size(x) for part in items(self.answer) for x in matrices.entries(point(part)))
+        answer = tuple(
+            size(x) for part in items(self.answer) for x in matrices.entries(point(part))
+        )
         if len(answer) != len(land.keys):
             raise Beyond("the answer does not give each variable a value")
         if (value := land.value(answer)) is None:
             self.summits -= 1
-            if self.summits >= 0 and (summit := land.summit()) and nearly(summit[0][0]).denominator <= 1000:
+            if (
+                self.summits >= 0
+                and (summit := land.summit())
+                and nearly(summit[0][0]).denominator <= 1000
+            ):
                 return (
                     f"{describe(point, land.names)}{land.words(answer)} is not among the candidates, "
                     f"since the objective is undefined there or the assumptions forbid it."
@@ -220,10 +262,14 @@ class Objectives(Examiner):
         sample = [here, *(tuple(rng.choice(pool) for _ in here) for pool in pools)]
         ranks = [(old.prefers(a, b), new.prefers(a, b)) for a, b in combinations(sample, 2)]
         allowed = [(old.height(c) > -mpmath.inf, new.height(c) > -mpmath.inf) for c in sample]
-        if any(None not in pair and pair[0] != pair[1] for pair in ranks) or any(a != b for a, b in allowed):
+        if any(None not in pair and pair[0] != pair[1] for pair in ranks) or any(
+            a != b for a, b in allowed
+        ):
             summits = old.summit(), new.summit()
             found = [summit[0] for summit in summits if summit]
-            for names, lands, summit in zip((("old", "new"), ("new", "old")), ((old, new), (new, old)), summits, strict=True):
+            for names, lands, summit in zip(
+                (("old", "new"), ("new", "old")), ((old, new), (new, old)), summits, strict=True
+            ):
                 if summit and (words := self._moved(names, *lands, *summit, found)):
                     return describe(point, old.names + new.names) + words
         if (True, True) not in allowed:
@@ -259,7 +305,14 @@ class Objectives(Examiner):
                 return self._words(names, own, other, rival, best)
         return ""
 
-    def _words(self, names: tuple[str, str], own: Landscape, other: Landscape, best: Candidate, rival: Candidate) -> str:
+    def _words(
+        self,
+        names: tuple[str, str],
+        own: Landscape,
+        other: Landscape,
+        best: Candidate,
+        rival: Candidate,
+    ) -> str:
         (a, b), (c, d) = (show_pair(land.value(best), land.value(rival)) for land in (own, other))
         first, second = own.words(best), own.words(rival)
         order_ = "" if own.names == other.names else ", taking the values in the order written,"

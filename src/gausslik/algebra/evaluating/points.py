@@ -217,13 +217,19 @@ class Point:
         powers = [(), *((k,) * times for times in (1, 2, 3) for k in range(count))]
         powers += [(j, k) for k in range(count) for j in range(k)]
         value = ar.total(
-            ar.product([self.number(Key(name, (count, p), "coefficient")), *(arguments[k] for k in p)])
+            ar.product(
+                [self.number(Key(name, (count, p), "coefficient")), *(arguments[k] for k in p)]
+            )
             for p in powers
         )
         return ar.apply("exp", value) if self.scene.is_positive(name) else value
 
     def call(self, node: ast.expr, name: str, args: list[ast.expr], scope: Scope) -> Any:
-        if name in _FUNCTIONS and name not in self.names.symbols and name not in self.names.definitions:
+        if (
+            name in _FUNCTIONS
+            and name not in self.names.symbols
+            and name not in self.names.definitions
+        ):
             values = [self.scalar(arg, scope) for arg in args]
             if name in _EDGED:
                 self.edge(node, values[0])
@@ -234,7 +240,9 @@ class Point:
                 self._known[key] = _FUNCTIONS[name](*values)
             return self._known[key]
         if name in _MATRIX_FUNCTIONS:
-            return self.remembered(node, scope, lambda: _MATRIX_FUNCTIONS[name](self(args[0], scope)))
+            return self.remembered(
+                node, scope, lambda: _MATRIX_FUNCTIONS[name](self(args[0], scope))
+            )
         if name in MOMENTS:
             return self.remembered(node, scope, lambda: self.moment(name, args, scope))
         match name:

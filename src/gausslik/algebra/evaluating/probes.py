@@ -73,4 +73,6 @@ def value_at(tree: ast.expr, vocabulary: Vocabulary, values: Mapping[str, Any]) 
 
 
 def _plain(x: Real) -> Fraction | float:
-    return Fraction(x) if is_exact(x) else x if isinstance(x, float) else to_float(middle(x), rnd="n")
+    return (
+        Fraction(x) if is_exact(x) else x if isinstance(x, float) else to_float(middle(x), rnd="n")
+    )

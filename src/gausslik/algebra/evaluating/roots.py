@@ -35,7 +35,9 @@ def roots(function: Callable[[Real], Real], start: Exact, grid: Sequence[Exact])
         try:
             # If it has a value on the whole interval, it has no pole or jump there.
             function(box := between(guess - reach, guess + reach))
-            return box if sign(function(guess - reach)) * sign(function(guess + reach)) < 0 else None
+            return (
+                box if sign(function(guess - reach)) * sign(function(guess + reach)) < 0 else None
+            )
         except NoValue:
             return None
 
@@ -62,7 +64,11 @@ def _guesses(
     yield from (x for x in grid if height(x) == 0)
     for low, high in pairwise(sorted(grid)):
         below, above = height(low), height(high)
-        if below is None and above is None or (below is not None and above is not None and below * above >= 0):
+        if (
+            below is None
+            and above is None
+            or (below is not None and above is not None and below * above >= 0)
+        ):
             continue
         # Halve towards the change of sign, or towards the edge of the domain, where one may hide.
         if below is None:

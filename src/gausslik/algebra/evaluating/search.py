@@ -77,7 +77,9 @@ class Search:
         # A claim that fails only far away usually names the place.
         written = {Fraction(node.value) for node in nodes if isinstance(node, ast.Constant)}  # type: ignore[arg-type]
         largest = sorted(written, key=abs)[-12:]
-        self.marks = sorted({tidy(w * (m + d)) for m in largest for d in (0, 1, m) for w in (1, -1)}, key=nearly)
+        self.marks = sorted(
+            {tidy(w * (m + d)) for m in largest for d in (0, 1, m) for w in (1, -1)}, key=nearly
+        )
         self.marks = [mark for mark in self.marks if is_exact(mark)]
         self.grid = sorted({*_GRID, *self.marks}, key=lambda x: (abs(x), x < 0))
 
@@ -219,7 +221,9 @@ class Search:
         for family in dict.fromkeys(map(_family, keys)):
             group = [key for key in keys if _family(key) == family]
             linked = [r for r, read in others.items() if not read.isdisjoint(group)]
-            if (linked or not single) and (moved := self._linear(point, [*linked, relation], group)):
+            if (linked or not single) and (
+                moved := self._linear(point, [*linked, relation], group)
+            ):
                 yield moved
         for key in keys[:4] if single else ():
             for root in self.zeros(point, key, lambda p: _only(relation.gaps(p))):
@@ -263,7 +267,9 @@ class Search:
         keys, least = self.keys(point, relation.gaps), failures(point)
         for key in (keys * 3)[:12]:
             values = [self.rng.choice(pool) for pool in (SIMPLE, SMALL, VARIED)]
-            options = [self.move(point, {key: value}) for value in values if key.name not in self.sizes]
+            options = [
+                self.move(point, {key: value}) for value in values if key.name not in self.sizes
+            ]
             edges = self.zeros(point, key, lambda p: _only(relation.gaps(p)), scan=False)
             for root in islice(edges, 2):
                 options += self.around(point, key, root)
@@ -294,7 +300,9 @@ class Search:
             keys = self.keys(point, read)
             named = [key for key in keys if key.name in self.scene.free(node)]
             for key in (named or keys)[:2]:
-                for root in islice(self.zeros(point, key, lambda p: quantity(node, p), self.thorough), 3):  # noqa: B023
+                for root in islice(
+                    self.zeros(point, key, lambda p: quantity(node, p), self.thorough), 3
+                ):  # noqa: B023
                     yield from self.around(point, key, root)
 
 

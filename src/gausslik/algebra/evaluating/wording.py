@@ -44,7 +44,9 @@ def describe(point: Point, omit: Any = ()) -> str:
     plain = {key: value for key, value in values.items() if not key.role}
     parts = [*listed(point, plain), *_functions(point, values)]
     laws = "".join(f"{law} " for law in _laws(point))
-    return laws + ("At " + "".join(f"${part}$, " for part in parts) if parts else "Then " if laws else "Here ")
+    return laws + (
+        "At " + "".join(f"${part}$, " for part in parts) if parts else "Then " if laws else "Here "
+    )
 
 
 def listed(point: Point, values: Mapping[Key, Real]) -> Iterator[str]:
@@ -65,7 +67,9 @@ def listed(point: Point, values: Mapping[Key, Real]) -> Iterator[str]:
         elif len(spans) == 1:
             yield f"{latex_name(name, latex)} {sign} ({', '.join(exactly(table[p]) for p in places)})"
         else:
-            rows = r" \\ ".join(" & ".join(exactly(table[r, c]) for c in spans[1]) for r in spans[0])
+            rows = r" \\ ".join(
+                " & ".join(exactly(table[r, c]) for c in spans[1]) for r in spans[0]
+            )
             body = rf"\left(\begin{{smallmatrix}} {rows} \end{{smallmatrix}}\right)"
             yield f"{latex_name(name, latex)} {sign} {body}"
 
@@ -80,11 +84,16 @@ def _functions(point: Point, values: Mapping[Key, Real]) -> Iterator[str]:
         if key.role == "coefficient":
             count, powers = key.place
             letters = _letters(count)
-            factors = [letters[k] + f"^{powers.count(k)}" * (powers.count(k) > 1) for k in sorted({*powers})]
+            factors = [
+                letters[k] + f"^{powers.count(k)}" * (powers.count(k) > 1)
+                for k in sorted({*powers})
+            ]
             number = exactly(value)
             number = number[:-1] if factors and number in ("1", "-1") else number
             number = f"({number})" if factors and "/" in number else number
-            formulas.setdefault((key.name, count), []).extend([number + " ".join(factors)] if value != 0 else [])
+            formulas.setdefault((key.name, count), []).extend(
+                [number + " ".join(factors)] if value != 0 else []
+            )
     for (name, count), terms in formulas.items():
         body = " + ".join(terms).replace("+ -", "- ") or "0"
         body = rf"\exp({body})" if point.scene.is_positive(name) else body
@@ -102,9 +111,16 @@ def _laws(point: Point) -> Iterator[str]:
         dice = set(value.dice) if isinstance(value, Chance) else set()
         joined = [group for group in groups if group[0] & dice]
         groups = [group for group in groups if not group[0] & dice]
-        groups.append((dice.union(*(d for d, _ in joined)), [*(k for _, ks in joined for k in ks), key]))
+        groups.append(
+            (dice.union(*(d for d, _ in joined)), [*(k for _, ks in joined for k in ks), key])
+        )
     if clauses := [_law(point, sorted(keys)) for _, keys in groups]:
-        yield "Let " + "; and, independently, let ".join(clauses[:2]) + "".join(f"; let {c}" for c in clauses[2:]) + "."
+        yield (
+            "Let "
+            + "; and, independently, let ".join(clauses[:2])
+            + "".join(f"; let {c}" for c in clauses[2:])
+            + "."
+        )
 
 
 def _law(point: Point, keys: list[Key]) -> str:

@@ -2,15 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import product
 
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
-from ..decisions import Decision, describe, show, show_pair
-from ..evaluating.points import Point, Value, order
-from ..evaluating.search import first_found
-from ..language.names import latex_name
 from ..language.syntax import NotationError
 from ..orders import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE, ZERO
 from ..terms import Claim, Corner, Cumulant, Over, Stuck
@@ -18,7 +13,7 @@ from .calculus import differentiate
 from .conditions import Condition, as_facts
 from .normal_form.forms import UNIT, Atom, Form, add, is_zero, term
 from .normal_form.normal import Normaliser
-from .relations import Setting, holds, proves, ratio_sign
+from .relations import holds, proves, ratio_sign
 
 
 @dataclass(frozen=True)
@@ -49,47 +44,6 @@ def same_optima(old: Optimum, new: Optimum, given: Sequence[Claim]) -> bool:
             if slope is not None and algebra.sign(slope) == POSITIVE:
                 return True
     return False
-
-
-def check_objective(old: Optimum, new: Optimum, setting: Setting) -> Decision:
-    """Decide whether two objectives rank all candidates in the same order."""
-    if set(old.variables) != set(new.variables):
-        raise ValueError("Both lines must optimise over the same variables.")
-
-    def prove() -> bool:
-        return same_optima(old, new, setting.given)
-
-    def examine(point: Point) -> str | None:
-        values = [point(o.objective) for o in (old, new)]
-        there = Point(point.choose)
-        there.values = {k: v for k, v in point.values.items() if k[0] not in old.variables}
-        others = [there(o.objective) for o in (old, new)]
-        if not all(map(there.satisfies, setting.given)):
-            return None
-        ranks = [o.way * order(a, b) for o, a, b in zip((old, new), values, others, strict=True)]
-        if ranks[0] * ranks[1] >= 0 and (ranks[0] == ranks[1] or not ranks[0]):
-            return None
-        if ranks[0] < 0:
-            point, there, values, others = there, point, others, values
-        (a, b), (c, d) = map(show_pair, values, others)
-        best, rival = (_candidate(p, old, setting) for p in (point, there))
-        outcome = (
-            f"prefers the second (${c}$ against ${d}$)" if ranks[1] else "cannot tell them apart"
-        )
-        return (
-            f"{describe(point, setting.latex, old.variables)}the old objective prefers {best} to "
-            f"{rival} (${a}$ against ${b}$), but the new one {outcome}."
-        )
-
-    return setting.decide(
-        prove, lambda: first_found(examine, [old.objective, new.objective], setting.given)
-    )
-
-
-def _candidate(point: Point, optimum: Optimum, setting: Setting) -> str:
-    others = {head for head, _ in point.values} - set(optimum.variables)
-    text = describe(point, setting.latex, others).removeprefix("At ").removesuffix(", ")
-    return text.replace("$, $", r",\ ")
 
 
 def _varies(claim: Claim, optimum: Optimum) -> bool:
@@ -210,52 +164,6 @@ def _meets(algebra: Normaliser, claim: Claim, given: Sequence[Claim]) -> bool:
     if signed and holds(algebra, Condition(claim.gap, claim.relation, claim.spans)):
         return True
     return not any(isinstance(span[0], sp.Dummy) for span in claim.spans) and proves(claim, given)
-
-
-def check_optimum(optimum: Optimum, answer: Sequence[sp.Expr], setting: Setting) -> Decision:
-    """Decide whether a point is the one and only global optimum."""
-    variables = optimum.variables
-    if len(answer) != len(variables) or any(value.has(*variables) for value in answer):
-        names = ", ".join(v.name for v in variables)
-        raise ValueError(f"Give one value for each of {names}, in that order and free of them.")
-    at = dict(zip(variables, answer, strict=True))
-    bounds = [claim for claim in setting.given if _varies(claim, optimum)]
-    fixed = [claim for claim in setting.given if claim not in bounds]
-    bounds += [Claim(v, ">", sp.S.Zero) for v in variables if v.is_positive]
-    bounds += [
-        Claim(v, ">=", sp.S.Zero) for v in variables if v.is_nonnegative and not v.is_positive
-    ]
-
-    def prove() -> bool:
-        return is_optimum(optimum, answer, setting.given)
-
-    def examine(point: Point) -> str | None:
-        claimed = {v: point(value) for v, value in at.items()}
-        if not all(point.satisfies(claim, claimed) for claim in bounds):
-            return None
-        value = point(optimum.objective, claimed)
-        for step, variable in product(_STEPS, variables):
-            rival = claimed | {variable: point(at[variable] + step)}
-            if not all(point.satisfies(claim, rival) for claim in bounds):
-                continue
-            if order(other := point(optimum.objective, rival), value) == optimum.way:
-                a, b = show_pair(value, other)
-                return (
-                    f"{describe(point, setting.latex, variables)}the objective is ${a}$ at "
-                    f"{_place(claimed, setting)}, but ${b}$ at {_place(rival, setting)}."
-                )
-        return None
-
-    return setting.decide(prove, lambda: first_found(examine, [optimum.objective, *answer], fixed))
-
-
-_STEPS = [sp.Rational(way, size) for size in (1, 10, 1000) for way in (1, -1)]
-_STEPS += [sp.Integer(10), sp.Integer(-10)]
-
-
-def _place(values: dict[sp.Symbol, Value], setting: Setting) -> str:
-    pairs = (f"{latex_name(v.name, setting.latex)} = {show(value)}" for v, value in values.items())
-    return "$" + r",\ ".join(pairs) + "$"
 
 
 def _log(expr: sp.Expr) -> sp.Expr:

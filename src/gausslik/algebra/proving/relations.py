@@ -1,13 +1,10 @@
 """Decide an equality or an ordering, or whether two of them say the same."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import sympy as sp
 
-from ..decisions import Decision, decide, describe, show, show_pair
-from ..evaluating.points import Point, Undefined, order, sign_of
-from ..evaluating.search import first_found
 from ..orders import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE, REAL, SIGNS, ZERO, Sign
 from ..terms import Cases, Claim, Corner, Impossible, Reciprocal, Stuck, Summed
 from .calculus import integrate
@@ -18,45 +15,6 @@ from .normal_form.series import is_series
 from .normal_form.signs import flipped, sign_of_sum
 
 OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
-
-
-@dataclass(frozen=True)
-class Setting:
-    """What may be assumed, and how names are spelt in a counterexample."""
-
-    given: Sequence[Claim] = ()
-    latex: dict[str, str] = field(default_factory=dict)
-    refute: bool = True  # false where the symbols are not free to take any values
-
-    def decide(self, prove: Callable[[], bool], refute: Callable[[], str | None]) -> Decision:
-        return decide(prove, refute if self.refute else None)
-
-
-def check_claim(claim: Claim, setting: Setting) -> Decision:
-    """Decide whether a claim holds wherever both of its sides are defined."""
-
-    def refute() -> str | None:
-        sides = [integrate(side, setting.given) for side in (claim.left, claim.right)]
-
-        def examine(point: Point) -> str | None:
-            left, right = map(point, sides)
-            try:
-                gap = order(left, right)
-            except Undefined:  # too close to tell, unless the terms that both sides share cancel
-                excess = point(sides[0] - sides[1])
-                if sign_of(excess) in SIGNS[claim.relation]:
-                    return None
-                return f"{describe(point, setting.latex)}left minus right is ${show(excess)}$."
-            if gap in SIGNS[claim.relation]:
-                return None
-            if not gap:
-                return f"{describe(point, setting.latex)}both sides are ${show(left)}$."
-            a, b = show_pair(left, right)
-            return f"{describe(point, setting.latex)}the left side is ${a}$ and the right is ${b}$."
-
-        return first_found(examine, sides, setting.given)
-
-    return setting.decide(lambda: proves(claim, setting.given), refute)
 
 
 def proves(claim: Claim, given: Sequence[Claim]) -> bool:
@@ -129,29 +87,6 @@ def _gaps(algebra: Normaliser, left: Form, right: Form) -> Iterator[Form]:
         if algebra.sign(scale) <= POSITIVE:
             first, second = (algebra.exp(algebra.divide(side, scale)) for side in (left, right))
             yield first - second
-
-
-def check_equivalence(old: Claim, new: Claim, setting: Setting) -> Decision:
-    """Decide whether two equations, or two inequalities, hold at exactly the same points."""
-
-    def prove() -> bool:
-        needs = as_facts(c for claim in (old, new) for c in denominators(claim.gap))
-        return equivalent(old, new, [*setting.given, *needs], [])
-
-    def refute() -> str | None:
-        def examine(point: Point) -> str | None:
-            before, after = point.satisfies(old), point.satisfies(new)
-            if before == after:
-                return None
-            true, false = ("old", "new")[:: 1 if before else -1]
-            where = describe(point, setting.latex)
-            return f"{where}the {true} formula holds and the {false} one does not."
-
-        sides = [old.left, old.right, new.left, new.right]
-        found = (first_found(examine, sides, [*setting.given, claim]) for claim in (new, old))
-        return next(filter(None, found), None)
-
-    return setting.decide(prove, refute)
 
 
 def equivalent(old: Claim, new: Claim, given: Sequence[Claim], lost: Sequence[Condition]) -> bool:

@@ -81,7 +81,9 @@ class Curve(Layer):
         return Curve(self.span, self.terms + _terms(self.span, other))
 
     def times(self, other: Value) -> Value:
-        return Curve(self.span, [_times(u, v) for u in self.terms for v in _terms(self.span, other)])
+        return Curve(
+            self.span, [_times(u, v) for u in self.terms for v in _terms(self.span, other)]
+        )
 
     def power(self, base: Value, exponent: Value) -> Value:
         if isinstance(exponent, Curve) and exponent.span is self.span:
@@ -95,7 +97,9 @@ class Curve(Layer):
         if term.times and exponent != -1:
             raise Beyond(_NO_RULE)
         rates = multiply(term.b, exponent), multiply(term.c, exponent)
-        return Curve(self.span, [Term([power(term.p[0], exponent)], *rates, term.shift, -term.times)])
+        return Curve(
+            self.span, [Term([power(term.p[0], exponent)], *rates, term.shift, -term.times)]
+        )
 
     def apply(self, name: str) -> Value:
         if name == "exp":
@@ -167,7 +171,9 @@ def integral(function: Callable[[Value], Value], low: Value, high: Value) -> Val
     except Corner as corner:
         if corner.args[0] is not span:
             raise
-        return add(integral(function, low, corner.args[1]), integral(function, corner.args[1], high))
+        return add(
+            integral(function, low, corner.args[1]), integral(function, corner.args[1], high)
+        )
     except Beyond:
         if not (is_exact(low) and is_exact(high)):
             raise

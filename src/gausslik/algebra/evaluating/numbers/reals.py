@@ -222,7 +222,9 @@ def apply(name: str, x: Real) -> Real:
     if name == "log" and sign(x) <= 0:
         raise Undefined("it takes the log of a number that is not positive")
     if name in ("Gamma", "digamma") and sign(x) <= 0:
-        raise (Undefined if type(x) is int else Unsure)("it takes the factorial of a negative number")
+        raise (Undefined if type(x) is int else Unsure)(
+            "it takes the factorial of a negative number"
+        )
     if name == "Gamma" and type(x) is int and x <= 1000:
         return tidy(math.factorial(x - 1))
     spend(60 if name in ("Gamma", "digamma", "erf") else 20)
