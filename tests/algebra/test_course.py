@@ -218,17 +218,21 @@ sum(z[i-1]**2) <= sum(y[i-1]**2) | z[i]**2 <= y[i]**2
 
 # These lack an assumption. They may be refuted or undecided, but never proved.
 UNPROVED = """
-argmin(RSS, m, b) = (mhat, bhat)
 argmax(ell, phi) = RSS/n
 argmax(log(RSS), m, b) = argmax(RSS, m, b)
 argmin(t**2, t) = argmax(1/t**2, t)
 argmin(t**4 - 2*t**2, t) = 1
 argmax(-1/(t - 1)**2 - t**2, t) = argmin(1/(t - 1)**2 + t**2, t)
-log(a*c) = log(a) + log(c)
-sqrt(a*c) = sqrt(a)*sqrt(c)
 sum(1, i, 3, n) = n - 2
-log(prod(y[i])) = sum(log(y[i]))
 """.strip().splitlines()
+
+# These hold wherever both lines are defined, and the verdict says where that is.
+CONDITIONAL = {
+    "argmin(RSS, m, b) = (mhat, bhat)": (r"S_{xx} \ne 0",),
+    "log(a*c) = log(a) + log(c)": ("a > 0", "c > 0"),
+    "sqrt(a*c) = sqrt(a)*sqrt(c)": (r"a \ge 0", r"c \ge 0"),
+    "log(prod(y[i])) = sum(log(y[i]))": ("y_{i} > 0",),
+}
 
 
 def status(case):
@@ -249,3 +253,9 @@ def test_false_claim_is_refuted(case):
 @pytest.mark.parametrize("case", UNPROVED)
 def test_claim_that_lacks_an_assumption_is_not_proved(case):
     assert status(case) != "proved"
+
+
+@pytest.mark.parametrize("case", CONDITIONAL)
+def test_claim_that_needs_a_condition_shows_it(case):
+    decision = course().check(case)
+    assert (decision.status, decision.conditions) == ("proved", CONDITIONAL[case])

@@ -3,8 +3,7 @@ import re
 import pytest
 
 from gausslik.algebra import DerivationError, Notation, NotationError
-from gausslik.algebra.matrix_steps import _at_fixed_sizes
-from gausslik.algebra.steps import Step
+from gausslik.algebra.proving.steps import holds_at_sizes
 
 
 def notation():
@@ -126,8 +125,7 @@ def test_false_claim_is_refuted(case):
 def test_writing_out_the_entries_agrees_with_the_proof_by_words(case):
     s = notation()
     tree = s._parse(case.replace("[k]", "[1]").replace(", k]", ", 1]"))
-    step = Step(tree.left, "==", tree.comparators[0], [])
-    assert _at_fixed_sizes(s._vocabulary, step).status == "checked"
+    assert holds_at_sizes(s.vocabulary, tree.left, "==", tree.comparators[0], [], {})
 
 
 def test_the_normal_equations_are_solved():
@@ -147,10 +145,15 @@ def test_multiplying_an_equation_by_a_singular_matrix_is_no_equivalence():
 
 
 def test_what_is_shown_only_at_fixed_sizes_says_so():
-    # True for 2 by 2 matrices, and for no larger ones.
-    result = notation().derive("2*det(A)", "trace(A)**2 - trace(A@A)")
+    result = notation().derive("det(eye(p) + A@B)", "det(eye(p) + B@A)")
     assert (result.method, result.statuses) == ("fixed sizes", ["checked"])
     assert result.note == "Checked exactly at $p = 2$ only."
+
+
+def test_what_holds_only_for_2_by_2_matrices_is_refuted_unless_that_is_given():
+    claim = "2*det(A) = trace(A)**2 - trace(A@A)"
+    assert notation().check(claim).status == "refuted"
+    assert notation().check(claim, given="p = 2").status == "checked"
 
 
 def test_a_wrong_minimum_of_a_sum_of_entries_is_refuted():
@@ -161,7 +164,7 @@ def test_a_wrong_minimum_of_a_sum_of_entries_is_refuted():
 
 def test_a_counterexample_shows_whole_matrices():
     words = notation().check("det(A) = trace(A)").counterexample
-    assert words.startswith(r"Take $p = 2$. At $A = \left(\begin{smallmatrix}")
+    assert words.startswith(r"At $p = 2$, $A = \left(\begin{smallmatrix}")
 
 
 @pytest.mark.parametrize(

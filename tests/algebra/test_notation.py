@@ -57,8 +57,8 @@ def test_a_false_step_is_reported_with_its_place_and_a_counterexample(s):
 
 def test_an_undecided_step_does_not_build_but_may_be_attempted(s):
     with pytest.raises(DerivationError, match="Step 1 is undecided"):
-        s.derive("log(m*b)", "log(m) + log(b)")
-    tried = s.attempt("log(m*b)", "log(m) + log(b)", "log(b) + log(m)", "log(b)")
+        s.derive("sum(m, i, 3, n)", "(n - 2)*m")
+    tried = s.attempt("sum(m, i, 3, n)", "(n - 2)*m", "n*m - 2*m", "n*m")
     assert (tried.method, tried.statuses) == ("attempt", ["undecided", "proved", "refuted"])
 
 

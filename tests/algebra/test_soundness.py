@@ -9,7 +9,6 @@ import pytest
 import sympy as sp
 
 from gausslik.algebra import verify
-from gausslik.algebra.evaluating.points import Point, interval
 from gausslik.algebra.limit import within
 from gausslik.algebra.plain import _prepared
 from gausslik.algebra.proving.calculus import integrate
@@ -314,4 +313,4 @@ def test_integrals_agree_with_quadrature(ends, power):
     integrand = (a - 2) ** power * sp.exp(-3 * a**2 / 2 + a - 1)
     found = sp.Rational(str(mp.quad(sp.lambdify(a, integrand, "mpmath"), list(map(float, ends)))))
     exact = integrate(sp.Integral(integrand, (a, *ends)), [])
-    assert float(interval(Point(None)(exact)).mid) == pytest.approx(float(found), rel=1e-9)
+    assert float(exact.evalf(30)) == pytest.approx(float(found), rel=1e-9)

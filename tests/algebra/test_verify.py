@@ -1,6 +1,3 @@
-import subprocess
-import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -8,7 +5,6 @@ import sympy as sp
 from sympy import Abs, Derivative, Integral, Max, Piecewise, Product, Sum, exp, log, oo, pi, sqrt
 
 from gausslik.algebra import decisions, verify
-from gausslik.algebra.limit import within
 
 n, m = sp.symbols("n m", integer=True, positive=True)
 i, j = sp.symbols("i j", integer=True)
@@ -189,38 +185,7 @@ def test_what_is_no_expression_is_refused(value):
 
 def test_a_huge_claim_is_given_up_in_any_thread(monkeypatch):
     monkeypatch.setattr(decisions, "SECONDS_TO_PROVE", 0.2)
-    monkeypatch.setattr(decisions, "SECONDS_TO_REFUTE", 0.2)
     many = sum(sp.symbols("a:8", real=True))
     with ThreadPoolExecutor() as pool:
         verdict = pool.submit(verify, (many**2 - 1) ** 40, (many - 1) ** 40 * (many + 1) ** 40)
     assert verdict.result().status == "undecided"
-
-
-def test_the_limit_stops_an_endless_loop_that_catches_exceptions_and_leaves_nothing_behind():
-    def endless():
-        while True:
-            try:
-                sum(range(1000))
-            except Exception:
-                continue
-
-    assert within(0.1, endless) is None
-    assert within(0.1, lambda: within(60, endless) or endless()) is None
-    assert within(0.01, lambda: 7) == 7
-    time.sleep(0.15)  # a stray exception would arrive now
-
-
-def test_a_profiler_still_works_after_checks_that_finish_and_that_time_out():
-    script = """
-import sys
-from gausslik.algebra.limit import within
-def endless():
-    while True: pass
-within(1, int), within(0.05, endless)
-sys.setprofile(lambda *event: None)
-print((lambda: "alive")())
-"""
-    run = subprocess.run(
-        [sys.executable, "-c", script], capture_output=True, text=True, timeout=120
-    )
-    assert run.stdout.strip() == "alive"

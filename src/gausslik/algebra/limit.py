@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 
 CALLS_A_SECOND = 1_000_000  # about what a laptop makes while they are being counted
-HEAD_START = 0.08  # of the allowance. No machine makes all its calls in so short a time
+HEAD_START = 0.12  # of the allowance. No machine makes all its calls in so short a time
 
 
 class _Stop(BaseException):

@@ -16,6 +16,7 @@ from .limit import within
 from .proving.steps import contradicts, holds_at_sizes, proves_step
 from .terms import Impossible, Stuck
 
+SECONDS_TO_READ = 0.1
 SECONDS_FOR_CONDITIONS = 2.0  # and likewise for finding an assumption that would settle a step
 
 Trees = Sequence[ast.expr]
@@ -34,8 +35,12 @@ class Step:
 def check_step(vocabulary: Vocabulary, step: Step, used: dict[str, None]) -> Decision:
     """Decide whether one line follows from the line before. Add the names met to ``used``."""
     lines = vocabulary, step.before, step.relation, step.after
-    proof = attempt(lambda: proves_step(*lines, step.given, used))
-    seen = opinion(*lines, step.given, thorough=not proof.proved)
+    seen = opinion(*lines, step.given, thorough=False)
+    # The prover reads even a false step, for it is the one to say that a line is ill formed.
+    seconds = SECONDS_TO_READ if seen.counterexample else None
+    proof = attempt(lambda: proves_step(*lines, step.given, used), seconds)
+    if not (proof.proved or seen.counterexample or seen.is_nowhere_defined):
+        seen = opinion(*lines, step.given, thorough=True)
     decision = weigh(proof, seen)
     if decision.status == "undecided" and not (proof.exhausted or seen.is_nowhere_defined):
         if (sizes := _small_sizes(vocabulary, step, seen)) is not None and not seen.doubt:
@@ -92,9 +97,9 @@ def _conditions(vocabulary: Vocabulary, step: Step) -> tuple[str, ...]:
     solved = [step.before] if isinstance(step.before, ast.Compare) else []
     shown = []
     for text, condition in sorted(new, key=lambda pair: _sign_of(pair[1].tree) != ">"):
-        if not _follows(needs, condition, known, solved):
+        stronger = needs.latex(replace(condition, tree=compare(condition.tree.left, ">")))
+        if stronger not in shown and not _follows(needs, condition, known, solved):
             shown.append(text)
-            known += [condition.tree] if needs.is_plain(condition) else []
     return tuple(shown)
 
 

@@ -48,7 +48,8 @@ def opinion(
     """Look for a counterexample. Unless ``thorough``, stop soon after the step is seen to hold."""
     search, seen = Search(vocabulary, [before, after], given), Opinion()
     search.thorough = thorough
-    examiner = _examiner(search, before, relation, after)
+    if (examiner := _examiner(search, before, relation, after)) is None:
+        return Opinion(blind=True)
     with allowing(SEARCH[1]) as allowance:
         try:
             for count, point in _points(search, examiner, seen):
@@ -90,8 +91,9 @@ def _points(search: Search, examiner: Examiner, seen: Opinion) -> Iterator[tuple
             return
 
 
-def _examiner(search: Search, before: ast.expr, relation: str, after: ast.expr) -> Examiner:
-    if isinstance(before, ast.Compare):
+def _examiner(search: Search, before: ast.expr, relation: str, after: ast.expr) -> Examiner | None:
+    """Return what can judge these two lines, or None if they make no step."""
+    if isinstance(before, ast.Compare) and isinstance(after, ast.Compare):
         return Equations(search, relations(before)[0], relations(after)[0])
     optima = [
         x for x in (before, after) if isinstance(x, ast.Call) and called(x) in ("argmax", "argmin")
@@ -100,6 +102,8 @@ def _examiner(search: Search, before: ast.expr, relation: str, after: ast.expr) 
         return Objectives(search, *optima)
     if optima:
         return Answer(search, optima[0], after if optima[0] is before else before)
+    if len(items(before)) != len(items(after)):
+        return None
     sides = zip(items(before), items(after), strict=True)
     return Claims(search, [Relation(left, relation, right) for left, right in sides])
 

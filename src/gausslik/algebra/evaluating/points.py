@@ -205,7 +205,9 @@ class Point:
         return entry if isinstance(symbol, sp.IndexedBase) else entry(())
 
     def size(self, size: str) -> int:
-        return int(size) if size.isdigit() else whole(self.name(size, {}))
+        if (count := int(size) if size.isdigit() else whole(self.name(size, {}))) < 1:
+            raise Unsure("a matrix has no entries")
+        return count
 
     def example(self, name: str, arguments: tuple[Value, ...]) -> Value:
         """An unspecified function is some polynomial, or its exponential if it is positive."""
@@ -255,7 +257,9 @@ class Point:
             case "at":
                 return self(args[0], scope | dict(self.place(p, scope) for p in args[1:]))
             case "eye":
-                spend(size := whole(self(args[0], scope)))
+                if (size := whole(self(args[0], scope))) < 1:
+                    raise Unsure("a matrix has no entries")
+                spend(size)
                 return matrices.diagonal([1] * size)
             case "diag":
                 if callable(value := self.read(args[0], scope)):

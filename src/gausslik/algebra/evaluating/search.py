@@ -25,6 +25,7 @@ ZEROS: list[Exact] = [0, 0, 1, 5]
 SIGNS: list[Exact] = [-1, 0, 1]
 NEGATIVE: list[Exact] = [-1, -2, -3, -4, -HALF]
 SMALL: list[Exact] = [Fraction(a, 10) for a in range(1, 10)] + [Fraction(1, 4)]
+TINY: list[Exact] = [0, 0, Fraction(1, 100), Fraction(1, 10)]
 SQUARES: list[Exact] = [1, 4, 9, Fraction(1, 4)]
 _GRID = [tidy(Fraction(a, 2)) for a in range(-8, 9)] + [-1000, -30, -7, 7, 30, 1000]
 _GRID += [Fraction(way, size) for way in (1, -1) for size in (10, 1000)]
@@ -41,7 +42,7 @@ class Trial(NamedTuple):
 _FIRST = [
     Trial(2, [2], SIMPLE),
     Trial(3, [2], SIMPLE, 1),
-    Trial(1, [1], VARIED, HALF, lopsided=True),
+    Trial(1, [1], [-1, -1, -1, 2], HALF, lopsided=True),
     Trial(2, [1, 2], ZEROS, 1),
     Trial(2, [1, 2], NEGATIVE, lopsided=True),
     Trial(3, [3], VARIED, HALF),
@@ -77,10 +78,8 @@ class Search:
         # A claim that fails only far away usually names the place.
         written = {Fraction(node.value) for node in nodes if isinstance(node, ast.Constant)}  # type: ignore[arg-type]
         largest = sorted(written, key=abs)[-12:]
-        self.marks = sorted(
-            {tidy(w * (m + d)) for m in largest for d in (0, 1, m) for w in (1, -1)}, key=nearly
-        )
-        self.marks = [mark for mark in self.marks if is_exact(mark)]
+        marks = {tidy(way * (m + step)) for m in largest for step in (0, 1, m) for way in (1, -1)}
+        self.marks = sorted(filter(is_exact, marks))
         self.grid = sorted({*_GRID, *self.marks}, key=lambda x: (abs(x), x < 0))
 
     def _is_of_sizes(self, *trees: ast.expr) -> bool:
@@ -111,7 +110,7 @@ class Search:
         far = [*self.marks, *SIMPLE]
         large = [m for m in self.marks if type(m) is int and 4 <= m <= 150] + [6, 12]
         while True:
-            for pool in (SIMPLE, VARIED, SIGNS, SMALL + SIMPLE, far, ZEROS, SQUARES, SMALL, VARIED):
+            for pool in (SIMPLE, VARIED, SIGNS, SMALL + SIMPLE, far, ZEROS, SQUARES, SMALL, TINY):
                 n = self.rng.choice(large if self.rng.random() < 0.1 else [1, 2, 2, 3, 3, 4, 5])
                 sizes = [0, 1, 2, 2, 3, n]
                 covariance = self.rng.choice([0, 0, 1, HALF, -HALF])
@@ -186,7 +185,7 @@ class Search:
         """Yield values of one number that make a quantity zero."""
 
         def function(x: Real) -> Real:
-            if key.name in self.sizes and not (type(x) is int and x <= 200):
+            if key.name in self.sizes and not (type(x) is int and -200 <= x <= 200):
                 raise Unsure("it is no size")
             return quantity(point.moved({key: x}))
 

@@ -5,11 +5,11 @@ from fractions import Fraction
 from itertools import product
 from typing import Any
 
-from mpmath.libmp import to_str
+from mpmath.libmp import fone, mpf_abs, mpf_lt, mpf_shift, mpf_sub, to_str
 
 from ..language.names import latex_name
 from .numbers.chance import Chance, outcomes
-from .numbers.reals import Real, is_exact, middle
+from .numbers.reals import Real, ends, is_exact, middle
 from .points import Point
 from .scenes import Key
 
@@ -20,7 +20,15 @@ def show(value: Real, digits: int = 5) -> str:
         return r"\infty" if value > 0 else r"-\infty"
     if is_exact(value) and abs(value.numerator) < 10**12 and value.denominator < 1000:
         return str(value)
-    mantissa, _, exponent = to_str(middle(value), digits).partition("e")
+    low, high = ends(value)
+    if mpf_lt(mpf_abs(low), mpf_shift(mpf_sub(high, low, 20), 20)):  # a rough bound, as for an area
+        zero = mpf_lt(mpf_sub(high, low, 20), mpf_shift(fone, -60))
+        return "0" if zero else rf"\text{{from }} {_decimal(low, 4)} \text{{ to }} {_decimal(high, 4)}"
+    return _decimal(middle(value), digits)
+
+
+def _decimal(number: Any, digits: int) -> str:
+    mantissa, _, exponent = to_str(number, digits).removesuffix(".0").partition("e")
     return mantissa + (rf"\times 10^{{{int(exponent)}}}" if exponent else "")
 
 
@@ -28,14 +36,14 @@ def show_pair(first: Real, second: Real) -> tuple[str, str]:
     """Return two different numbers with enough digits to tell them apart."""
     for digits in (5, 10, 20, 50, 75):
         pair = show(first, digits), show(second, digits)
-        if pair[0].removesuffix(".0") != pair[1].removesuffix(".0"):
+        if pair[0] != pair[1]:
             break
     return pair
 
 
 def exactly(value: Real) -> str:
     short = is_exact(value) and max(abs(value.numerator), value.denominator) < 10**100
-    return str(value) if short else show(value, 8).removesuffix(".0")
+    return str(value) if short else show(value, 8)
 
 
 def describe(point: Point, omit: Any = ()) -> str:

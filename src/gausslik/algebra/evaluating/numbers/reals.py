@@ -12,7 +12,7 @@ from mpmath import libmp as mp
 
 BITS = 256  # of an interval's ends
 SLOW_BITS = 80  # for the functions that mpmath is slow at
-MAX_BITS = 8192  # a longer fraction becomes an interval
+MAX_BITS = 8192  # a longer fraction becomes an interval; a whole number may be 4 times as long
 
 Exact = int | Fraction
 Real = Any  # an int, a Fraction, an Interval, or an infinite float
@@ -86,7 +86,7 @@ def tidy(x: Exact) -> Real:
     bits = x.numerator.bit_length() + x.denominator.bit_length()
     if bits > 512:
         spend(bits // 256)
-    if bits > MAX_BITS:
+    if bits > (4 * MAX_BITS if x.denominator == 1 else MAX_BITS):
         return Interval(ends(x))
     return x.numerator if x.denominator == 1 else x
 
