@@ -63,7 +63,8 @@ from gausslik.algebra import Notation, decisions
 decisions.SECONDS_TO_PROVE = 0.2
 s = Notation(real="a b c d")
 print(*s.attempt("(a + b)**2", "a*a + 2*a*b + b*b", "a*a + b*b").statuses)
-print(s.check("((a + b + c + d)**2 - 1)**40 = (a + b + c + d - 1)**40*(a + b + c + d + 1)**40").status)
+s.define("t", "a + b + c + d")
+print(s.check("(t**2 - 1)**40 = (t - 1)**40*(t + 1)**40").status)
 """
     printed = subprocess.check_output([sys.executable, "-c", script], text=True)
     assert printed.split() == ["proved", "refuted", "undecided"]

@@ -38,6 +38,7 @@ class Needs:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.names, self.scene = vocabulary, Scene(vocabulary)
         self._read: set[Any] = set()
+        self._varying: frozenset[str] = frozenset()  # the names that a derivative is taken by
 
     def latex(self, condition: Condition) -> str:
         text = typeset(condition.tree, self.names)
@@ -76,6 +77,13 @@ class Needs:
         if name in ("sum", "prod", "integral"):
             yield from self._over(name, args, scope)
             return
+        if name == "diff":
+            outer = self._varying
+            self._varying = outer.union(*(self.scene.free(self.put(by, scope)) for by in args[1:]))
+            self._varying -= self.names.indices.keys()
+            yield from self._walk(args[0], scope)
+            self._varying = outer
+            return
         if name == "at":
             for place in args[1:]:
                 yield from self._walk(place.comparators[0], scope)
@@ -89,6 +97,7 @@ class Needs:
             body, inner = opened
             key = (
                 body,
+                self._varying,
                 *((n, ast.unparse(inner[n])) for n in sorted(self.scene.free(body) & inner.keys())),
             )
             if key not in self._read:
@@ -107,8 +116,13 @@ class Needs:
             yield Condition(
                 compare(ast.Call(ast.Name("cos"), [self.put(args[0], scope)], []), "!=")
             )
-        elif name == "diff":
-            yield from self._kinks(node, scope)
+        if (
+            name in ("abs", "sqrt")
+            and self.scene.free(inside := self.put(args[0], scope)) & self._varying
+        ):
+            yield Condition(
+                compare(inside, "!=" if name == "abs" else ">"), necessary=False
+            )  # a kink
 
     def _over(self, name: str, args: list[Any], scope: Scope) -> Iterator[Condition]:
         body, variable, *limits = args
@@ -165,13 +179,6 @@ class Needs:
         else:
             unless = compare(base, ">="), compare(exponent, ">=")
             yield Condition(compare(base, ">"), unless=unless, necessary=False)
-
-    def _kinks(self, node: Any, scope: Scope) -> Iterator[Condition]:
-        variables = {n.id for by in node.args[1:] for n in ast.walk(by) if isinstance(n, ast.Name)}
-        for part in ast.walk(node.args[0]):
-            if called(part) == "abs" and self.scene.free(part) & variables:
-                if not self.scene.free(part) & (self.names.indices.keys() - self.scene.free(node)):
-                    yield Condition(compare(self.put(part.args[0], scope), "!="), necessary=False)  # type: ignore[attr-defined]
 
     def _constant(self, node: ast.expr) -> Any:
         if self.scene.free(node) & {*self.names.symbols, *self.names.definitions}:

@@ -25,6 +25,7 @@ def verify(left: Any, right: Any, *, given: Iterable[sp.Rel] = ()) -> Decision:
     Examples
     --------
     >>> import sympy as sp
+    >>> from gausslik.algebra import verify
     >>> n, i, j = sp.symbols("n i j", integer=True, positive=True)
     >>> y = sp.IndexedBase("y", real=True)
     >>> mean = sp.Sum(y[j], (j, 1, n)) / n

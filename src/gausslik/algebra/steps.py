@@ -42,32 +42,33 @@ def check_step(vocabulary: Vocabulary, step: Step, used: dict[str, None]) -> Dec
     if not (proof.proved or seen.counterexample or seen.is_nowhere_defined):
         seen = opinion(*lines, step.given, thorough=True)
     decision = weigh(proof, seen)
-    if decision.status == "undecided" and not (proof.exhausted or seen.is_nowhere_defined):
-        if (sizes := _small_sizes(vocabulary, step, seen)) is not None and not seen.doubt:
-            if attempt(lambda: holds_at_sizes(*lines, step.given, sizes)).proved:
-                words = " and ".join(f"${name} = {size}$" for name, size in sorted(sizes.items()))
-                decision = Decision("checked", reason=words) if sizes else Decision("proved")
-        if decision.status == "undecided":
-            hint = within(SECONDS_FOR_CONDITIONS, lambda: _settling(vocabulary, step))
-            advice = f" It would be proved if you assumed {listed(hint)}." if hint else ""
-            return replace(decision, reason=decision.reason + advice)
-    if decision.status in ("proved", "checked"):
-        conditions = within(SECONDS_FOR_CONDITIONS, lambda: _conditions(vocabulary, step))
-        if conditions is None:
-            return Decision("undecided", reason="The checker could not work out where it holds.")
-        return replace(decision, conditions=conditions)
-    return decision
+    if decision.status == "refuted" or seen.is_nowhere_defined:
+        return decision
+    sizes = None if decision or seen.doubt else _small_sizes(vocabulary, step, seen)
+    if sizes is not None and attempt(lambda: holds_at_sizes(*lines, step.given, sizes)).proved:
+        words = " and ".join(f"${name} = {size}$" for name, size in sorted(sizes.items()))
+        decision = Decision("checked", reason=words) if sizes else Decision("proved")
+    if decision.status == "undecided":
+        hint = not proof.exhausted and within(
+            SECONDS_FOR_CONDITIONS, lambda: _settling(vocabulary, step)
+        )
+        advice = f" It would be proved if you assumed {listed(hint)}." if hint else ""
+        return replace(decision, reason=decision.reason + advice)
+    conditions = within(SECONDS_FOR_CONDITIONS, lambda: _conditions(vocabulary, step))
+    if conditions is None:
+        return Decision("undecided", reason="The checker could not work out where it holds.")
+    return replace(decision, conditions=conditions)
 
 
 def refuse_contradiction(vocabulary: Vocabulary, given: Trees) -> None:
     """Raise if the assumptions provably contradict each other, for then anything would follow."""
-    if given and not can_hold(vocabulary, given):
-        if attempt(lambda: contradicts(vocabulary, given)).proved:
-            raise NotationError("The assumptions in given= cannot all be true.")
+    doubtful = given and not can_hold(vocabulary, given)
+    if doubtful and attempt(lambda: contradicts(vocabulary, given)).proved:
+        raise NotationError("The assumptions in given= cannot all be true.")
 
 
 def _small_sizes(vocabulary: Vocabulary, step: Step, seen: Opinion) -> dict[str, int] | None:
-    """Choose sizes for a step's matrices, near n = 3 and p = 2, at which its assumptions can hold."""
+    """Choose sizes for the matrices, near n = 3 and p = 2, at which the assumptions can hold."""
     reached = vocabulary.reached(step.before, step.after, *step.given)
     shapes = [vocabulary.shapes[name] for name in reached & vocabulary.shapes.keys()]
     if not shapes:
@@ -167,14 +168,13 @@ def _guesses(needs: Needs, step: Step) -> Iterator[list[Condition]]:
     vocabulary, lines = needs.names, (step.before, step.after)
     own = [c for line in lines for c in needs.of(line).values()]
     for line, answer in (lines, lines[::-1]):
-        if isinstance(line, ast.Call) and called(line) in ("argmax", "argmin"):
-            if called(answer) not in ("argmax", "argmin"):
-                own += [
-                    Condition(compare(value, ">"))
-                    for variable, value in zip(line.args[1:], items(answer), strict=False)
-                    for name in vocabulary.reached(variable)
-                    if vocabulary.symbols[name].is_nonnegative
-                ]
+        if isinstance(line, ast.Call) and "argm" in called(line) and "argm" not in called(answer):
+            own += [
+                Condition(compare(value, ">"))
+                for variable, value in zip(line.args[1:], items(answer), strict=False)
+                for name in vocabulary.reached(variable)
+                if vocabulary.symbols[name].is_nonnegative
+            ]
     yield own
     yield [replace(c, tree=compare(c.tree.left, ">", c.tree.comparators[0])) for c in own]
     names = sorted(needs.scene.free(step.before) | needs.scene.free(step.after))

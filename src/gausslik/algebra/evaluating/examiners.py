@@ -59,9 +59,9 @@ class Claims(Examiner):
             gap = sign(difference(a, b))
         except Unsure:  # too close to tell, unless the terms that both sides share are left out
             with suppress(NoValue):
-                if single and (rest := _unshared(claim)):
-                    if sign(excess := point(rest)) not in ALLOWED[claim.sign]:
-                        return f"left minus right is ${show(excess)}$"
+                rest = single and _unshared(claim)
+                if rest and sign(excess := point(rest)) not in ALLOWED[claim.sign]:
+                    return f"left minus right is ${show(excess)}$"
             return ""
         if gap in ALLOWED[claim.sign]:
             return ""
@@ -142,7 +142,8 @@ class Equations(Examiner):
                 and other not in truths
                 and (true == "new" or self._has_one_unknown(point))
             ):
-                return f"{describe(point)}the {true} formula holds, but the {other} one is undefined: {obstacle}."
+                words = f"the {true} formula holds, but the {other} one is undefined: {obstacle}."
+                return describe(point) + words
         if len(truths) < 2:
             raise obstacle
         return ""

@@ -110,7 +110,7 @@ class Landscape:
         return -mpmath.inf
 
     def summit(self) -> tuple[Candidate, list[Candidate]] | None:
-        """Search for the best candidate. Return it and its nearest neighbours, if none is better."""
+        """Search for the best candidate. Return it with its neighbours, if none is better."""
         scene, names = self.search.scene, set(self.names)
         ties = (r for r in self.search.given if r.sign == "==")
         if len(self.keys) > MAX_VARIABLES or any(
@@ -222,8 +222,8 @@ class Answer(Examiner):
                 and nearly(summit[0][0]).denominator <= 1000
             ):
                 return (
-                    f"{describe(point, land.names)}{land.words(answer)} is not among the candidates, "
-                    f"since the objective is undefined there or the assumptions forbid it."
+                    f"{describe(point, land.names)}{land.words(answer)} is no candidate: "
+                    "the objective is undefined there, or the assumptions forbid it."
                 )
             raise Undefined("the answer is not among the candidates")
         centre = tuple(tidy(nearly(x).limit_denominator(1000)) for x in answer)
@@ -241,7 +241,8 @@ class Answer(Examiner):
                 )
             with suppress(Unsure):
                 if rank == 0 and not tie and any(map(order, rival, answer)):
-                    tie = f"the objective is ${show(value)}$ at {land.words(answer)}, and also at {land.words(rival)}."
+                    places = f"{land.words(answer)}, and also at {land.words(rival)}"
+                    tie = f"the objective is ${show(value)}$ at {places}."
         return tie and describe(point, land.names) + tie
 
 
@@ -317,7 +318,8 @@ class Objectives(Examiner):
         first, second = own.words(best), own.words(rival)
         order_ = "" if own.names == other.names else ", taking the values in the order written,"
         if own.prefers(best, rival) == 0:
-            liking = f"is as good at {first} as at {second} (${show(own.value(best))}$), and nothing better was found"
+            liking = f"is at its best both at {first} and at {second} (${show(own.value(best))}$)"
         else:
             liking = f"prefers {first}, the best that was found, to {second} (${a}$ against ${b}$)"
-        return f"the {names[0]} objective {liking}, but the {names[1]} one{order_} prefers the second (${c}$ against ${d}$)."
+        second_liking = f"prefers the second (${c}$ against ${d}$)"
+        return f"the {names[0]} objective {liking}, but the {names[1]} one{order_} {second_liking}."

@@ -298,11 +298,13 @@ class Point:
 
     def moment(self, name: str, args: list[ast.expr], scope: Scope) -> Any:
         # The law was chosen to meet the stated moments at this point, and not at another.
-        for moved in (self.scene.in_moments | self.scene.random) & scope.keys():
-            own = moved in self.names.indices or moved not in self.names.symbols
-            if not own and not _same(scope[moved], self.name(moved, {})):
-                if moved in self.scene.in_moments - self.scene.random or _varies(scope[moved]):
-                    raise Beyond("it cannot vary what a stated moment depends on")
+        names = (
+            (self.scene.in_moments | self.scene.random) & scope.keys() & self.names.symbols.keys()
+        )
+        for held in names - self.names.indices.keys():
+            moved = _varies(scope[held]) or held not in self.scene.random
+            if moved and not _same(scope[held], self.name(held, {})):
+                raise Beyond("it cannot vary what a stated moment depends on")
         values = [self(arg, scope) for arg in args]
         means = [matrices.entrywise(expectation, value) for value in values]
         if name == "E":

@@ -55,7 +55,7 @@ class Scene:
         return set().union(*map(self.free, ast.iter_child_nodes(node)))
 
     def facts(self, name: str) -> frozenset[tuple[str, bool]]:
-        """Return what was declared of a number, of a sequence's entries or of a function's values."""
+        """Return what was declared of a number, a sequence's entries or a function's values."""
         if name not in self._facts:
             symbol = self.vocabulary.symbols[name]
             function = isinstance(symbol, sp.FunctionClass)

@@ -5,7 +5,7 @@ import random
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -300,8 +300,8 @@ class Search:
             named = [key for key in keys if key.name in self.scene.free(node)]
             for key in (named or keys)[:2]:
                 for root in islice(
-                    self.zeros(point, key, lambda p: quantity(node, p), self.thorough), 3
-                ):  # noqa: B023
+                    self.zeros(point, key, partial(quantity, node), self.thorough), 3
+                ):
                     yield from self.around(point, key, root)
 
 

@@ -23,7 +23,9 @@ def show(value: Real, digits: int = 5) -> str:
     low, high = ends(value)
     if mpf_lt(mpf_abs(low), mpf_shift(mpf_sub(high, low, 20), 20)):  # a rough bound, as for an area
         zero = mpf_lt(mpf_sub(high, low, 20), mpf_shift(fone, -60))
-        return "0" if zero else rf"\text{{from }} {_decimal(low, 4)} \text{{ to }} {_decimal(high, 4)}"
+        return (
+            "0" if zero else rf"\text{{from }} {_decimal(low, 4)} \text{{ to }} {_decimal(high, 4)}"
+        )
     return _decimal(middle(value), digits)
 
 
@@ -73,7 +75,8 @@ def listed(point: Point, values: Mapping[Key, Real]) -> Iterator[str]:
             for place in places:
                 yield f"{_entry(Key(name, place), latex)} {sign} {exactly(table[place])}"
         elif len(spans) == 1:
-            yield f"{latex_name(name, latex)} {sign} ({', '.join(exactly(table[p]) for p in places)})"
+            entries = ", ".join(exactly(table[place]) for place in places)
+            yield f"{latex_name(name, latex)} {sign} ({entries})"
         else:
             rows = r" \\ ".join(
                 " & ".join(exactly(table[r, c]) for c in spans[1]) for r in spans[0]
@@ -153,7 +156,8 @@ def _law(point: Point, keys: list[Key]) -> str:
             for j, a in enumerate(means)
         ]
         words = "covariance matrix" if keys[1:] else "variance"
-        return f"${name}$ be normal with mean ${joined(map(str, means))}$ and {words} ${joined(spread)}$"
+        mean = joined(map(str, means))
+        return f"${name}$ be normal with mean ${mean}$ and {words} ${joined(spread)}$"
     rows = [f"${joined(map(exactly, row))}$" for row in chances]
     choices = f"{', '.join(rows[:-1])} or {rows[-1]}"
     if len(set(chances.values())) == 1:

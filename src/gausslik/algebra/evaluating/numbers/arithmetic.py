@@ -1,4 +1,4 @@
-"""Arithmetic on numbers, and on the things that stand in for a number inside diff, E or integral."""
+"""Arithmetic on numbers, and on what stands in for a number inside diff, E or integral."""
 
 from collections.abc import Iterable
 from fractions import Fraction
