@@ -80,7 +80,7 @@ class Needs:
         if name == "diff":
             outer = self._varying
             self._varying = outer.union(*(self.scene.free(self.put(by, scope)) for by in args[1:]))
-            self._varying -= self.names.indices.keys()
+            self._varying = self._varying.difference(self.names.indices)
             yield from self._walk(args[0], scope)
             self._varying = outer
             return

@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 
 import sympy as sp
 
@@ -35,10 +36,14 @@ class Step:
 def check_step(vocabulary: Vocabulary, step: Step, used: dict[str, None]) -> Decision:
     """Decide whether one line follows from the line before. Add the names met to ``used``."""
     lines = vocabulary, step.before, step.relation, step.after
-    seen = opinion(*lines, step.given, thorough=False)
-    # The prover reads even a false step, for it is the one to say that a line is ill formed.
-    seconds = SECONDS_TO_READ if seen.counterexample else None
-    proof = attempt(lambda: proves_step(*lines, step.given, used), seconds)
+    prove = partial(proves_step, *lines, step.given, used)
+    # The prover reads even a false or a broken step, for it says why a line is ill formed.
+    try:
+        seen = opinion(*lines, step.given, thorough=False)
+    except Exception:
+        attempt(prove)
+        raise
+    proof = attempt(prove, SECONDS_TO_READ if seen.counterexample else None)
     if not (proof.proved or seen.counterexample or seen.is_nowhere_defined):
         seen = opinion(*lines, step.given, thorough=True)
     decision = weigh(proof, seen)
@@ -62,8 +67,11 @@ def check_step(vocabulary: Vocabulary, step: Step, used: dict[str, None]) -> Dec
 
 def refuse_contradiction(vocabulary: Vocabulary, given: Trees) -> None:
     """Raise if the assumptions provably contradict each other, for then anything would follow."""
-    doubtful = given and not can_hold(vocabulary, given)
-    if doubtful and attempt(lambda: contradicts(vocabulary, given)).proved:
+    if (
+        given
+        and attempt(lambda: contradicts(vocabulary, given)).proved
+        and not can_hold(vocabulary, given)
+    ):
         raise NotationError("The assumptions in given= cannot all be true.")
 
 
