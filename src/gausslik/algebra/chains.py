@@ -239,11 +239,7 @@ def _needs(verdicts: list[Decision]) -> str:
     """Say what the steps need beyond the assumptions, each condition at its first step."""
     sentences, said = "", set[str]()
     for number, verdict in enumerate(verdicts, 1):
-        if new := [
-            f"${condition}$"
-            for condition in verdict.conditions
-            if condition not in said
-        ]:
+        if new := [f"${condition}$" for condition in verdict.conditions if condition not in said]:
             sentences += f" {f'Step {number}' if verdicts[1:] else 'It'} needs {_listed(new)}."
             said.update(verdict.conditions)
     return sentences

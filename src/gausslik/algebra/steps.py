@@ -37,12 +37,8 @@ def check_step(vocabulary: Vocabulary, step: Step, used: dict[str, None]) -> Dec
     """Decide whether one line follows from the line before. Add the names met to ``used``."""
     lines = vocabulary, step.before, step.relation, step.after
     prove = partial(proves_step, *lines, step.given, used)
-    # The prover reads even a false or a broken step, for it says why a line is ill formed.
-    try:
-        seen = opinion(*lines, step.given, thorough=False)
-    except Exception:
-        attempt(prove)
-        raise
+    seen = opinion(*lines, step.given, thorough=False)
+    # The prover reads even a false step, for it is the one to say that a line is ill formed.
     proof = attempt(prove, SECONDS_TO_READ if seen.counterexample else None)
     if not (proof.proved or seen.counterexample or seen.is_nowhere_defined):
         seen = opinion(*lines, step.given, thorough=True)
@@ -67,11 +63,8 @@ def check_step(vocabulary: Vocabulary, step: Step, used: dict[str, None]) -> Dec
 
 def refuse_contradiction(vocabulary: Vocabulary, given: Trees) -> None:
     """Raise if the assumptions provably contradict each other, for then anything would follow."""
-    if (
-        given
-        and attempt(lambda: contradicts(vocabulary, given)).proved
-        and not can_hold(vocabulary, given)
-    ):
+    doubtful = given and not can_hold(vocabulary, given)
+    if doubtful and attempt(lambda: contradicts(vocabulary, given)).proved:
         raise NotationError("The assumptions in given= cannot all be true.")
 
 

@@ -273,7 +273,11 @@ class Point:
 
     def place(self, node: Any, scope: Scope) -> tuple[str, Any]:
         """Read ``m = 0``, or ``sigma**2 = v``."""
-        value = self.read(node.comparators[0], scope)
+        if not isinstance(node, ast.Compare):
+            raise Beyond("a place is needed there")
+        value = (self.scalar if isinstance(node.left, ast.BinOp) else self.read)(
+            node.comparators[0], scope
+        )
         return variable_of(node.left), ar.sqrt(value) if isinstance(node.left, ast.BinOp) else value
 
     def over(self, name: str, args: list[ast.expr], scope: Scope) -> Value:
@@ -343,7 +347,10 @@ class Point:
 
 def variable_of(node: ast.expr) -> str:
     """Return the name in ``m``, ``beta[k]``, ``beta.T`` or ``sigma**2``."""
-    return next(part.id for part in ast.walk(node) if isinstance(part, ast.Name))
+    for part in ast.walk(node):
+        if isinstance(part, ast.Name):
+            return part.id
+    raise Beyond("a variable is needed there")
 
 
 @lru_cache(1024)
