@@ -1,11 +1,13 @@
 import json
 
 import pytest
-from coursework.classroom import FORMAT_1
+from coursework.classroom import FORMAT_1, cell_of, rerecord
 
 from gausslik import book, cli
+from gausslik.coursework.assignment import Assignment
 from gausslik.coursework.course import Course
 from gausslik.coursework.setting.assigning import assign
+from gausslik.coursework.setting.reuse import undeclared
 
 TINY = (FORMAT_1 / "course" / "assignment.md").read_text(encoding="utf-8")
 
@@ -80,6 +82,61 @@ def test_credit_may_be_changed_in_the_course_but_not_the_question(room):
     source.write_text(TINY.replace("[0, 4]", "[0, 5]"), encoding="utf-8")
     with pytest.raises(ValueError, match="code no longer asks"):
         room.grade()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "marks"),
+    [
+        ("errors, decimals=3", "errors, decimals=1", ("1", "0")),
+        ("errors, decimals=3", "errors, digits=2", ("1", "0")),
+        ('"A density."', '"So it may be.", credit=1', ("0.75", "1")),
+        (
+            '"Either sign"], answer="B", mistakes=[Mistake("A", "A density.")]',
+            '"Any"], answer="A"',
+            ("0.75", "1"),
+        ),
+        ("errors, decimals=3", "errors, decimals=4", None),
+        ("errors, decimals=3", "errors", None),
+        ('"Either sign"', '"Either sign", "Zero"', None),
+    ],
+)
+def test_a_key_may_be_corrected_but_not_made_to_ask_more(room, old, new, marks):
+    notebook = room.answered("ann", sign=0)
+    rerecord(cell_of(notebook, "rss"), values=[room.course.paper("ann").answer("rss") + 0.03])
+    room.hand_in("ann.ipynb", notebook)
+    assert old in TINY
+    (room.folder / "assignment.md").write_text(TINY.replace(old, new), encoding="utf-8")
+    if marks:
+        row = room.grade()["ann"]
+        assert (row["rss"], row["sign"]) == marks
+    else:
+        with pytest.raises(ValueError, match="no longer asks"):
+            room.grade()
+
+
+@pytest.mark.parametrize(
+    ("key", "solution", "found"),
+    [
+        ('earlier("rss")', "rss", False),
+        ("(errors @ errors)", "rss", True),
+        ("(errors @ errors)", "sum(e * e for e in errors)", True),
+        ("(errors @ errors)", "sum((errors / 2) ** 2) * 4", True),
+        ("(errors.sum())", "errors.sum() + 0 * rss", False),
+    ],
+)
+def test_a_question_that_would_charge_a_slip_again_is_found(tmp_path, key, solution, found):
+    path = own(tmp_path, "answer = -rss", f"answer = -({solution})")
+    path.write_text(path.read_text("utf-8").replace('earlier("rss")', key), "utf-8")
+    assert undeclared(Assignment(path), "seed", "ann") == (
+        {("exponent", "rss")} if found else set()
+    )
+
+
+def test_assign_refuses_such_a_question_and_says_what_to_write(tmp_path):
+    path = own(tmp_path)
+    path.write_text(TINY.replace('earlier("rss")', "(errors @ errors)"), encoding="utf-8")
+    with pytest.raises(ValueError, match=r'cost twice.*exponent, write earlier\("rss"\)'):
+        assign(path, tmp_path / "course")
 
 
 def test_a_later_format_is_refused(room):

@@ -1,14 +1,21 @@
 """Right work, written as students write it, earns its marks."""
 
 import copy
+import tarfile
 
 import numpy as np
 import pytest
 import sympy as sp
-from coursework.classroom import cell_of, read_csv, rerecord
+from coursework.classroom import FORMAT_1, cell_of, code_cell, put, read_csv, rerecord
+from coursework.students import sit
 
 from gausslik.coursework.assignment import Assignment
+from gausslik.coursework.course import Course
+from gausslik.coursework.grading.arithmetic import read_function
 from gausslik.coursework.grading.judging import judge
+from gausslik.coursework.grading.marking import mark
+from gausslik.coursework.grading.submission import read_submission
+from gausslik.coursework.setting.assigning import assign
 from gausslik.coursework.student import records
 from gausslik.questions import Expression, Function, Mistake, Number
 
@@ -115,3 +122,145 @@ def test_a_cell_run_alone_after_a_restart_is_no_silent_zero(room, name, status):
     cell_of(notebook, "rss")["outputs"] = [{"output_type": "error", **failure}]
     room.hand_in("ann.ipynb", notebook)
     assert room.grade()["ann"]["status"] == status
+
+
+@pytest.mark.parametrize(
+    ("source", "failure", "status"),
+    [
+        ("answer = squares(errors)", "name 'squares' is not defined", "review"),
+        ("answer = sqaures(errors)", "name 'sqaures' is not defined", "graded"),
+        ("anwser = squares(errors)", "name 'answer' is not defined", "review"),
+    ],
+)
+def test_a_name_that_only_a_restart_lost_is_no_silent_zero(room, source, failure, status):
+    notebook = room.answered("ann")
+    notebook["cells"].insert(5, code_cell("def squares(e):\n    return e @ e"))
+    put(notebook, "rss", source)
+    error = {"output_type": "error", "ename": "NameError", "evalue": failure}
+    cell_of(notebook, "rss")["outputs"] = [error]
+    room.hand_in("ann.ipynb", notebook)
+    assert room.grade()["ann"]["status"] == status
+
+
+def test_a_function_whose_helper_a_restart_lost_goes_to_review(room):
+    cells = {"rss": "square = 1\nanswer = 1\ndel square", "code": "answer = lambda y, m: square(y)"}
+    assert "defines square" in sit(room.course, "ann", cells)["code"].doubt
+
+
+def test_an_equation_for_a_formula_and_an_early_rounding_earn_their_credit(room):
+    equation = (
+        "n, phi = sp.symbols('n phi')\nanswer = sp.Eq(sp.Symbol('c'), -n*sp.log(2*sp.pi*phi)/2)"
+    )
+    assert sit(room.course, "ann", {"constant": equation})["constant"].decided == 1
+    assert credit(Number("x", answer=[99.558, 121.015], decimals=4), [99.6, 121.0]) == 0.75
+    coarse = sit(room.course, "ann", {"rss": "answer = float(f'{errors @ errors:.2g}')"})["rss"]
+    assert coarse.decided != 0
+
+
+@pytest.mark.parametrize("formula", ["9^9^9^9 n", "n + " * 5000 + "phi"], ids=["tower", "long"])
+def test_an_enormous_formula_goes_to_review(room, formula):
+    result = sit(room.course, "ann", {"constant": f"answer = {formula!r}"})["constant"]
+    assert result.decided is None and result.answer.startswith("answer = ")
+
+
+@pytest.fixture(scope="module")
+def spring(tmp_path_factory):
+    return Course(assign("likelihood", tmp_path_factory.mktemp("spring"), seed="fair"))
+
+
+RSS = "rss = np.sum((length - m0*load - b0)**2)\nanswer = rss"
+
+
+def using(function):
+    return {
+        "loglik-function": f"{function}\nell = answer",
+        "maker-rss": RSS,
+        "maker-loglik": "answer = ell(rss, load.size, sigma)",
+        "worse-sensor": "answer = ell(rss, load.size, 2*sigma) - ell(rss, load.size, sigma)",
+    }
+
+
+def test_a_wrong_function_that_cannot_be_read_leaves_it_to_a_person(spring):
+    looped = "def answer(rss, n, sd):\n for _ in [1]:\n  return -n*np.log(sd) - rss/sd"
+    marks = sit(spring, "ann", using(looped))
+    assert [m.decided for m in marks.values()] == [0, 1, None, None]
+
+
+def test_a_function_that_does_no_work_earns_nothing_later_by_itself(spring):
+    marks = sit(spring, "ann", using("answer = lambda rss, n, sd: rss"))
+    assert [m.decided for m in marks.values()] == [0, 1, None, None]
+
+
+def test_two_slips_that_share_nothing_cost_twice_and_need_no_review(spring):
+    cells = {"maker-rss": "answer = 1.2345", "maker-loglik": "answer = -2.3456"}
+    cells |= {"score": "answer = '2(Sxx - c Sxy)/(phi c^3)'", "price": "answer = 'R - phi log(k)'"}
+    assert [m.decided for m in sit(spring, "ann", cells).values()] == [0, 0, 1, 1]
+
+
+def test_the_cell_that_starts_a_first_edition_notebook_relates_no_answers(room):
+    notebook = room.answered("ann")
+    rerecord(cell_of(notebook, "rss"), values=[1.2345])
+    rerecord(cell_of(notebook, "code"), values=[1.2345])
+    room.hand_in("ann.ipynb", notebook)
+    assert room.grade()["ann"]["code"] == "0"
+
+
+WORKING = [
+    "sum(-(e_i - d)²/(2φ), i) + sum(e_i²/(2φ), i)",
+    "sum(2 d e_i - d², i)/(2φ)",
+    "n d (2 ebar - d)/(2φ)",
+]
+
+
+@pytest.mark.parametrize(
+    ("lines", "points", "statuses"),
+    [
+        (WORKING, 3, "proved proved proved"),
+        (WORKING[-1:], 0, "proved"),
+        (WORKING[:1], 1.5, "proved"),
+        (
+            [WORKING[0], "sum(d e_i - d², i)/(2φ)", "n d (ebar - d)/(2φ)"],
+            1.5,
+            "proved refuted proved",
+        ),
+        ([WORKING[0], "sum(2 d r_i - d², i)/(2φ)", WORKING[2]], None, "proved unread"),
+    ],
+)
+def test_working_is_marked_line_by_line(spring, lines, points, statuses):
+    result = sit(spring, "ann", {"pointer": f"answer = {lines!r}"})["pointer"]
+    assert result.decided == points
+    assert [line["status"] for line in result.lines] == statuses.split()
+    assert result.answer == "\n".join(lines) and "ebar" in result.right
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "return open('ran', 'w')",
+        "return np.save('ran', y)",
+        "return y.tofile('ran')",
+        "return 9**9**9**9",
+        "return answer(y, mean)",
+        "return np.diag(np.diag(y, 10**9))",
+        "y = np.append(y, y)\n " * 40 + "return y",
+        "y = [y, y]\n " * 40 + "return np.array(y)",
+    ],
+    ids=range(8),
+)
+def test_reading_a_function_runs_nothing_and_ends(room, tmp_path, monkeypatch, body):
+    monkeypatch.chdir(tmp_path)
+    form = room.course.paper("").questions["code"].form
+    assert read_function([f"def answer(y, mean):\n {body}"], {}, form, [5.0]) is None
+    assert not list(tmp_path.glob("ran*"))
+    assert read_function(["def answer(y, mean):\n return y @ y"], {}, form, [5.0])
+
+
+@pytest.mark.parametrize("name", ["likelihood", "inference", "assumptions", "practice"])
+def test_no_mark_of_the_first_release_falls(name, tmp_path):
+    with tarfile.open(FORMAT_1 / "four-courses.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    course = Course(tmp_path / name / "course")
+    for row in read_csv(tmp_path / name / "grades.csv"):
+        content = (tmp_path / name / "inbox" / f"{row['id']}.ipynb").read_bytes()
+        for label, result in mark(course, read_submission(content)).items():
+            assert result.points is None or result.decided >= float(row[label]), (row["id"], label)

@@ -17,7 +17,7 @@ from gausslik.questions.exercises import run_cell
 from gausslik.questions.question import Indistinct
 
 SHIPPED = Path(__file__).parent / "assignments"
-NAMES = ("likelihood", "inference", "assumptions", "practice")
+NAMES = ("likelihood", "inference", "assumptions", "practice", "laboratory")
 ROLES = ("data", "question", "solution")
 
 

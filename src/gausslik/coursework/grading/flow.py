@@ -31,7 +31,7 @@ def lines_behind(cells: list[str]) -> list[set[Line]]:
                 recorded |= lines
             for name in sets:
                 own = {(place, statement.lineno, name)}
-                behind[name] = set() if _declares(statement) else lines | own
+                behind[name] = set() if name == "work" or _declares(statement) else lines | own
         found.append(recorded)
     return found
 

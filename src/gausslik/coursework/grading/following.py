@@ -42,6 +42,7 @@ class Follower:
         self.own: dict[str, tuple[Record, Verdict]] = {}  # with its verdict against the key
         self.astray: list[str] = []  # the questions whose answers are not the key's
         self.paid: dict[str, str] = {}  # the listed mistake that each was charged for
+        self.strange = 0  # how many numbers are wrong in no way that we know
         self._carried: dict[str, list[Carried]] = {}
 
     def judge(self, question: Question, record: Record) -> tuple[Verdict, str]:
@@ -60,24 +61,36 @@ class Follower:
             self.paid[label] = first.mistake or ""
         near = ""
         for following, route in self._routes(label):
+            if isinstance(following, Number) and not _is_near(following, record):
+                continue  # which spares working out every way to round each of its answers
             second = judge(following, record, self.course.edition)
             if second.correct:
                 self.paid.pop(label, None)
                 given = self._titles(route.origins)
-                doubt = f"follows from {route.shortcut}, which may have made it much easier"
                 verdict = Verdict(True, f"Correct, given your answer to {given}.", credit=1.0)
-                return verdict, doubt if route.shortcut else ""
+                return verdict, self._unearned(route)
             if excused := self._paid_for(following, second):
                 return excused, ""
             if is_listed(following, second):
                 if label not in self.paid or second.credit > best.credit:
                     self.paid[label], best = second.mistake or "", max(second, best, key=_credit)
-            elif second.credit and is_rounding(following.cases[0], record.values or [], 3):
+            elif second.credit and is_rounding(following.known[0], record.values or [], 3):
                 best = max(best, second, key=_credit)
             elif second.credit:  # among so many routes, even a copied number may come near
                 near = f"is near what follows from the answer to {', '.join(route.origins)}"
-        explained = best.credit or label in self.paid
-        return best, "" if explained else near or self._suspicion(label)
+        if best.credit or label in self.paid:
+            return best, ""
+        self.strange += isinstance(question, Number)
+        return best, near or self._suspicion(label)
+
+    def _unearned(self, route: Carried) -> str:
+        """Say why an answer that does follow from the student's own may not deserve its marks."""
+        if route.shortcut:
+            return f"follows from {route.shortcut}, which may have made it much easier"
+        numbers = [key for key in self.own if isinstance(self.paper.questions[key], Number)]
+        if self.strange >= 3 and set(numbers) <= set(self.astray):  # as a classmate's would
+            return "follows from numbers of which none fits this id's data"
+        return ""
 
     def _paid_for(self, question: Question, verdict: Verdict) -> Verdict | None:
         """Excuse a listed mistake that was charged in a question which this one goes on from."""
@@ -154,13 +167,9 @@ class Follower:
         elif isinstance(question, Function):
             value = next(m.answer for m in question.mistakes if m.message == verdict.mistake)
         elif isinstance(question, Expression):
-            listed = (str(m.answer) for m in question.mistakes if m.message == verdict.mistake)
-            try:
-                value = question.form.formula(record.text or next(listed, ""))
-            except (BadAnswer, AttributeError):
-                return []
-            needed = set(map(str, question.answer.free_symbols))
-            whole = is_listed(question, verdict) or needed <= set(map(str, value.free_symbols))
+            value = _formula(question, record, verdict)
+            needed = question.names - {str(symbol) for symbol in getattr(value, "free_symbols", ())}
+            whole = is_listed(question, verdict) or not needed
         return [] if value is None else [Carried(value, (label,), "" if whole else label)]
 
     def _ancestors(self, label: str) -> set[str]:
@@ -173,7 +182,8 @@ class Follower:
         if min(places) < 0:
             return []
         both = self._lines[places[0]] & self._lines[places[1]]
-        return list(dict.fromkeys(name for *_, name in sorted(both, reverse=True)))
+        names = list(dict.fromkeys(name for *_, name in sorted(both, reverse=True)))
+        return [name for name in names if name != "answer"] or names
 
     @cached_property
     def _lines(self) -> list[set[flow.Line]]:
@@ -181,6 +191,26 @@ class Follower:
 
     def _titles(self, labels: tuple[str, ...]) -> str:
         return " and ".join(f"“{self.course.handout['titles'][label]}”" for label in labels)
+
+
+def _formula(question: Expression, record: Record, verdict: Verdict) -> Any:
+    """Return a student's formula, if it is a listed mistake or its text gives its values."""
+    for known in question.mistakes:
+        if known.message == verdict.mistake:
+            return question.formula(known.answer)
+    try:
+        values = question.form.read(record.text).values
+    except BadAnswer:
+        return None
+    same = np.allclose(values, record.values or [], 1e-6, 0, equal_nan=True)
+    return question.formula(record.text) if same else None
+
+
+def _is_near(question: Number, record: Record) -> bool:
+    return any(
+        case.matches(record.values or [], [abs(x) / 100 for x in case.values])
+        for case in question.known
+    )
 
 
 def _credit(verdict: Verdict) -> float:

@@ -21,14 +21,15 @@ def judge(question: Question, record: Record, edition: int = records.EDITION) ->
         return Verdict(False, f"Not in the right form. {clean(record.problem, 500)}")
     if not fits(question, record):
         return Verdict(False, "The recorded answer does not fit the question.")
-    reading = Reading(record.values, [clean(name, 100) for name in record.used])
+    reading = Reading(record.values, [clean(name, 100) for name in record.used], clean(record.text))
     verdict = question.judge(reading)
-    if verdict.correct or is_listed(question, verdict):
+    if verdict.correct or any(case.matches(record.values) for case in question.known):
         return verdict
-    for case in question.cases[: 1 + len(question.mistakes)]:
+    for case in question.known:
         if _only_rounded(question, case, record.values):
             return question.judge(replace(reading, values=list(case.values)))
-    if isinstance(question, Number) and _is_close(question.cases[0], record.values, edition):
+    close = isinstance(question, Number) and _is_close(question.known[0], record.values, edition)
+    if close and verdict.credit < 0.75:
         advice = f"Keep more digits as you work: the question asks for {question.form.wanted}."
         return Verdict(False, f"Close. {advice}", credit=0.75)
     return verdict
@@ -36,7 +37,7 @@ def judge(question: Question, record: Record, edition: int = records.EDITION) ->
 
 def fits(question: Question, record: Record) -> bool:
     """Say whether the question's form can have made these values."""
-    values, right = record.values or [], question.cases[0].values
+    values, right = record.values or [], question.known[0].values
     if question.form.type in ("choice", "derivation"):
         return all(isinstance(value, str) for value in values)
     allowed = not set(record.used) & set(getattr(question.form, "forbid", ()))

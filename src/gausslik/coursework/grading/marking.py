@@ -93,7 +93,7 @@ def _recorded(
     if isinstance(question, Function) and record.used and verdict.credit:
         doubt = f"only calls gausslik's own {clean(record.used[0], 100)}"
     if isinstance(question, Number) and not verdict.credit and not verdict.mistake:
-        coarse = is_rounding(question.cases[0], record.values, 2)
+        coarse = is_rounding(question.known[0], record.values, 2)
         doubt = "right to two figures, but given to no more" if coarse else doubt
     if item.type in ("function", "expression"):
         given = clean(record.text) or _written_in(item, answer)
@@ -103,10 +103,10 @@ def _recorded(
         given = clean(describe(item.type, record.values), 300)
     lines = [
         {"text": clean(step["text"], 500), "status": step["status"], "note": step["why"]}
-        for step in getattr(verdict, "steps", ())
+        for step in verdict.steps
     ]
     points = round(verdict.credit * item.points, 6)
-    return Mark(points, verdict, given, doubt or getattr(verdict, "doubt", ""), lines=lines)
+    return Mark(points, verdict, given, doubt or verdict.doubt, lines=lines)
 
 
 def _without_record(
@@ -161,7 +161,7 @@ def _by_hand(item: Item, answer: Answer) -> Mark:
 
 
 def _right(question: Question) -> str:
-    values = list(question.cases[0].values)
+    values = list(question.known[0].values)
     if question.form.type == "expression":
         return _formula(question.answer)
     if question.form.type == "derivation":

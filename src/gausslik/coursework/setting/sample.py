@@ -42,7 +42,7 @@ def answered(course: Course, student: str, slips: dict[str, int] | None = None) 
             elif isinstance(question, Written):
                 values, cell["source"][:-1] = [_WRITTEN], [f"answer = {_WRITTEN!r}\n"]
             else:
-                values = list(question.cases[0 if slip is None else slip + 1].values)
+                values = list(question.known[0 if slip is None else slip + 1].values)
                 if isinstance(question, Expression):
                     text = _text(
                         question.answer if slip is None else question.mistakes[slip].answer
@@ -96,8 +96,9 @@ def sample_class(folder: str | Path, out: str | Path, size: int = 30) -> Path:
             notebook = answered(course, student[:-1] if accident == 1 else student, slips)
             for cell in notebook["cells"] if accident == 2 else ():
                 cell.get("outputs", []).clear()
+            late = "_LATE" if number % 25 == 0 else ""
             name, content = (
-                f"student{number}_{5000 + number}_{9000 + number}_hw",
+                f"student{number}{late}_{5000 + number}_{9000 + number}_hw",
                 json.dumps(notebook),
             )
             if accident == 3:

@@ -14,6 +14,7 @@ from gausslik.coursework.student.plot import PlotForm
 from gausslik.coursework.student.written import TextForm
 from gausslik.questions.forms import AnswerForm, ChoiceForm, FunctionForm, NumberForm
 from gausslik.questions.formulas import ExpressionForm
+from gausslik.questions.working import DerivationForm
 
 FORMAT = 1  # of course folders, handouts and records
 EDITION = 2  # of handouts. The first carried no package, and its records held no text
@@ -29,7 +30,7 @@ TOO_LARGE = "If you leave it as it is, a person will mark it."
 
 CALL = re.compile(r"""\bwork\.record\(\s*["']([\w-]{1,100})["']""")
 
-_FORMS = (NumberForm, ChoiceForm, FunctionForm, ExpressionForm, TextForm, PlotForm)
+_FORMS = (NumberForm, ChoiceForm, FunctionForm, ExpressionForm, DerivationForm, TextForm, PlotForm)
 
 
 @dataclass(frozen=True)

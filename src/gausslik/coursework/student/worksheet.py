@@ -15,7 +15,7 @@ import numpy as np
 
 from gausslik.coursework.student import records
 from gausslik.coursework.student.records import UNANSWERED
-from gausslik.questions.forms import BadAnswer, NoAnswer
+from gausslik.questions.forms import BadAnswer, NoAnswer, TooLarge
 
 LIBRARIES = ("numpy", "scipy", "pandas", "sympy", "matplotlib", "formulaic")
 NO_ID = (
@@ -23,6 +23,7 @@ NO_ID = (
     "Type your id in the first code cell, then run every cell again."
 )
 LEFT_OVER = "This cell does not set `answer`, which is left from another run. Check its spelling."
+_RECORDED = "It is recorded, but look again."
 _OLD_ID = "You have changed STUDENT_ID since your data were made. Run every cell again."
 
 
@@ -130,17 +131,21 @@ class Worksheet:
             raise ValueError("Run the cell that makes your data first, then this one again.")
         cell = records.source_digest(self.cell)
         record = records.Record(self.seed, self.student, self.data, label, cell, time.time())
+        form, advice = self.forms[label], ""
         try:
             self._refuse_left_over(label)
-            reading = self.forms[label].read(answer)
-            text = getattr(reading, "text", "") if self.keeps_text else ""
+            reading = form.read(answer)
+            text = reading.text if self.keeps_text else ""
             record = replace(record, values=reading.values, used=list(reading.used), text=text)
-            message = f"Recorded: {text or describe(self.forms[label].type, reading.values)}"
+            message = f"Recorded: {describe(form.type, reading.values)}\n{reading.note}".strip()
+            if form.type == "derivation" and reading.note:  # a line is unreadable, or it leaps
+                advice = f"{_RECORDED} {reading.note}"
         except NoAnswer:
             record, message = replace(record, problem=UNANSWERED), UNANSWERED
         except BadAnswer as error:
-            record, message = replace(record, problem=str(error)), f"Not recorded. {error}"
-        self.states[label] = record.problem
+            problem = f"{error} {records.TOO_LARGE}" if isinstance(error, TooLarge) else str(error)
+            record, message = replace(record, problem=problem), f"Not recorded. {problem}"
+        self.states[label] = record.problem or advice
         return record.output(f"{message}\n{self._warning()}".strip())
 
     def _refuse_left_over(self, label: str) -> None:
@@ -163,14 +168,14 @@ class Worksheet:
                 "the notebook was started or interrupted. Choose Run All, and look here again."
             )
         elif amiss:
-            verdict = "NOT READY to hand in, unless you mean to leave these questions unanswered."
+            verdict = "NOT READY to hand in, unless you mean to leave these questions as they are."
         else:
             verdict = (
                 "READY to hand in. SAVE the notebook, with its outputs, and hand in that file."
             )
         lines = [verdict]
         if self.states:
-            done = len(self.forms) - len(waiting) - len(amiss)
+            done = sum(not why or why.startswith(_RECORDED) for why in self.states.values())
             lines.append(f"{done} of {len(self.forms)} answers were recorded in this run.")
         lines += [f"  Still to do: {self.titles[label]}. {why}" for label, why in amiss.items()]
         lines += [
