@@ -251,7 +251,7 @@ def _where(number: int, label: str | None) -> str:
 
 def _parts(step: Written) -> tuple[str, str, str]:
     """Return a step's relation, line and reason."""
-    parts = list(step) if isinstance(step, tuple | list) else [step]
+    parts: list[Any] = list(step) if isinstance(step, tuple | list) else [step]
     if parts and all(isinstance(part, str) for part in parts):
         relation, line = leading_relation(parts[0])
         rest = [line, *parts[1:]] if line.strip() or not parts[0].strip() else parts[1:]

@@ -79,10 +79,6 @@ class NumberForm(AnswerForm):
         return _describe(self.shape) + (f", to at least {self.rounding}" if self.rounding else "")
 
     def _read(self, answer: Any) -> Reading:
-        if isinstance(answer, str):
-            from gausslik.questions.formulas import numbers_in  # late, for it loads sympy
-
-            answer = numbers_in(answer)
         return Reading(_numbers(answer, self.shape, "Your answer is"))
 
 

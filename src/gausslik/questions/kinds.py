@@ -51,6 +51,13 @@ class Number(Question):
             )
         super().__init__(label, NumberForm(shape_of(answer), rounding), answer, mistakes, points)
 
+    def _read(self, answer: Any) -> Reading:
+        if isinstance(answer, str):
+            from gausslik.questions.formulas import numbers_in  # late, for it loads sympy
+
+            answer = numbers_in(answer)
+        return self.form.read(answer)
+
     def _values(self, answer: Any) -> list[float]:
         values = super()._values(answer)
         if not all(map(math.isfinite, values)):

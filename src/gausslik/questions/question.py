@@ -94,11 +94,14 @@ class Question:
     def check(self, answer: Any) -> Verdict:
         """Return the verdict on an answer, whatever it is."""
         try:
-            return self.judge(self.form.read(answer))
+            return self.judge(self._read(answer))
         except NoAnswer:
             return UNANSWERED
         except BadAnswer as error:
             return Verdict(False, f"Not in the right form. {error}")
+
+    def _read(self, answer: Any) -> Reading:
+        return self.form.read(answer)
 
     def judge(self, reading: Reading) -> Verdict:
         """Return the verdict on an answer's values."""

@@ -7,8 +7,7 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from gausslik.algebra import Notation, NotationError
-from gausslik.algebra.language.lines import Line, read_line, split_lines
-from gausslik.algebra.language.outline import outline
+from gausslik.algebra.language.lines import Line, count_steps, read_line, split_lines
 from gausslik.algebra.language.parser import parse
 from gausslik.algebra.language.syntax import Undeclared, tidy, typed
 from gausslik.algebra.language.typeset import typeset
@@ -90,10 +89,6 @@ class DerivationForm(AnswerForm):
         names = ", ".join(map(typed, self.names.vocabulary.names))
         return tidy(f"{error.name} is not one of this question's names: {names}. {error.hint}")
 
-    def steps_in(self, lines: Sequence[Line]) -> int:
-        """Count the lines that are more than an earlier one in another order."""
-        return len({outline(line.tree, self.names.vocabulary) for line in lines}) - 1
-
     def _read(self, answer: Any) -> Reading:
         parts = list(answer) if isinstance(answer, list | tuple) else [answer]
         parts = [_line(part) for part in parts if part is not ...]
@@ -102,7 +97,10 @@ class DerivationForm(AnswerForm):
         if not (texts := split_lines(parts)):
             raise NoAnswer
         lines, note = self.lines(texts)
-        if not note and self.steps_in([line for _, line in lines]) < self.steps:
+        if (
+            not note
+            and count_steps([line for _, line in lines], self.names.vocabulary) < self.steps
+        ):
             note = f"The question asks for at least {self.steps} steps." if self.steps > 1 else ""
         return Reading(list(texts), note=note)
 

@@ -136,6 +136,11 @@ def first_lines(text: str, vocabulary: Vocabulary, continued: bool) -> list[Line
     return [first, *(read_line("=>".join(arrows), vocabulary, [first]) if arrows else [])]
 
 
+def count_steps(lines: Sequence[Line], vocabulary: Vocabulary) -> int:
+    """Count the lines after the first that are more than an earlier one in another order."""
+    return len({outline(line.tree, vocabulary) for line in lines}) - 1
+
+
 def is_readable(text: str, vocabulary: Vocabulary) -> bool:
     try:
         parse(text, vocabulary)

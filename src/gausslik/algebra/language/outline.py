@@ -46,7 +46,7 @@ class _Outliner:
         if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add | ast.Sub):
             second = sign if isinstance(node.op, ast.Add) else -sign
             return self.terms(node.left, sign, bound) + self.terms(node.right, second, bound)
-        number, factors, matrices = Fraction(sign), [], []
+        number, factors, matrices = Fraction(sign), list[Outline](), list[Outline]()
         for part, power in _factors(node, 1):
             if isinstance(part, ast.Constant) and (power > 0 or Fraction(str(part.value))):
                 number *= Fraction(str(part.value)) ** power
