@@ -264,6 +264,10 @@ def test_a_line_is_never_taken_for_a_reason(s):
 def test_the_advice_on_an_expectation_leads_to_a_proof():
     with pytest.raises(NotationError, match='random="X"'):
         Notation(real="a b X").attempt("Var(a*X + b)", "a*Var(X)")
+    random = Notation(real="a b X", random="X")
+    assert random.attempt("E(a*X + b)", "a*E(X) + b").statuses == ["proved"]
+    assert random.attempt("Var(a*X + b)", "a**2*Var(X)", "a*Var(X)").statuses[1:] == ["refuted"]
+    assert random.check("factorial(n + 1) = (n + 1) n!")
     mine = Notation(real="a b X", functions="E").attempt("E(a*X + b)", "a*E(X) + b")
     assert "leave it out" in mine.rows[0].counterexample
 
@@ -288,3 +292,16 @@ def test_a_failed_declaration_changes_nothing(s):
     with pytest.raises(NotationError, match="states a moment"):
         s.declare(real="x", moments=["m = 1"])
     assert (s.export(), s.vocabulary) == before
+
+
+def test_a_condition_is_shown_at_the_step_that_needs_it():
+    shown = Notation(real="a b x").derive("a*x - b = 0", "a*x = b", "x = b/a")
+    assert shown.conditions == ((), (r"a \ne 0",))
+    assert shown.note.endswith(r"Step 2 needs $a \ne 0$.")
+
+
+def test_only_the_moments_of_what_is_averaged_are_shown():
+    r = Notation(real="a b", independent="X Y Z", moments=["E(X) = a", "E(Y) = b", "E(Z) = 1"])
+    note = r.derive("E(X*Y)", "a*b").note
+    assert note.endswith(r"$\operatorname{E}(Y) = b$ and independent $X, Y$.")
+    assert "Z" not in note and "E" not in r.derive("X + X", "2*X").note

@@ -181,3 +181,9 @@ def test_any_mixture_of_lines_is_marked_the_same_after_export():
         assert verdict == again.check(working)
         assert 0 <= verdict.credit <= 1
         assert not (verdict.credit == 1 and false & set(working))
+
+
+def test_a_condition_is_shown_with_the_verdict():
+    lines = ["a m = b", "m = b/a"]
+    verdict = Derivation("x", notation=s, start="a m - b = 0", answer=lines).check(lines)
+    assert verdict.message == r"Correct. It needs $a \ne 0$."

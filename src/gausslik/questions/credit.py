@@ -168,9 +168,7 @@ class Marking:
         return f"Every step holds{self._needs(' if')}, but the goal is not reached{goal}."
 
     def _needs(self, opening: str = "") -> str:
-        needed = dict.fromkeys(
-            f"${c}$" for step in self.steps for c in getattr(step.decision, "conditions", ())
-        )
+        needed = dict.fromkeys(f"${c}$" for step in self.steps for c in step.decision.conditions)
         listed = " and ".join(needed)
         return listed and (f"{opening} {listed}" if opening else f" It needs {listed}.")
 

@@ -221,7 +221,7 @@ class Derivation(Question):
             "latex": typeset(step.line.tree, self.scheme.vocabulary),
             "status": step.status,
             "why": step.why,
-            "conditions": list(getattr(decision, "conditions", ())),
+            "conditions": list(step.decision.conditions),
         }
 
     def _exported(self) -> dict[str, Any]:
