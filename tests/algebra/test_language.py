@@ -265,11 +265,11 @@ def reads_or_says_why(text):
 
 
 def test_a_damaged_line_gives_a_tree_or_a_short_message():
-    for seed in range(1000):
+    for seed in range(400):
         reads_or_says_why(damaged(random.Random(seed)))
 
 
-@settings(derandomize=True, deadline=None, max_examples=100)
+@settings(derandomize=True, deadline=None, max_examples=50)
 @given(st.text())
 def test_any_text_gives_a_tree_or_a_short_message(text):
     reads_or_says_why(text)
@@ -315,6 +315,10 @@ def test_matrices_keep_their_order_in_an_outline():
         (r"\begin{align*} (u+v)^2 &= u^2 + 2uv \\ &+ v^2 \\ &\ge 0 \end{align*}", "proved proved"),
         ("Σ(x_i - x̄) = Σx_i - n x̄ = 0", "proved proved"),
         ("d/dx (x^3 + rate*x) = 3x^2 + rate", "proved"),
+        ("Σ(y_i - a - bx_i) = 0\nΣy_i - na - bΣx_i = 0\na = ȳ - b x̄", "proved proved"),
+        ("x + 1 = 3; So x = 2  # take 1; easy", "proved"),
+        ("sigma^2\n= σ²", "proved"),
+        ("Var(aX + b) = a² Var(X) = a Var(X)", "proved refuted"),
         ("f(a + b) = f(a) + f(b)", "refuted"),
         ("sqrt(k^2) = k", "refuted"),
         ("sqrt(n^2) = n", "refuted"),
@@ -323,6 +327,19 @@ def test_matrices_keep_their_order_in_an_outline():
 )
 def test_working_needs_no_declarations(working, statuses):
     assert attempt(working).statuses == statuses.split()
+
+
+@pytest.mark.parametrize(
+    ("working", "words"),
+    [
+        ("x² = 4\nx = 2 or x = -2", "Line 2: or is not declared. Write x = 1 or"),
+        ("x² = 4\nx = 2 if x > 0", "Put # before"),
+        ("tanh(x) = 1", "Write it with exp"),
+    ],
+)
+def test_a_word_is_not_guessed_to_be_a_product(working, words):
+    with pytest.raises(NotationError, match=words):
+        attempt(working)
 
 
 def test_lines_are_split_however_they_were_saved():

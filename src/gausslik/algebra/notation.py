@@ -96,7 +96,7 @@ class Notation:
         latex: Mapping[str, str] | None = None,
     ) -> None:
         """Add names, with the arguments of ``Notation``. A name declared again changes meaning."""
-        names = {kind: value for kind, value in locals().items() if value and kind != "self"}
+        names = {kind: value for kind, value in dict(locals()).items() if value and kind != "self"}
         names = json.loads(json.dumps(names, default=_as_plain))
         self._adopt(declared_in(self._vocabulary, names), names.get("latex", {}))
         self._history.append({"declare": names})
@@ -200,7 +200,8 @@ class Notation:
         for number, line in enumerate(texts, 1):
             try:
                 if lines:
-                    lines += read_line(line, self._vocabulary, lines)
+                    repeat = Line("==", lines[-1].tree, lines[-1].text)
+                    lines += read_line(line, self._vocabulary, lines) or [repeat]
                 else:
                     lines = first_lines(line, self._vocabulary, continued)
             except NotationError as error:

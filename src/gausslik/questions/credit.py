@@ -4,7 +4,7 @@ import ast
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from gausslik.algebra import Decision
+from gausslik.algebra.decisions import Decision, listed
 from gausslik.algebra.language.lines import Line, count_steps
 from gausslik.algebra.language.outline import outline
 from gausslik.algebra.language.vocabulary import Vocabulary
@@ -168,9 +168,10 @@ class Marking:
         return f"Every step holds{self._needs(' if')}, but the goal is not reached{goal}."
 
     def _needs(self, opening: str = "") -> str:
-        needed = dict.fromkeys(f"${c}$" for step in self.steps for c in step.decision.conditions)
-        listed = " and ".join(needed)
-        return listed and (f"{opening} {listed}" if opening else f" It needs {listed}.")
+        needed = [*dict.fromkeys(c for step in self.steps for c in step.decision.conditions)]
+        if not needed:
+            return ""
+        return f"{opening} {listed(needed)}" if opening else f" It needs {listed(needed)}."
 
 
 def _kind(line: Line) -> bool:

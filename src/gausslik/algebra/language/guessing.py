@@ -8,13 +8,13 @@ from typing import Any
 from .spelling import GREEK, JOIN
 from .syntax import CONSTANTS, MOMENTS, called, items, names_in, typed
 from .tokens import tokenize
-from .words import FUNCTIONS, PREFIXES, letters
+from .words import FUNCTIONS, HINTS, PREFIXES, letters
 
 _KNOWN = sorted({*GREEK.values(), "eps", "lam", *PREFIXES, "ln"}, key=len, reverse=True)
 _NAME = re.compile(
     rf"({'|'.join(_KNOWN)}|[A-Z]{{3,}}|[^\W\d_])((?:_?(?:hat|bar|tilde|star))?)(_?\d+|_[^\W_]+)?"
 )
-_OPERATOR = re.compile(r"(sum|prod|int|argmax|argmin)(_.*)?$|(Sigma|Pi)(_[ijk]?)?")
+_OPERATOR = re.compile(r"(sum|prod|int|argmax|argmin)(_.*)?")
 
 
 def guess_names(lines: Sequence[str]) -> dict[str, list[str]]:
@@ -45,12 +45,16 @@ def guess_names(lines: Sequence[str]) -> dict[str, list[str]]:
 
 
 def _names(typed_word: str, following: str) -> list[tuple[str, str]]:
+    if len(factors := re.split(f"[ΣΠ](?:_{JOIN}?[ijk])?", typed_word)) > 1:
+        return [found for factor in factors if factor for found in _names(factor, following)]
     word = "".join(letters(typed_word))
+    if word[1:] and word in HINTS:
+        return []
     called_here = following in ("(", "[", "{")
     if word in CONSTANTS or word.startswith(("_", "log_")) or (word in FUNCTIONS and called_here):
         return []
-    if (operator := _OPERATOR.match(word)) and (operator[1] or typed_word[0] in "ΣΠ"):
-        word = word[operator.end() :]
+    if _OPERATOR.fullmatch(word):
+        return []
     if JOIN not in typed_word:  # x_iy_i
         word = re.sub(r"_([ijk])(?=[^\W\d_]+_)", r"_\1 ", word)
     parts = _NAME.findall(word)

@@ -14,6 +14,7 @@ from .vocabulary import Vocabulary
 
 _ARROW = re.compile(
     r"<=+>|=+>|->|[⇔⟺⇒⟹→∴]|\\(?:iff|implies|therefore|(?:Long|L|R)\w*arrow)(?![a-zA-Z])"
+    r"|^(?i:so|then|hence|thus|therefore)[,:]? (?![-+*/=<>^] )"
 )
 _RELATION = re.compile(r"[\s$&]*([<>=!]=|[=<>≤≥≠]|\\(?:leq?|geq?|neq?)(?![a-zA-Z]))")
 _LABEL = re.compile(r"([^-+*=<>!]{1,40}?)(?::=|≔|==?)(.+)", re.DOTALL)
@@ -38,6 +39,7 @@ def split_lines(working: str | Sequence[str]) -> list[str]:
     text = working if isinstance(working, str) else "\n".join(working)
     text = lost_backslashes(text.lstrip("\ufeff"))
     text = re.sub(r"\\(begin|end)\{\w+\*?\}|\$\$|```|\\[\[\]]", "", text.replace("\\\\", "\n"))
+    text = re.sub(r"(?m)^[^#\n]*", lambda maths: re.sub(r"(?<!\\);", "\n", maths[0]), text)
     lines: list[list[str]] = []
     for row in re.split(r"[\r\n]", text):
         maths, _, reason = map(tidy, row.replace("&&", "#").partition("#"))

@@ -31,13 +31,18 @@ PREFIXES = ("log", "exp", "sqrt", "sin", "cos", "tan", "trace", "det")
 
 _OPERATORS = {"sum": "∑", "Σ": "∑", "prod": "∏", "Π": "∏", "int": "∫"}
 _OPERATORS |= {"argmax": "argmax", "argmin": "argmin"}
-_HINTS = {
+# Words that are never a product, with what to write instead.
+HINTS = {
     "E": "An expectation takes brackets, as in E(X).",
     "C": "A binomial coefficient is binomial(n, k).",
     "for": "Write a sum as sum(x[i], i, 1, n).",
     "lim": "The checker has no limits.",
     "or": "Write x = 1 or x = 2 as (x - 1)*(x - 2) = 0.",
-    **dict.fromkeys(["and", "so", "then", "since", "because"], "Put # before any words."),
+    **dict.fromkeys(["sinh", "cosh", "tanh"], "Write it with exp."),
+    **dict.fromkeys(
+        ["and", "but", "if", "let", "so", "the", "then", "since", "because", "where", "with"],
+        "Put # before any words.",
+    ),
 }
 _SAME_LETTER = {"lambda": "lam", "varepsilon": "eps", "epsilon": "eps", "varphi": "phi"}
 _ACCENT = "hat|bar|tilde|star|prime"
@@ -147,7 +152,7 @@ class Words:
             return None
         if tokens := self._piece(whole, following):
             return tokens
-        if whole in _LETTER_NAMES or whole in FUNCTIONS:
+        if whole in _LETTER_NAMES or whole in FUNCTIONS or whole in HINTS:
             return None
         # The best two readings of each tail, which is enough to notice a tie.
         tails: dict[int, list[list[list[Token]]]] = {len(pieces): [[]]}
@@ -270,8 +275,8 @@ class Words:
     def _hint(self, name: str) -> str:
         if (found := re.fullmatch(r"(\D+)(\d+)", name)) and self.known(found[1]):
             return f"Did you mean {found[1]}^{found[2]} or {found[2]}*{found[1]}?"
-        if name in _HINTS:
-            return _HINTS[name]
+        if name in HINTS:
+            return HINTS[name]
         names = [*map(typed, self.vocabulary.names), *CONSTANTS, *CALLS]
         close = [other for other in names if _key(other).lower() == _key(name).lower()]
         close = close or difflib.get_close_matches(name[:40], names, 1, 0.65 if name[1:] else 1)
