@@ -1,10 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: book test test-built lab outputs lint
+.PHONY: book serve test test-built lab outputs lint
 
 book: .venv/ready
 	$(BIN)/gausslik build
+
+serve: .venv/ready
+	$(BIN)/gausslik serve
 
 test: .venv/ready
 	$(BIN)/pytest -n auto --dist loadfile -m "not built"

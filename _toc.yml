@@ -29,6 +29,13 @@ parts:
       - file: book/14-computing
       - file: book/15-software
       - file: book/16-analysis
+  - caption: "Part V. Going further"
+    numbered: 2
+    chapters:
+      - file: book/17-error-bars
+      - file: book/18-distributions
+      - file: book/19-wrong-model
+      - file: book/20-posterior
   - caption: Using the book
     chapters:
       - file: book/running
