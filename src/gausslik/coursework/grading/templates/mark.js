@@ -54,8 +54,10 @@ function show(card, sent) {
   } else if (active.matches("button")) byId(active.id)?.focus();
 }
 
-async function save() {
-  const fields = unsaved();
+const saveLeft = () => save(document.activeElement); // not the box that is still being typed in
+
+async function save(except) {
+  const fields = unsaved().filter((field) => field !== except);
   const changes = Object.fromEntries(fields.map((f) => [f.dataset.column, [f.defaultValue, f.value]]));
   if (fields.length) await send({ changes }, new Map(fields.map((f) => [f, f.value])));
 }
@@ -116,11 +118,11 @@ for (const kind of ["mousedown", "click"]) {
   });
 }
 document.addEventListener("change", ({ target }) => {
-  if (isField(target)) return later(save);
+  if (isField(target)) return later(saveLeft);
   const queue = target.value;
   if (queue) later(() => save().then(() => send({ queue, row: "" })));
 });
-document.addEventListener("focusout", ({ target }) => isField(target) && !steps.length && later(save));
+document.addEventListener("focusout", ({ target }) => isField(target) && !steps.length && later(saveLeft));
 // A spreadsheet may have saved the sheet meanwhile.
 window.addEventListener("focus", () => byId("place") && later(() => unsaved().length || send({})));
 window.addEventListener("beforeunload", (event) => (steps.length || unsaved().length) && event.preventDefault());
