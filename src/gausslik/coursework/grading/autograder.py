@@ -17,6 +17,7 @@ from gausslik.coursework.grading.assessing import assess, assess_all
 from gausslik.coursework.grading.matching import match
 from gausslik.coursework.grading.results import Result
 from gausslik.coursework.grading.roster import Roster, Student
+from gausslik.coursework.grading.spelling import spelt
 from gausslik.coursework.grading.submission import Submission
 from gausslik.coursework.platforms.gradescope import RUN, SETUP, Gradescope
 from gausslik.edits import write_new
@@ -92,7 +93,7 @@ def results_for(course: Course, submission: Path, users: list[dict[str, Any]]) -
         else:
             output = mark.verdict.message + (f" See {section}." if section else "")
             output += "".join(f"\n{x['text']}  [{x['status']}] {x['note']}" for x in mark.lines)
-            test |= {"score": points, "max_score": item.points, "output": output}
+            test |= {"score": points, "max_score": item.points, "output": spelt(output)}
         tests.append(test)
     return {"score": result.auto(course) or 0, "tests": tests}
 

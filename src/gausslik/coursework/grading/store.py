@@ -5,7 +5,6 @@ import os
 import shutil
 import time
 from collections.abc import Iterable
-from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -37,14 +36,7 @@ def dump(files: list[Result], roster: Roster) -> bytes:
     """Return the marked files and the roster, to which entries can be applied without regrading."""
     kept = [{name: getattr(file, name) for name in _ASSESSED} for file in files]
     content = {"files": kept, "students": roster.students, "holds ids": roster.holds_ids}
-    return json.dumps({"format": records.FORMAT, **content}, default=_plain).encode()
-
-
-def _plain(value: Any) -> dict[str, Any]:
-    kind: Any = (
-        Verdict if isinstance(value, Verdict) else value
-    )  # a Mark holds what a subclass adds
-    return {field.name: getattr(value, field.name) for field in fields(kind)}
+    return json.dumps({"format": records.FORMAT, **content}, default=vars).encode()
 
 
 def load(folder: Path, *, required: bool = True) -> tuple[list[Result], Roster]:
