@@ -1,0 +1,139 @@
+"""Put each step that the book proves to stock sympy, and hold the count on the checking page.
+
+``pytest tests/algebra/test_stock_sympy.py --refresh`` writes that count anew.
+"""
+
+import ast
+import copy
+import re
+from collections import Counter
+from dataclasses import fields, replace
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+import stock
+
+from gausslik import book
+from gausslik.algebra import Notation, chains
+from gausslik.algebra.language.syntax import RELATIONS, written
+
+BOOK = Path(__file__).parents[2] / "book"
+PAGE = BOOK / "checking.md"
+TABLE = re.compile(r"(?<=\n)\| Kind of step .*?\n\n", re.DOTALL)
+
+PROVING = {"derive", "optimise", "optimize", "solve", "claim", "check", "attempt"}
+KINDS = {
+    "identity": ("Two sides are equal", "Does their difference simplify to zero?"),
+    "ordering": ("One side is larger", "Has their difference that sign?"),
+    "equation": ("Two equations or inequalities say the same", "Does each give the other?"),
+    "optimum": ("An optimum", "Is the slope zero there, or do both objectives slope the same way?"),
+}
+
+
+def statements(page):
+    """Yield a page's code, with the results that its prose quotes."""
+    for cell in book.cells(page):
+        quoted = re.findall(r"\{eval\}`([^`]+)`", cell.source)
+        for source in [cell.source] if cell.cell_type == "code" else quoted:
+            yield from ast.parse(source if cell.cell_type == "code" else f"({source})").body
+
+
+def algebra_of(page):
+    """Return the statements that prove something, and those that they need. The rest is slow."""
+    kept, needed = [], set()
+    for statement in reversed(list(statements(page))):
+        nodes = list(ast.walk(statement))
+        calls = {
+            node.attr
+            for node in nodes
+            if isinstance(node, ast.Attribute) and getattr(node.value, "attr", "") != "linalg"
+        }
+        names = [node for node in nodes if isinstance(node, ast.Name)]
+        bound = {node.id for node in names if isinstance(node.ctx, ast.Store)}
+        bound |= {(n.asname or n.name).split(".")[0] for n in nodes if isinstance(n, ast.alias)}
+        bound.add(getattr(statement, "name", None))
+        if calls & (PROVING | {"define", "declare"}) or bound & needed:
+            kept.append(statement)
+            local = bound if isinstance(statement, ast.For | ast.FunctionDef) else set()
+            needed |= {node.id for node in names if isinstance(node.ctx, ast.Load)} - local
+    return ast.Module(kept[::-1], [])
+
+
+def proved_steps(page, monkeypatch):
+    """Run a page's algebra, and return each different step that the checker proves."""
+    found, check = {}, chains.check_step
+
+    def recorded(vocabulary, step, used):
+        decision = check(vocabulary, step, used)
+        if decision.status == "proved":
+            now = {f.name: copy.copy(getattr(vocabulary, f.name)) for f in fields(vocabulary)}
+            lines = [step.before, step.after, *step.given]
+            found[step.relation, *map(written, lines)] = replace(vocabulary, **now), step
+        return decision
+
+    with monkeypatch.context() as patch:
+        patch.setattr(chains, "check_step", recorded)
+        patch.chdir(BOOK)
+        exec(compile(algebra_of(page), page.name, "exec"), {"display": lambda *_: None})
+    return found
+
+
+def table(counts):
+    rows = [["Kind of step", "What sympy is asked", "Steps", "Confirmed"], ["---", "---", "--:", "--:"]]
+    for kind, words in KINDS.items():
+        total = counts[kind, "confirmed"] + counts[kind, "unsettled"]
+        rows.append([*words, total, counts[kind, "confirmed"]])
+    rows.append(["All", "", *(sum(row[k] for row in rows[2:]) for k in (2, 3))])
+    return "".join(f"| {' | '.join(map(str, row))} |\n" for row in rows) + "\n"
+
+
+@pytest.mark.built
+def test_sympy_contradicts_no_proved_step_and_the_page_has_the_count(monkeypatch, request):
+    counts = Counter()
+    for page in sorted(BOOK.glob("*.md")):
+        for lines, (vocabulary, step) in proved_steps(page, monkeypatch).items():
+            verdict = stock.verdict(vocabulary, step)
+            assert verdict != "contradicted", (page.name, lines)
+            counts[stock.kind_of(step), verdict] += 1
+    text = PAGE.read_text(encoding="utf-8")
+    if request.config.option.refresh:
+        PAGE.write_text(text := TABLE.sub(table(counts), text), encoding="utf-8")
+    assert TABLE.search(text)[0] == table(counts), "Run this test with --refresh."
+
+
+@pytest.mark.parametrize(
+    ("claim", "verdict"),
+    [
+        ("sum((y[i] + c)**2, i) = sum(y[i]**2, i) + 2*c*sum(y[i], i) + n*c**2", "confirmed"),
+        ("sum((y[i] + c)**2, i) = sum(y[i]**2, i) + 2*c*sum(y[i], i) + c**2", "contradicted"),
+        ("Var(inv(X.T@X)@X.T@eps) = phi*inv(X.T@X)", "confirmed"),
+        ("Var(inv(X.T@X)@X.T@eps) = phi*X.T@X", "contradicted"),
+        ("Var(eps.T@eps) = 2*n*phi**2", "confirmed"),
+        ("log(phi + 1) = log(phi)", "contradicted"),
+        ("c**2 + phi > 0", "confirmed"),
+        ("c + phi > 0", "unsettled"),
+        ("argmin((c - phi)**2, c) = phi", "confirmed"),
+        ("argmin((c - phi)**2, c) = 2*phi", "unsettled"),
+        ("argmin((c - phi)**2, c) = argmax((c - phi)**2, c)", "unsettled"),
+    ],
+)
+def test_sympy_tells_true_steps_from_false(claim, verdict):
+    s = Notation(
+        real="c",
+        positive="phi",
+        sequences="y",
+        vectors={"eps": "n"},
+        matrices={"X": "n p"},
+        random="eps",
+        normal="eps",
+        moments=["E(eps) = 0", "Var(eps) = phi*eye(n)"],
+    )
+    tree = s._parse(claim)
+    step = SimpleNamespace(
+        before=tree.left,
+        relation=RELATIONS[type(tree.ops[0])],
+        after=tree.comparators[0],
+        given=s.vocabulary.moments,
+    )
+    assert stock.verdict(s.vocabulary, step) == verdict
