@@ -1,4 +1,4 @@
-"""Write a step out at small sizes and put it to sympy as it comes, with none of the prover's rules."""
+"""Write a step out at small sizes, and put it to sympy with none of the prover's rules."""
 
 import ast
 import operator
@@ -9,8 +9,12 @@ import sympy as sp
 
 from gausslik.algebra.language.syntax import RELATIONS, called, free_indices, items
 
-SIZES = [{"n": 3}, {"n": 4}, {"n": 5}, {"n": 2}]  # the first that meets the assumptions; others are 2
-MAX_OPERATIONS = 400  # of an expression for `simplify`, which has no limit of its own
+SIZES = [
+    {"n": 3},
+    {"n": 4},
+    {"n": 5},
+    {"n": 2},
+]  # the first that meets the assumptions; others are 2
 
 OPERATIONS = {
     ast.Add: operator.add,
@@ -74,7 +78,9 @@ class Writer:
         if definition := vocabulary.definitions.get(name):
             if definition.brackets == "[]":
                 return lambda *place: self.apply(definition, place, scope)
-            return self.apply(definition, [self.name(p, scope) for p in definition.parameters], scope)
+            return self.apply(
+                definition, [self.name(p, scope) for p in definition.parameters], scope
+            )
         if name in vocabulary.shapes:
             rows, cols = map(self.size, vocabulary.shapes[name])
             ranks = 1 if vocabulary.shapes[name][1] == "1" else 2
@@ -126,7 +132,9 @@ class Writer:
                 if not (first.is_Integer and last.is_Integer):
                     index = sp.Dummy(integer=True, nonnegative=True)
                     term = self(args[0], scope | {args[1].id: index})
-                    return (sp.summation if name == "sum" else sp.product)(term, (index, first, last))
+                    return (sp.summation if name == "sum" else sp.product)(
+                        term, (index, first, last)
+                    )
                 places = map(sp.Integer, range(first, last + 1))
                 terms = [self(args[0], scope | {args[1].id: k}) for k in places]
                 return sp.Add(*terms) if name == "sum" else sp.Mul(*terms)
@@ -160,7 +168,9 @@ class Writer:
                 matrix = first if isinstance(first, sp.MatrixBase) else sp.Matrix([first])
                 if name == "inv":
                     return matrix.adjugate() / sp.factor(matrix.det())
-                return sp.sqrt((matrix.T * matrix)[0]) if name == "norm" else getattr(matrix, name)()
+                return (
+                    sp.sqrt((matrix.T * matrix)[0]) if name == "norm" else getattr(matrix, name)()
+                )
             case "E":
                 return first.applyfunc(self.mean) if first.is_Matrix else self.mean(first)
             case "Var" | "Cov":
@@ -189,7 +199,9 @@ class Writer:
             return self(body, scope)
         node = by[-1]
         if isinstance(node, ast.BinOp):
-            return self.derivative(body, [*by[:-1], node.left], scope) / (2 * self(node.left, scope))
+            return self.derivative(body, [*by[:-1], node.left], scope) / (
+                2 * self(node.left, scope)
+            )
         name = getattr(node, "value", node).id
         whole, places = self.name(name, scope), {}
 
@@ -237,9 +249,12 @@ class Writer:
             first = next(iter(powers))
             rest, mean = monomial / first, self.moment(first)
             return mean * self.moment(rest) + sp.Add(
-                *((self.moment(first * z) - mean * self.moment(z)) * self.mean(rest.diff(z)) for z in powers)
+                *(
+                    (self.moment(first * z) - mean * self.moment(z)) * self.mean(rest.diff(z))
+                    for z in powers
+                )
             )
-        return sp.Symbol(f"E{degree}[{monomial}]", real=True)
+        return sp.Symbol(f"mean{degree}[{monomial}]", real=True)
 
     def each(self, *trees):
         """Yield every choice of the free indices."""
@@ -255,37 +270,47 @@ def entries(value):
 
 def gaps(left, right):
     left, right = entries(left), entries(right)
-    left, right = (side * max(len(left), len(right)) if side == [0] else side for side in (left, right))
+    left, right = (
+        side * max(len(left), len(right)) if side == [0] else side for side in (left, right)
+    )
     return [sp.S.Zero if a == b else a - b for a, b in zip(left, right, strict=True)]
 
 
 def solved(equations):
-    """Solve each equation for one symbol in which it is linear, the highest moment first."""
-    values = {}
+    """Solve each equation for a symbol in which it is linear, the highest moment first.
+
+    Return the values, and the equations that could not be solved so.
+    """
+    values, left = {}, []
     for gap in equations:
         top = sp.expand(sp.numer(sp.together(gap.xreplace(values))))
-        if top == 0:
-            continue
-        symbols = sorted(top.free_symbols, key=lambda s: ("E" in s.name and "[" in s.name, s.name))
-        linear = (s for s in reversed(symbols) if not top.diff(s).has(s))
-        if (symbol := next(linear, None)) is None:
-            raise Unsettled
-        value = {symbol: sp.cancel(-top.subs(symbol, 0) / top.diff(symbol))}
-        values = {old: rule.xreplace(value) for old, rule in values.items()} | value
-    return values
+        symbols = sorted(top.free_symbols, key=lambda s: (s.name.startswith("mean"), s.name))
+        linear = (
+            s
+            for s in reversed(symbols)
+            if top.as_independent(s, as_Add=True)[1].is_polynomial(s) and not top.diff(s).has(s)
+        )
+        if symbol := next(linear, None):
+            value = {symbol: sp.cancel(-top.subs(symbol, 0) / top.diff(symbol))}
+            values = {old: rule.xreplace(value) for old, rule in values.items()} | value
+        elif top != 0:
+            left.append(top)
+    return values, left
 
 
 def is_zero(gap):
-    if gap.is_rational_function():
-        return sp.cancel(gap) == 0
+    if gap.free_symbols and all(map(is_rational, sp.preorder_traversal(gap))):
+        fractions = sp.field(sorted(gap.free_symbols, key=str), sp.QQ)[0]
+        return not fractions(gap)
     # What stands under a log or a root is taken to be positive.
-    split = sp.expand_log(gap.replace(sp.log, lambda u: sp.log(sp.factor(u))), force=True, factor=True)
-    wide = sp.expand(split, force=True)
-    if wide == 0:
-        return True
-    if sp.count_ops(gap) > MAX_OPERATIONS:
-        return False
-    return any(sp.simplify(form) == 0 for form in (gap, wide))
+    split = gap.replace(sp.log, lambda u: sp.log(sp.factor(u)))
+    wide = sp.expand(sp.expand_log(split, force=True, factor=True), force=True)
+    return wide == 0 or any(sp.simplify(form) == 0 for form in (gap, wide))
+
+
+def is_rational(node):
+    whole_power = node.is_Pow and node.exp.is_Integer
+    return node.is_Add or node.is_Mul or node.is_Rational or node.is_Symbol or whole_power
 
 
 def has_sign(gap, relation, signs):
@@ -293,11 +318,9 @@ def has_sign(gap, relation, signs):
     asked = {">": "positive", ">=": "nonnegative", "<": "negative", "<=": "nonpositive"}
     forms = [gap]
     for known, way in signs:
-        slack = sp.Dummy(**{asked.get(way, "nonzero"): True})
-        try:
-            forms.append(forms[-1].xreplace(solved([known - slack])))
-        except Unsettled:
-            continue
+        if way != "==":
+            slack = sp.Dummy(**{asked.get(way, "nonzero"): True})
+            forms.append(forms[-1].xreplace(solved([known - slack])[0]))
     tidy = (change(form) for form in forms for change in (lambda e: e, sp.factor))
     return any(getattr(form, "is_" + asked.get(relation, "nonzero")) for form in tidy)
 
@@ -308,7 +331,8 @@ def differs(gap, signs):
     for seed in range(3):
         rng = random.Random(seed)
         point = {s: sp.Rational(rng.randint(1, 9), 1 if s.is_integer else 10) for s in symbols}
-        allowed = (sp.Rel(known.subs(point), 0, way) for known, way in signs if known.subs(point).is_comparable)
+        facts = [(known.subs(point), way) for known, way in signs]
+        allowed = (fact.is_comparable and sp.Rel(fact, 0, way) for fact, way in facts)
         parts = [part.subs(point) for part in gap.atoms(sp.log, sp.Pow)]
         if all(holds is sp.true for holds in allowed) and all(part.is_real for part in parts):
             value = gap.subs(point).doit().evalf(30)
@@ -333,22 +357,29 @@ def verdict(vocabulary, step):
         places = [
             place
             for place in write.each(step.before, step.after, *whole)
-            if not any(sp.Rel(gap, 0, way) is sp.false for g in whole for gap, way in write(g, place))
+            if not any(
+                sp.Rel(gap, 0, way) is sp.false for g in whole for gap, way in write(g, place)
+            )
         ]
         if places:
             break
     try:
-        facts = [f for g in step.given if g not in whole for at in write.each(g) for f in write(g, at)]
+        facts = [
+            f for g in step.given if g not in whole for at in write.each(g) for f in write(g, at)
+        ]
         facts += [fact for g in whole for fact in write(g, places[0]) if fact[0].free_symbols]
-        values = solved([gap for gap, way in facts if way == "=="])
-        signs = [(gap.xreplace(values), way) for gap, way in facts if way != "=="]
+        values, left = solved([gap for gap, way in facts if way == "=="])
+        facts = [(gap, way) for gap, way in facts if way != "=="] + [(gap, "==") for gap in left]
+        signs = [(gap.xreplace(values), way) for gap, way in facts]
         found = {
             compare(write(step.before, at), step.relation, write(step.after, at), values, signs)
             for at in places
         }
     except Unsettled:
         return "unsettled"
-    return next((word for word in ("contradicted", "unsettled", "confirmed") if word in found), "unsettled")
+    return next(
+        (word for word in ("contradicted", "unsettled", "confirmed") if word in found), "unsettled"
+    )
 
 
 def compare(old, relation, new, values, signs):
@@ -372,13 +403,17 @@ def word(confirmed):
 
 
 def stationary(optimum, other, values, signs):
-    """The slope is zero at the point, or the two objectives' slopes are a positive multiple apart."""
+    """The slope is zero at the point, or one slope is a positive multiple of the other."""
     if not all(v.is_Symbol for v in optimum.variables):
         raise Unsettled
     slopes = [optimum.objective.diff(v).xreplace(values) for v in optimum.variables]
     if not isinstance(other, Optimum):
         point = dict(zip(optimum.variables, entries(other), strict=True))
-        return all(is_zero(slope.xreplace(point)) for slope in slopes)
+        tops = (sp.powsimp(sp.factor_terms(slope)) for slope in slopes)
+        return all(
+            any(is_zero(f.xreplace(point)) for f in sp.Mul.make_args(t) if f.is_Add or f.is_Symbol)
+            for t in tops
+        )
     others = [other.objective.diff(v).xreplace(values) for v in optimum.variables]
     pairs = [(sp.factor_terms(a), sp.factor_terms(b)) for a, b in zip(slopes, others, strict=True)]
     ratios = [sp.powsimp(sp.factor(a / b)) for a, b in pairs if (a, b) != (0, 0)]
@@ -399,7 +434,7 @@ def same_solutions(old, new, values, signs):
         return False
 
     def follows(first, second):
-        solution = solved([gap for gap, _ in first])
+        solution, _ = solved([gap for gap, _ in first])
         return all(is_zero(gap.xreplace(solution)) for gap, _ in second)
 
     return follows(old, new) and follows(new, old)

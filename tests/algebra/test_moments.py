@@ -1,7 +1,7 @@
 """Means, variances and covariances, for every n."""
 
 import pytest
-from proofs import cases, is_proved
+from proofs import cases, check_mutants, is_proved
 
 from gausslik.algebra import Notation
 
@@ -302,3 +302,8 @@ def test_true_claim_is_proved(setting, case):
 @pytest.mark.parametrize(("setting", "case"), listed(FALSE))
 def test_false_claim_is_not_proved(setting, case):
     assert not is_proved(SETTINGS[setting](), case)
+
+
+def test_nothing_false_is_proved_of_their_relatives():
+    notations = {name: make() for name, make in SETTINGS.items()}
+    check_mutants([(notations[name], case) for name, case in listed(TRUE) + listed(FALSE)])

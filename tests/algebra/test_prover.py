@@ -1,7 +1,7 @@
 """The prover alone, at the edges of domains, and on a first course's sums and estimates."""
 
 import pytest
-from proofs import cases, is_proved
+from proofs import cases, check_mutants, is_proved
 
 from gausslik.algebra import Notation
 
@@ -82,6 +82,7 @@ argmax(log(poisson), lam) = ybar | ybar > 0
 diff(log(bernoulli), q) = 0 <=> q = ybar | q < 1
 argmax(bernoulli, q) = ybar | q < 1 | 0 < ybar < 1
 argmax(k*log(r) + (n - k)*log(1 - r), r) = k/n | k < n
+integral((t - 1/2)*t**2, t, 0, 1)/integral((t - 1/2)**2, t, 0, 1) = 1
 erf(1.96/sqrt(2)) > 0.95
 """
 
@@ -141,3 +142,8 @@ def test_true_step_is_proved(case):
 @pytest.mark.parametrize("case", cases(FALSE))
 def test_false_step_is_not_proved(case):
     assert not is_proved(notation(), case)
+
+
+def test_nothing_false_is_proved_of_their_relatives():
+    s = notation()
+    check_mutants([(s, case) for case in cases(TRUE + FALSE)])

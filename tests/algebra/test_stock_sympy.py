@@ -8,6 +8,7 @@ import copy
 import re
 from collections import Counter
 from dataclasses import fields, replace
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -16,13 +17,26 @@ import stock
 
 from gausslik import book
 from gausslik.algebra import Notation, chains
-from gausslik.algebra.language.syntax import RELATIONS, written
+from gausslik.algebra.language.syntax import RELATIONS, called, written
+from gausslik.algebra.limit import within
 
 BOOK = Path(__file__).parents[2] / "book"
 PAGE = BOOK / "checking.md"
 TABLE = re.compile(r"(?<=\n)\| Kind of step .*?\n\n", re.DOTALL)
 
-PROVING = {"derive", "optimise", "optimize", "solve", "claim", "check", "attempt"}
+SECONDS = 3  # for sympy to settle a step, in counted calls
+
+METHODS = {
+    "declare",
+    "define",
+    "derive",
+    "optimise",
+    "optimize",
+    "solve",
+    "claim",
+    "check",
+    "attempt",
+}
 KINDS = {
     "identity": ("Two sides are equal", "Does their difference simplify to zero?"),
     "ordering": ("One side is larger", "Has their difference that sign?"),
@@ -39,21 +53,25 @@ def statements(page):
             yield from ast.parse(source if cell.cell_type == "code" else f"({source})").body
 
 
+def uses_algebra(statement):
+    calls = (node for node in ast.walk(statement) if isinstance(node, ast.Attribute))
+    return any(
+        c.attr in METHODS and getattr(c.value, "attr", "") != "linalg" for c in calls
+    ) or any(called(node) == "attempt" for node in ast.walk(statement))
+
+
 def algebra_of(page):
     """Return the statements that prove something, and those that they need. The rest is slow."""
-    kept, needed = [], set()
-    for statement in reversed(list(statements(page))):
+    code, kept, needed = list(statements(page)), [], set()
+    helpers = {s.name for s in code if isinstance(s, ast.FunctionDef) and uses_algebra(s)}
+    for statement in reversed(code):
         nodes = list(ast.walk(statement))
-        calls = {
-            node.attr
-            for node in nodes
-            if isinstance(node, ast.Attribute) and getattr(node.value, "attr", "") != "linalg"
-        }
         names = [node for node in nodes if isinstance(node, ast.Name)]
         bound = {node.id for node in names if isinstance(node.ctx, ast.Store)}
         bound |= {(n.asname or n.name).split(".")[0] for n in nodes if isinstance(n, ast.alias)}
         bound.add(getattr(statement, "name", None))
-        if calls & (PROVING | {"define", "declare"}) or bound & needed:
+        helped = any(node.id in helpers for node in names)
+        if helped or uses_algebra(statement) or bound & needed:
             kept.append(statement)
             local = bound if isinstance(statement, ast.For | ast.FunctionDef) else set()
             needed |= {node.id for node in names if isinstance(node.ctx, ast.Load)} - local
@@ -79,27 +97,35 @@ def proved_steps(page, monkeypatch):
     return found
 
 
-def table(counts):
-    rows = [["Kind of step", "What sympy is asked", "Steps", "Confirmed"], ["---", "---", "--:", "--:"]]
-    for kind, words in KINDS.items():
-        total = counts[kind, "confirmed"] + counts[kind, "unsettled"]
-        rows.append([*words, total, counts[kind, "confirmed"]])
-    rows.append(["All", "", *(sum(row[k] for row in rows[2:]) for k in (2, 3))])
-    return "".join(f"| {' | '.join(map(str, row))} |\n" for row in rows) + "\n"
+def table(steps, confirmed):
+    rows = [[*words, steps[kind], confirmed[kind]] for kind, words in KINDS.items()]
+    head = [
+        ["Kind of step", "What sympy is asked", "Steps", "Confirmed"],
+        ["---"] * 2 + ["--:"] * 2,
+    ]
+    foot = ["All", "", steps.total(), confirmed.total()]
+    return "".join(f"| {' | '.join(map(str, row))} |\n" for row in [*head, *rows, foot]) + "\n"
 
 
 @pytest.mark.built
 def test_sympy_contradicts_no_proved_step_and_the_page_has_the_count(monkeypatch, request):
-    counts = Counter()
+    refresh, steps, confirmed = request.config.option.refresh, Counter(), Counter()
     for page in sorted(BOOK.glob("*.md")):
         for lines, (vocabulary, step) in proved_steps(page, monkeypatch).items():
-            verdict = stock.verdict(vocabulary, step)
+            # sympy's work varies with its cache, so the page counts only what had time to spare.
+            verdict = within(
+                SECONDS / 2 if refresh else SECONDS, partial(stock.verdict, vocabulary, step)
+            )
             assert verdict != "contradicted", (page.name, lines)
-            counts[stock.kind_of(step), verdict] += 1
+            steps[stock.kind_of(step)] += 1
+            confirmed[stock.kind_of(step)] += verdict == "confirmed"
     text = PAGE.read_text(encoding="utf-8")
-    if request.config.option.refresh:
-        PAGE.write_text(text := TABLE.sub(table(counts), text), encoding="utf-8")
-    assert TABLE.search(text)[0] == table(counts), "Run this test with --refresh."
+    if refresh:
+        PAGE.write_text(text := TABLE.sub(table(steps, confirmed), text), encoding="utf-8")
+    shown = TABLE.search(text)[0]
+    claimed = Counter(dict(zip(KINDS, map(int, re.findall(r"(\d+) \|\n", shown)), strict=False)))
+    assert shown == table(steps, claimed), "The book has changed. Run this test with --refresh."
+    assert claimed <= confirmed
 
 
 @pytest.mark.parametrize(

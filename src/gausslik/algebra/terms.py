@@ -56,10 +56,6 @@ class Multiplied(Over):
     """A product."""
 
 
-class Entry(sp.Symbol):
-    """One entry of a matrix that is written out, with a name such as ``X_1,2``."""
-
-
 class Corner(sp.Function):
     """The slope of ``abs``: the sign of its argument, but undefined at zero."""
 
@@ -116,12 +112,7 @@ class Claim:
     left: sp.Expr
     relation: str
     right: sp.Expr
-    each: tuple[tuple[sp.Symbol, sp.Expr], ...] = ()  # (index, last): it holds for 1, ..., last
     spans: tuple[Span, ...] = ()  # it holds for every value of these indices
-
-    def __post_init__(self) -> None:
-        if self.each:
-            object.__setattr__(self, "spans", tuple((i, sp.S.One, last) for i, last in self.each))
 
     @property
     def gap(self) -> sp.Expr:

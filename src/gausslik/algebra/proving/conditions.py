@@ -73,6 +73,7 @@ def as_facts(conditions: Iterable[Condition]) -> list[Claim]:
             for index, first, last in condition.spans
             if index not in free
         )
-        if condition.necessary and reached and len(used) <= 1 and not condition.evident:
+        plain = len(used) <= 1 and not condition.value.has(sp.Integral)
+        if condition.necessary and reached and plain and not condition.evident:
             facts.append(Claim(condition.value, condition.relation, sp.S.Zero, spans=used))
     return facts

@@ -30,7 +30,7 @@ def proves(claim: Claim, given: Sequence[Claim]) -> bool:
         if any(case in given for case in split.cases):
             raise
         known = [*given, *as_facts(c for side in sides for c in denominators(side))]
-        return all(follows(claim, [*known, case]) for case in split.cases)
+        return all(follows(claim, [case, *known]) for case in split.cases)
 
 
 def follows(claim: Claim, given: Sequence[Claim]) -> bool:
@@ -135,7 +135,8 @@ def holds(algebra: Normaliser, condition: Condition) -> bool:
         if last is sp.oo:
             raise Stuck("a term of an infinite sum may have no value")
         scope[index] = single(algebra.enter(algebra.form(first, scope), algebra.form(last, scope)))
-    return algebra.sign(algebra.form(condition.value, scope)) <= SIGNS[condition.relation]
+    value = integrate(condition.value, ())
+    return algebra.sign(algebra.form(value, scope)) <= SIGNS[condition.relation]
 
 
 def ratio_sign(algebra: Normaliser, first: Form, second: Form) -> Sign:

@@ -24,7 +24,7 @@ from .matrices.reading import alike, is_matrix
 from .meaning import Reader
 from .normal_form.normal import Normaliser
 from .optima import Optimum, is_optimum, same_optima
-from .relations import OPPOSITE, equivalent, proves
+from .relations import OPPOSITE, equivalent, holds, proves
 
 Trees = Sequence[ast.expr]
 
@@ -75,7 +75,6 @@ def contradicts(vocabulary: Vocabulary, given: Trees) -> bool:
         return any(
             proves(replace(c, relation=OPPOSITE[c.relation]), [d for d in claims if d is not c])
             for c in claims
-            if not c.spans or not any(d is not c and not d.spans for d in claims)
         )
     except Impossible:
         return True
@@ -178,6 +177,11 @@ class _Step:
                 raise NotationError("One line is a matrix and the other is not.")
             return matrices.is_zero(gap_of(Claim(old, self.relation, new)), number)
         if not all(isinstance(x, list) and len(x) == 1 and has_matrix(x) for x in (old, new)):
+            return False
+        # The new line's solutions must lie where the old one has a value.
+        kept = self.given + as_facts(self.assumed + self.new_needs)
+        lost = [c for c in self.old_needs if c not in self.new_needs and not c.evident]
+        if lost and not all(holds(Normaliser(kept), condition) for condition in lost):
             return False
         gaps = gap_of(old[0]), gap_of(new[0])
         return self.relation == "==" and any(

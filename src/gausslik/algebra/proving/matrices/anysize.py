@@ -46,8 +46,6 @@ class AnySize(MatrixReader):
         return bool(left.key == right.key)
 
     def pick(self, matrix: Sum, place: tuple[sp.Expr, ...]) -> sp.Expr:
-        if any(len(word) != 1 or word[0].symmetric or " " in word[0].name for word in matrix.terms):
-            self.met_matrix = True
         row, col = (*place, sp.S.One)[:2]
         for word in matrix.terms:
             if word and row == col and self.words.is_square(word):
@@ -61,7 +59,6 @@ class AnySize(MatrixReader):
         if not any(isinstance(v, Sum) or gathered(words, v).has(EVERY) for v in values):
             self.met_cumulant = True
             return super().moment(values)
-        self.met_matrix = True
         first, *second = (v if isinstance(v, Sum) else words.of(()) * v for v in values)
         if second and not first.shape[1] == second[0].shape[1] == "1":
             raise NotationError("Var and Cov take numbers or column vectors.")

@@ -7,7 +7,7 @@ from typing import Any
 import sympy as sp
 
 from ...language.vocabulary import Vocabulary
-from ...terms import Entry, Stuck
+from ...terms import Stuck
 from ..calculus import differentiate
 from ..conditions import Condition
 from ..meaning import Scope, source
@@ -40,7 +40,7 @@ class FixedSize(MatrixReader):
 
         def entry(row: int, col: int) -> sp.Symbol:
             place = arrange([row + 1, col + 1][: 1 + (cols > 1)])
-            return Entry(f"{name}_{','.join(map(str, place))}", real=True)
+            return sp.Symbol(f"{name}_{','.join(map(str, place))}", real=True)
 
         return sp.ImmutableMatrix(rows, cols, entry)
 

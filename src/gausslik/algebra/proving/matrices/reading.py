@@ -26,7 +26,6 @@ class MatrixReader(Reader):
     def __init__(self, vocabulary: Vocabulary) -> None:
         super().__init__(vocabulary)
         self.facts: list[Claim] = []  # each squared length that was met is not negative
-        self.met_matrix = False
 
     # Each reader supplies these.
     declared: Callable[..., Any]
@@ -89,7 +88,6 @@ class MatrixReader(Reader):
             raise NotationError(
                 f"A matrix that is {_size(left)} cannot multiply one that is {_size(right)}."
             )
-        self.met_matrix = True
         product = left @ right
         return (
             self.operate("trace", product)
@@ -110,7 +108,6 @@ class MatrixReader(Reader):
 
     def call(self, name: str, args: list[ast.expr], scope: Scope) -> Any:
         if name in ("eye", "diag"):
-            self.met_matrix = True
             known = self.vocabulary.symbols.get(word := source(args[0]))
             if (
                 name == "diag"
@@ -134,7 +131,6 @@ class MatrixReader(Reader):
         if not is_matrix(value):
             self.note([Condition(value, "!=")] if name == "inv" else [])
             return {"inv": 1 / value, "norm": abs(value)}.get(name, value)
-        self.met_matrix = True
         self.used[name] = None
         if name == "norm" and str(value.shape[1]) == "1":
             square = self.times(value.T, value)
@@ -164,7 +160,6 @@ class MatrixReader(Reader):
                 raise NotationError(f"Write a Hessian as diff(f, {node.id}, {node.id}.T).")
             return value
 
-        self.met_matrix = True
         row = self.gradient(inside, self.name(node.id, scope))  # with one column for each entry
         if isinstance(last, ast.Subscript):
             return self.pick(row.T, (self.scalar(last.slice, scope),))

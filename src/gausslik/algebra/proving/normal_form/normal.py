@@ -256,7 +256,8 @@ class Normaliser(Moments):
             return self._series(expr, scope)
         first, last = self.form(low, scope), self.form(high, scope)
         length = self.sign(last - first + ONE)
-        if not (_whole(low) and _whole(high)):
+        # A limit such as m[i] is a whole number wherever the sum has a value.
+        if not (_whole(low) and (_whole(high) or low.is_Integer and high.is_Indexed)):
             raise Stuck("the limits of a sum may not be whole numbers")
         if not length <= NONNEGATIVE and not self._counts_up(last - first + ONE):
             raise Stuck("the limits of a sum may be in the wrong order")
