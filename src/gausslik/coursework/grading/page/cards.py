@@ -1,6 +1,7 @@
 """What the marking page shows: queues of students, and a card for the one in hand."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -41,7 +42,7 @@ class Marker:
 
     def __init__(self, folder: str | Path) -> None:
         self.folder, self.stamp = Path(folder), [0]
-        self.state: list[object] = []  # the files from which `known` was made
+        self.state: Sequence[object] = []  # the files from which `known` was made
         Course(folder)  # says what is wrong if it is no course
         self._read()
 
