@@ -187,3 +187,9 @@ def test_a_condition_is_shown_with_the_verdict():
     lines = ["a m = b", "m = b/a"]
     verdict = Derivation("x", notation=s, start="a m - b = 0", answer=lines).check(lines)
     assert verdict.message == r"Correct. It needs $a \ne 0$."
+
+
+def test_steps_that_there_is_no_time_for_are_undecided_and_not_remembered():
+    question, reading = load(SQUARE.export()), Reading(["(a + b)(b + a)", "a² + 2ab + b²"])
+    assert question.judge(reading, seconds=0).doubt == "the checker cannot decide line 1"
+    assert question.judge(reading).correct

@@ -42,6 +42,7 @@ R, k, phi, t = sp.symbols("R k phi t")
         (SLOPE, "sum(x[t]*y[t], t, 0, n-1)/sum(x[t]**2, t, 0, n-1)"),
         (SLOPE, "(Σ(x_i - x̄)(y_i - ȳ) + n x̄ ȳ) / Σx_i²"),
         (DIVISOR, "(k² + 2k)/k"),
+        (Expression("x", answer="t"), "t + (t + 0.1)^60 - t(t + 0.1)^59 - 0.1(t + 0.1)^59"),
         (DIVISOR, "max(k + 2, 3)"),
         (Expression("x", answer="tanh(e)", symbols="e"), "(exp(2e) - 1)/(exp(2e) + 1)"),
         (Expression("x", answer="exp(-t)*atan(t)"), "np.arctan(t)/E**t"),

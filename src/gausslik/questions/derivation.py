@@ -2,6 +2,8 @@
 
 import ast
 import json
+import math
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from functools import cached_property, lru_cache
@@ -52,6 +54,7 @@ class Derivation(Question):
     """
 
     form: DerivationForm
+    _deadline = math.inf  # in processor time, while some working is being judged
 
     def __init__(
         self,
@@ -160,7 +163,7 @@ class Derivation(Question):
         for form in (self.scheme.goal, *self.scheme.milestones):
             if form.is_met(start.tree, self.scheme.vocabulary):
                 raise ValueError(f"In {self.label}, the start already has the form “{form.words}”.")
-        if not (verdict := self.judge(Reading(self.answer), trusted=False)).correct:
+        if not (verdict := self._judged(Reading(self.answer), trusted=False)).correct:
             raise ValueError(f"In {self.label}, the answer does not pass. {verdict.message}")
         for mistake, line in self.scheme.mistakes:
             if self._decide(start, line):
@@ -174,10 +177,20 @@ class Derivation(Question):
         """Decide a step once, however many students take it."""
         key = ast.dump(before.tree), after.relation, ast.dump(after.tree)
         if key not in self._decided:
+            if time.process_time() >= self._deadline:
+                return Decision("undecided", reason="There was too much to check.")
             self._decided[key] = self._chain.check(before.tree, after.relation, after.tree)
         return self._decided[key]
 
-    def judge(self, reading: Reading, trusted: bool = True) -> Verdict:
+    def judge(self, reading: Reading, seconds: float = math.inf) -> Verdict:
+        """Return the verdict on some lines. After ``seconds`` of work, new steps are undecided."""
+        self._deadline = time.process_time() + seconds
+        try:
+            return self._judged(reading, trusted=True)
+        finally:
+            self._deadline = math.inf
+
+    def _judged(self, reading: Reading, trusted: bool) -> Verdict:
         lines, problem = self.form.lines([str(text) for text in reading.values])
         steps: list[Checked] = []
         for number, line in lines[1:]:

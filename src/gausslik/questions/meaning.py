@@ -132,10 +132,17 @@ def _needs_calculus(part: Any) -> bool:
 class _Evaluator:
     def __init__(self, first: int) -> None:
         self.first, self.steps = first, 0
+        self.cancelled = 0  # the size in bits of the largest term that a sum has all but cancelled
 
     def real(self, formula: Any, probe: Mapping[str, Any]) -> float:
         try:
+            self.cancelled = 0
             value = self.value(formula, dict(probe))
+            if self.cancelled > 4 * _LARGE:
+                raise TooLarge("A number in your answer is too large to work with.")
+            if self.cancelled > 50:
+                with _mp.workprec(_mp.prec + self.cancelled):
+                    value = self.value(formula, dict(probe))
         except BadAnswer:
             raise
         except (ArithmeticError, TypeError, ValueError):  # such as 1/0, or the max of √−1 and 0
@@ -172,7 +179,7 @@ class _Evaluator:
 
     def applied(self, part: Any, args: list[Any]) -> Any:
         if part.is_Add or part.is_Mul:
-            return _mp.fsum(args) if part.is_Add else _mp.fprod(args)
+            return self.total(args) if part.is_Add else _mp.fprod(args)
         if isinstance(part, sp.log | sp.Abs):
             return _mp.log(args[0]) if isinstance(part, sp.log) else abs(args[0])
         if not all(map(_mp.isfinite, args)):
@@ -183,6 +190,13 @@ class _Evaluator:
             return _mp.power(*args) if part.is_Pow else _mp.exp(*args)
         self.spend(100)
         return _from_sympy(part.func(*map(_to_sympy, args), evaluate=False))
+
+    def total(self, terms: list[Any]) -> Any:
+        total = _mp.fsum(terms)
+        largest = max(map(_mp.mag, terms), default=0)
+        if _mp.isfinite(total) and _mp.mag(total) < largest - 50:
+            self.cancelled = max(self.cancelled, largest)
+        return total
 
     def over(self, part: Any, limits: list[Any], point: dict[Any, Any]) -> Any:
         if not limits:
@@ -199,7 +213,7 @@ class _Evaluator:
         terms = [
             self.over(part, inner, point | {index: k}) for k in range(int(first), int(last) + 1)
         ]
-        return _mp.fsum(terms) if isinstance(part, sp.Sum) else _mp.fprod(terms)
+        return self.total(terms) if isinstance(part, sp.Sum) else _mp.fprod(terms)
 
     def by_sympy(self, part: Any, point: dict[Any, Any]) -> Any:
         self.spend(300)
