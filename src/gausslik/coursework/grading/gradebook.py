@@ -69,7 +69,7 @@ def _feedback(
     if left:
         more = f" and {len(left) - 5} more" if len(left) > 5 else ""
         lines.append(
-            f"{platform.name.title()} returns feedback only on a notebook from its own download. "
+            f"{platform.name.title()} returns feedback only on a notebook from its own download.\n"
             f"Send {', '.join(left[:5])}{more} their page from {folder / 'feedback'}."
         )
     return lines
