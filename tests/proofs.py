@@ -55,8 +55,8 @@ SWAPS = {
 
 def mutated(case, rng):
     """Change one small piece of a case: all its like, or just one."""
-    pattern = rng.choice([pattern for pattern in SWAPS if re.search(pattern, case)])
-    chosen, new = rng.choice(list(re.finditer(pattern, case))), rng.choice(SWAPS[pattern])
+    pattern = rng.choice([pattern for pattern in SWAPS if re.search(pattern, case)] or ["$"])
+    chosen, new = rng.choice(list(re.finditer(pattern, case))), rng.choice(SWAPS.get(pattern, [""]))
     everywhere = rng.random() < 0.6
 
     def swapped(match):

@@ -96,6 +96,8 @@ class _Step:
             _make_rules(reader, given, [before, after])
         self.given = [claim for tree in given for claim in _assumed(reader, tree)]
         self.assumed = _taken(reader)
+        if isinstance(reader, AnySize):
+            reader.met_entry = reader.met_cumulant = False
         self.old, self.old_needs = reader.line(before), _taken(reader)
         self.new, self.new_needs = reader.line(after), _taken(reader)
         free = free_indices(before, vocabulary.indices) | free_indices(after, vocabulary.indices)
@@ -135,7 +137,7 @@ class _Step:
     def with_matrices(self, reader: AnySize) -> bool:
         self.given = [claim for claim in self.given if not has_matrix(claim)]
         old, new, words = self.old, self.new, reader.words
-        if reader.met_cumulant:
+        if reader.met_cumulant or reader.met_entry and reader.averages.letters:
             self.given += reader.averages.entrywise()
         self.given += dict.fromkeys(reader.facts)
         # A number such as y'y is compared as it stands, with sums gathered, and entry by entry.

@@ -25,6 +25,7 @@ class AnySize(MatrixReader):
         super().__init__(vocabulary)
         self.words = Words()
         self.averages = Averages(self.words, self.randomness)
+        self.met_entry = False  # whether a line has a subscript
         self.met_cumulant = False  # whether a moment was left to the scalar rules
 
     def declared(self, name: str) -> Sum:
@@ -54,6 +55,10 @@ class AnySize(MatrixReader):
                 )
         return self.words.entry(matrix, row, col)
 
+    def subscripted(self, name: str, sequence: Any, place: tuple[sp.Expr, ...]) -> sp.Expr:
+        self.met_entry = True
+        return super().subscripted(name, sequence, place)
+
     def moment(self, values: list[Any]) -> Any:
         words, mean = self.words, self.averages.mean
         if not any(isinstance(v, Sum) or gathered(words, v).has(EVERY) for v in values):
@@ -75,6 +80,8 @@ class AnySize(MatrixReader):
     def with_indices(self, expr: sp.Expr) -> sp.Expr:
         """Write numbers such as y'y as sums, to compare them with sums in the lines."""
         words, spelt = self.words, {}
+        if words.inverted and not (self.met_entry or self.met_cumulant):
+            return expr  # it would be slow, and an inverse's entries obey no rule
         for scalar in {s for moment in expr.atoms(Cumulant) for s in moment.atoms(AppliedUndef)}:
             if any(x.name in words.inverted for x in words.scalars.get(scalar, ("", ()))[1]):
                 raise Stuck("it takes means of polynomials, beyond squares only for normal vectors")
