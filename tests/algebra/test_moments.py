@@ -183,6 +183,13 @@ Var(C@y) = phi*G + phi*(C - G@X.T)@(C - G@X.T).T | C@X = eye(p)
 Var(a.T@(G@X.T + D)@y) >= Var(a.T@betahat) | D@X = 0
 Var(c.T@y) = Var(a.T@betahat) + phi*norm(c - X@G@a)**2 | X.T@c = a
 Var(a.T@betahat) + phi*norm(c - X@G@a)**2 >= Var(a.T@betahat) | X.T@c = a
+Var(c.T@y) >= Var(a.T@betahat) | X.T@c = a
+Var(a.T@C@y) >= Var(a.T@betahat) | C@X = eye(p)
+H[i, i] <= 1
+Var(A@eps) = phi*eye(n) | A.T@A = eye(n)
+norm(D@y)**2 = RSS | D.T@D = eye(n) - H
+f.T@inv(lam*eye(n) + X@X.T)@f = (f.T@f - f.T@X@R@X.T@f)/lam
+det(lam*eye(n) + X@X.T) = lam**(n - p)/det(R)
 E(ridge) - beta = -lam*R@beta
 Var(ridge) = phi*R@X.T@X@R
 E(norm(betahat - beta)**2) = phi*trace(G)
@@ -204,6 +211,8 @@ Cov(betahat, RSS) = 0
 Var(sum(eps[i]**2, i)) = 2*n*phi**2
 """,
     "entries": """
+E(sum(sum(H[i, k]*eps[i]*eps[k], k), i)) = sum(sum(H[i, k]*E(eps[i]*eps[k]), k), i)
+Var((H@f).T@eps) = sum(sum(H[i, j]*f[j], j)**2*Var(eps[i]), i)
 Var(betahat) = phi*G
 E(RSS) = (n - p)*phi
 Var(e[i]) = phi*(1 - H[i, i])
@@ -274,6 +283,9 @@ Var(RSS) = 2*(n - p)*phi**2
 Cov(betahat, RSS) = 0
 Var(e[i]) = phi
 E(ridge) = beta
+X@X.T = eye(n) | X.T@X = eye(p)
+Var(c.T@y) >= Var(a.T@betahat)
+det(lam*eye(n) + X@X.T) = 1/det(R)
 sum(H[j, i], i) = H[j, j]
 sum(A[i, j]**2, j) = A[i, i]
 sum(X[i, i], i) = p

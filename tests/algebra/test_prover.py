@@ -31,6 +31,8 @@ exp(log(a)) = 2 <=> a = 2
 ((a - 1)*(a - 3))/a = 0 <=> (a - 1)*(a - 3) = 0
 b = (m - a)**6000 <=> b = (m - a)**6000
 sqrt(a)**2 = abs(a)
+sum(1/x[i], i) = 0 <=> x[1]*sum(1/x[i], i) = 0
+integral(t**(u - 1)*exp(-t/2)*t, t, 0, oo) = 2**(u + 1)*u*Gamma(u)
 a**2/a != 0
 a**b*a**m = a**(b + m)
 log(a*b) = log(a) + log(b)
@@ -127,6 +129,8 @@ sum(2**k, k, 0, oo) = -1
 sum(lam**k/factorial(k), k, 1, oo) = exp(lam)
 sum(binomial(n, k), k) = 2**n
 binomial(n, p) > 0
+x[n + 1] > 0 | x[i] > 0
+integral(t**(a - 1)*exp(-t), t, 0, oo) = Gamma(a)
 factorial(2*n) = 2*factorial(n)
 diff(ell, sigma**2) = diff(ell, sigma)
 argmax(poisson, lam) = ybar

@@ -182,6 +182,7 @@ def _ray(body: sp.Expr, u: sp.Symbol, sign: SignOf) -> sp.Expr:
     total = sp.S.Zero
     for factor, exponent in terms:
         level, *rates = _coefficients(exponent, u, sign)
+        factor, shape = _without_power(factor, u)
         weights = [weight * sp.exp(level) for weight in _coefficients(factor, u, sign)]
         if not rates or len(rates) > 2 or not all(sign(rate) <= REAL for rate in rates):
             raise Stuck("the exponent is not a real line or parabola")
@@ -189,8 +190,23 @@ def _ray(body: sp.Expr, u: sp.Symbol, sign: SignOf) -> sp.Expr:
             return sp.oo
         if not sign(rates[-1]) <= NEGATIVE:
             raise Stuck("the integral is not known to converge")
+        if shape != 1:  # the gamma function
+            if len(rates) > 1 or not sign(shape) <= POSITIVE:
+                raise Stuck("the integral is not known to converge")
+            moments = (sp.gamma(shape + k) / (-rates[0]) ** (shape + k) for k in count())
+            total += sp.Add(*(w * m for w, m in zip(weights, moments, strict=False)))
+            continue
         total += sp.Add(*(w * m for w, m in zip(weights, _moments(*rates), strict=False)))
     return total
+
+
+def _without_power(factor: sp.Expr, u: sp.Symbol) -> tuple[sp.Expr, sp.Expr]:
+    """Write a factor as the rest times u**(shape - 1), where that power is not a whole one."""
+    powers = dict(sp.expand_power_base(factor).as_powers_dict())
+    exponent = sp.sympify(powers.pop(u, 0))
+    if exponent.is_Integer or exponent.has(u):
+        return factor, sp.S.One
+    return sp.Mul(*(base**e for base, e in powers.items())), exponent + 1
 
 
 def _moments(b: sp.Expr, c: sp.Expr | None = None) -> Iterator[sp.Expr]:

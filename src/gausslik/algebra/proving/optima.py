@@ -29,8 +29,6 @@ class Optimum:
 
 def same_optima(old: Optimum, new: Optimum, given: Sequence[Claim]) -> bool:
     """Prove that two objectives rank all candidates in the same order."""
-    if set(old.variables) != set(new.variables):
-        raise NotationError("Both lines must optimise over the same variables.")
     if (old.variables, old.squared) != (new.variables, new.squared):
         return False
     # An equation could remove a variable, and hide that the objective depends on it.
@@ -119,12 +117,17 @@ def _require_values(algebra: Normaliser, optimum: Optimum) -> None:
         raise Stuck("the objective may not be a real number")
 
 
-def is_optimum(optimum: Optimum, answer: Sequence[sp.Expr], given: Sequence[Claim]) -> bool:
-    """Prove that a point is the one and only global optimum."""
+def check_answer(optimum: Optimum, answer: Sequence[sp.Expr]) -> None:
     variables = optimum.variables
     if len(answer) != len(variables) or any(value.has(*variables) for value in answer):
         names = ", ".join(v.name for v in variables)
         raise NotationError(f"Give one value for each of {names}, in that order and free of them.")
+
+
+def is_optimum(optimum: Optimum, answer: Sequence[sp.Expr], given: Sequence[Claim]) -> bool:
+    """Prove that a point is the one and only global optimum."""
+    check_answer(optimum, answer)
+    variables = optimum.variables
     if not all(isinstance(v, sp.Symbol) and not v.is_integer for v in variables):
         raise Stuck("it finds optima only over real numbers")
     at = dict(zip(variables, answer, strict=True))

@@ -23,7 +23,7 @@ from .matrices.network import gathered
 from .matrices.reading import alike, is_matrix
 from .meaning import Reader
 from .normal_form.normal import Normaliser
-from .optima import Optimum, is_optimum, same_optima
+from .optima import Optimum, check_answer, is_optimum, same_optima
 from .relations import OPPOSITE, equivalent, holds, proves
 
 Trees = Sequence[ast.expr]
@@ -38,10 +38,35 @@ def proves_step(
     used: dict[str, None] | None = None,
 ) -> bool:
     """Prove that a line follows from the one before. Add the names met to ``used``."""
+    lines = before, relation, after, given
+    reader = _reader(vocabulary, used)
+    if not isinstance(reader, AnySize):
+        return _Step(reader, *lines).with_numbers()
+    if _Step(reader, *lines).with_matrices(reader):
+        return True
+    if not reader.words.had_choice:
+        return False
+    reader = AnySize(vocabulary)
+    reader.words.other_way = True
+    return _Step(reader, *lines).with_matrices(reader)
+
+
+def read_step(
+    vocabulary: Vocabulary,
+    before: ast.expr,
+    relation: str,
+    after: ast.expr,
+    given: Trees,
+    used: dict[str, None] | None = None,
+) -> None:
+    """Raise if a step is ill formed, and add the names met to ``used``. Prove nothing."""
+    _Step(_reader(vocabulary, used), before, relation, after, given)
+
+
+def _reader(vocabulary: Vocabulary, used: dict[str, None] | None = None) -> Reader:
     reader = AnySize(vocabulary) if vocabulary.shapes else Reader(vocabulary)
     reader.used = {} if used is None else used
-    step = _Step(reader, before, relation, after, given)
-    return step.with_matrices(reader) if isinstance(reader, AnySize) else step.with_numbers()
+    return reader
 
 
 def holds_at_sizes(
@@ -68,7 +93,7 @@ def holds_at_sizes(
 
 def contradicts(vocabulary: Vocabulary, given: Trees) -> bool:
     """Prove that the assumptions cannot all be true."""
-    reader = AnySize(vocabulary) if vocabulary.shapes else Reader(vocabulary)
+    reader = _reader(vocabulary)
     claims = [c for tree in given for c in _assumed(reader, tree) if not has_matrix(c)]
     try:
         Normaliser(claims)
@@ -100,6 +125,7 @@ class _Step:
             reader.met_entry = reader.met_cumulant = False
         self.old, self.old_needs = reader.line(before), _taken(reader)
         self.new, self.new_needs = reader.line(after), _taken(reader)
+        _check_kinds(self.old, relation, self.new)
         free = free_indices(before, vocabulary.indices) | free_indices(after, vocabulary.indices)
         for name in sorted(free):
             index, _, last = _span(reader, name)
@@ -114,13 +140,7 @@ class _Step:
         old, new, given, facts = map(spell, (self.old, self.new, self.given, self.facts))
         if isinstance(old, sp.Expr) and isinstance(new, sp.Expr):
             return proves(Claim(old, self.relation, new), facts)
-        if self.relation != "==":
-            raise NotationError(f"{self.relation} can only stand between two expressions.")
-        if isinstance(old, list) or isinstance(new, list):
-            if not all(isinstance(line, list) and len(line) == 1 for line in (old, new)):
-                raise NotationError(
-                    "In a chain of equations, each line must be one equation or inequality."
-                )
+        if isinstance(old, list):
             kept = given + as_facts(spell(self.assumed + self.new_needs))
             lost = spell([c for c in self.old_needs if c not in self.new_needs])
             return equivalent(old[0], new[0], kept, lost)
@@ -130,18 +150,22 @@ class _Step:
             old, new = new, old
         if isinstance(old, Optimum):
             return is_optimum(old, new if isinstance(new, tuple) else (new,), facts)
-        if not (isinstance(old, tuple) and isinstance(new, tuple) and len(old) == len(new)):
-            raise NotationError("The two lines must list the same number of values.")
         return all(proves(Claim(a, "==", b), facts) for a, b in zip(old, new, strict=True))
 
     def with_matrices(self, reader: AnySize) -> bool:
         self.given = [claim for claim in self.given if not has_matrix(claim)]
         old, new, words = self.old, self.new, reader.words
+        if self.relation != "==" and isinstance(old, sp.Expr):
+            reader.note_projections(old - new)
         if reader.met_cumulant or reader.met_entry and reader.averages.letters:
             self.given += reader.averages.entrywise()
         self.given += dict.fromkeys(reader.facts)
         # A number such as y'y is compared as it stands, with sums gathered, and entry by entry.
-        spellings = [lambda e: e, lambda e: gathered(words, e), reader.with_indices]
+        spellings = [
+            lambda e: e,
+            lambda e: gathered(words, reader.averages.resolved(e)),
+            reader.with_indices,
+        ]
 
         def attempts(lines: Any, prove: Callable[[Callable[[Any], Any]], bool]) -> bool:
             tried, obstacle = [], None
@@ -175,8 +199,6 @@ class _Step:
             plain = self.relation == "==" and is_matrix(new) and free
             return plain and matrices.is_vertex(reader, old, new, number)
         if is_matrix(old) or is_matrix(new):
-            if any(isinstance(line, list | tuple) for line in (old, new)):
-                raise NotationError("One line is a matrix and the other is not.")
             return matrices.is_zero(gap_of(Claim(old, self.relation, new)), number)
         if not all(isinstance(x, list) and len(x) == 1 and has_matrix(x) for x in (old, new)):
             return False
@@ -189,6 +211,36 @@ class _Step:
         return self.relation == "==" and any(
             matrices.is_multiple(*pair, number) for pair in (gaps, gaps[::-1])
         )
+
+
+def _check_kinds(old: Any, relation: str, new: Any) -> None:
+    """Raise unless the two lines are of kinds that can be compared."""
+    if isinstance(new, Optimum):
+        old, new = new, old
+    lines = old, new
+    if all(isinstance(line, sp.Expr) for line in lines):
+        return
+    if any(map(is_matrix, lines)) and not isinstance(old, Optimum):
+        if any(isinstance(line, list | tuple) for line in lines):
+            raise NotationError("One line is a matrix and the other is not.")
+        gap_of(Claim(old, relation, new))
+    elif relation != "==":
+        raise NotationError(f"{relation} can only stand between two expressions.")
+    elif any(isinstance(line, list) for line in lines):
+        if not all(isinstance(line, list) and len(line) == 1 for line in lines):
+            raise NotationError(
+                "In a chain of equations, each line must be one equation or inequality."
+            )
+        for claim in filter(has_matrix, old + new):
+            gap_of(claim)
+    elif isinstance(new, Optimum):
+        if set(old.variables) != set(new.variables):
+            raise NotationError("Both lines must optimise over the same variables.")
+    elif isinstance(old, Optimum):
+        if not has_matrix(new) and not has_matrix(old.variables):
+            check_answer(old, new if isinstance(new, tuple) else (new,))
+    elif not (isinstance(old, tuple) and isinstance(new, tuple) and len(old) == len(new)):
+        raise NotationError("The two lines must list the same number of values.")
 
 
 def _taken(reader: Reader) -> list[Condition]:

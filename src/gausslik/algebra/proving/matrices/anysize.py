@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import reduce
+from itertools import product
 from typing import Any
 
 import sympy as sp
@@ -50,14 +51,29 @@ class AnySize(MatrixReader):
         row, col = (*place, sp.S.One)[:2]
         for word in matrix.terms:
             if word and row == col and self.words.is_square(word):
-                self.facts.append(
-                    Claim(self.words.entry(self.words.of(word), row, col), ">=", sp.S.Zero)
-                )
+                part = self.words.of(word)
+                entry = self.words.entry(part, row, col)
+                self.facts.append(Claim(entry, ">=", sp.S.Zero))
+                if self.same(part @ part, part):  # a projection
+                    self.facts.append(Claim(entry, "<=", sp.S.One))
         return self.words.entry(matrix, row, col)
 
     def subscripted(self, name: str, sequence: Any, place: tuple[sp.Expr, ...]) -> sp.Expr:
         self.met_entry = True
         return super().subscripted(name, sequence, place)
+
+    def note_projections(self, expr: sp.Expr) -> None:
+        """Note that each vector v, whose v'v is here, is at least as long as its projections."""
+        words = self.words
+        inverted = [m.lead for m in words.inverted.values() if len(m.terms) == 1]
+        spans = [half for half in map(_second_half, inverted) if half]
+        scalars = sorted(expr.atoms(AppliedUndef) & words.scalars.keys(), key=str)
+        vectors = [_second_half(words.scalars[s][1]) for s in scalars]
+        for vector, span in product(filter(None, vectors), spans):
+            v, columns = words.of(vector), words.of(span)
+            if v.shape == (columns.shape[0], "1"):
+                rest = v - columns @ words.inverse(columns.T @ columns) @ columns.T @ v
+                self.facts.append(Claim(words.trace(rest.T @ rest), ">=", sp.S.Zero))
 
     def moment(self, values: list[Any]) -> Any:
         words, mean = self.words, self.averages.mean
@@ -165,3 +181,8 @@ class AnySize(MatrixReader):
             values = {s: self.words.trace(rebuilt(w, "1")) for s, w in self._moving(c, old).items()}
             result += rebuilt(word, matrix.shape[0]) * c.xreplace(values)
         return result
+
+
+def _second_half(word: Word) -> Word:
+    """Return A if a word is A'A, and otherwise nothing."""
+    return word[len(word) // 2 :] if len(word) % 2 == 0 and word == transposed(word) else ()

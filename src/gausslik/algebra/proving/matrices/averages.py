@@ -6,6 +6,7 @@ trace rule and, for normal vectors, every higher moment.
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import combinations, combinations_with_replacement
 from typing import Any
 
@@ -175,7 +176,7 @@ class Averages:
             readings = [((sizes[row], "1"), []), ((sizes[row], sizes[row]), [identity])]
         for shape, start in readings:
             try:
-                gap = claim.gap.replace(lambda e: isinstance(e, Cumulant), self._by_matrices)
+                gap = self.resolved(claim.gap)
                 zero = words.total(shape, [])
                 for factors in products(gathered(words, gap), lambda part: part.has(*sizes)):
                     constant, edges = network(words, factors, sizes, start)
@@ -188,6 +189,14 @@ class Averages:
                 continue
             if self.unknown_in(zero):
                 return self.assume(zero)
+
+    def resolved(self, expr: sp.Expr) -> sp.Expr:
+        """Write the moments of a vector's entries as entries of its mean and covariance."""
+        values = {}
+        for moment in filter(self.holds_vector, sorted(expr.atoms(Cumulant), key=str)):
+            with suppress(Stuck):
+                values[moment] = self._by_matrices(moment)
+        return expr.xreplace(values)
 
     def _by_matrices(self, moment: Cumulant) -> sp.Expr:
         def mean(value: sp.Expr) -> sp.Expr:

@@ -41,7 +41,19 @@ def assume(reader: AnySize, claim: Claim) -> None:
         [word] = claim.left.terms
         if len(word) == 1 and not words.mentions(claim.right, *words.ingredients(word)[:1]):
             lead = word if word[0].name in words.declared else None
+        elif word in gap.terms and word != gap.lead:
+            # The left side may be rewritten too, if it has a letter that the right side lacks.
+            others = {letter.name for other in claim.right.terms for letter in other}
+            if any(letter.name not in others for letter in word) and words.choose_other_way():
+                lead = word
     words.assume_zero(gap, lead)
+    if len(gap.terms) == 2 and gap.terms.get((), sp.S.Zero).is_nonzero:
+        # Of square matrices, A B = I says that B A = I.
+        word = gap.lead
+        for k in range(1, len(word)):
+            if word[k].rows == gap.shape[0]:
+                turned = words.of(word[k:] + word[:k]) * gap.terms[word]
+                words.assume_zero(turned + words.of((), gap.shape[0]) * gap.terms[()])
 
 
 def is_zero(matrix: Sum, proves: Proves) -> bool:

@@ -93,19 +93,26 @@ def network(
     words: Words, factors: list[sp.Expr], sizes: dict[sp.Expr, str], edges: list[Edge]
 ) -> tuple[sp.Expr, list[Edge]]:
     """Split a product into a constant and edges, whose ends have the labels in ``sizes``."""
-    constant, edges, weights = sp.S.One, list(edges), []
+    constant, edges, weights, deltas = sp.S.One, list(edges), [], []
     for factor in factors:
         base, times = factor.as_base_exp()
         if factor.free_symbols.isdisjoint(sizes):
             constant *= factor
-        elif isinstance(factor, sp.KroneckerDelta) and sizes.keys() >= set(factor.args):
-            edges.append(Edge(factor.args[0], words.of((), sizes[factor.args[0]]), factor.args[1]))
+        elif isinstance(factor, sp.KroneckerDelta):
+            deltas.append(factor.args)
         elif (edge := edge_of(words, factor)) and _plainly_labelled(edge, sizes):
             edges.append(edge)
         elif times in range(-4, 5) and isinstance(base, sp.Indexed) and base.indices[0] in sizes:
             weights.append((base, int(times)))
         else:
             raise Stuck("a factor is not an entry of a matrix")
+    known = {
+        end: size for e in edges for end, size in zip((e.row, e.col), e.matrix.shape, strict=True)
+    } | sizes
+    for row, col in deltas:  # an identity matrix, if both of its indices are within one size
+        if row not in known or known[row] != known.get(col):
+            raise Stuck("a factor is not an entry of a matrix")
+        edges.append(Edge(row, words.of((), known[row]), col))
     for weight, times in weights:  # a diagonal matrix, put in at one of the label's ends
         label, inner = weight.indices[0], sp.Dummy()
         edge = next((e for e in edges if label in (e.row, e.col)), None)

@@ -92,6 +92,22 @@ class Words:
         self.entries: dict[Any, Word] = {}  # the word whose entries each function gives
         self.scalars: dict[sp.Expr, tuple[str, Word]] = {}
         self._inverses: dict[Any, Letter] = {}
+        self.had_choice = self.other_way = False
+
+    def choose_other_way(self) -> bool:
+        """Some rules can run either way. If a proof fails, it is tried again with them reversed."""
+        self.had_choice = True
+        return self.other_way
+
+    def _turned(self, matrix: Sum) -> tuple[sp.Expr, Sum, Sum] | None:
+        """Return c, A and B if an n by n matrix is c I + A B, where B A has another size."""
+        c, word = matrix.terms.get((), sp.S.Zero), matrix.lead
+        cuts = [k for k in range(1, len(word)) if word[k].rows not in ("n", "1")]
+        if len(matrix.terms) != 2 or matrix.shape[0] != "n" or not (c.is_nonzero and cuts):
+            return None
+        if not self.choose_other_way():
+            return None
+        return c, self.of(word[: cuts[0]]) * matrix.terms[word], self.of(word[cuts[0] :])
 
     def of(self, word: Word, size: str = "1") -> Sum:
         shape = (word[0].rows, word[-1].cols) if word else (size, size)
@@ -247,6 +263,10 @@ class Words:
             raise Stuck("it inverts a matrix of zeros")
         word, size = matrix.lead, matrix.shape[0]
         scale = matrix.terms[word]
+        if parts := self._turned(matrix):  # Woodbury's identity
+            c, a, b = parts
+            inner = self.inverse(self.of((), b.shape[0]) * c + b @ a)
+            return (self.of((), size) - a @ inner @ b) * (1 / c)
         if len(matrix.terms) > 1:
             scale = scale if scale.is_nonzero else sp.S.One
             return self._inverse(matrix * (1 / scale)) * (1 / scale)
@@ -302,6 +322,10 @@ class Words:
         return result
 
     def _det_of_sum(self, matrix: Sum) -> sp.Expr:
+        if turned := self._turned(matrix):  # Sylvester's identity
+            c, a, b = turned
+            rows, cols = map(size_symbol, a.shape)
+            return c ** (rows - cols) * self.det(self.of((), b.shape[0]) * c + b @ a)
         scale = matrix.terms[matrix.lead]
         scale = scale if scale.is_nonzero else sp.S.One
         terms = sorted((matrix * (1 / scale)).terms.items())

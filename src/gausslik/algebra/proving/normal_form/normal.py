@@ -51,6 +51,7 @@ class Normaliser(Moments):
         self.bounds = bounds  # whether to note log u <= u - 1 and the like, for an inequality
         self.closes = closes  # whether to give a finite geometric or binomial sum its closed form
         self._forms: dict[sp.Expr, Form] = {}
+        self._met: set[sp.Indexed] = set()
         self._from_one: set[Atom] = set()  # the indices that start at 1 or later
         self._for_each = [c for c in given if c.spans and not _states_moment(c)]
         for moment in (m for claim in given for m in claim.gap.atoms(Cumulant)):
@@ -167,6 +168,9 @@ class Normaliser(Moments):
             return self.form(wide, scope)
         if isinstance(expr, sp.Indexed):
             subscripts = tuple(self.form(index, scope) for index in expr.indices)
+            if not scope and expr not in self._met:
+                self._met.add(expr)
+                self._assume_at(expr.base, subscripts[0])
             return self.datum(expr.base, subscripts, _declared_sign(expr))
         known = isinstance(expr, sp.Add | sp.Mul | sp.Pow | sp.Function | sp.Max | sp.Min)
         if not known or not all(isinstance(arg, sp.Expr) for arg in expr.args):
@@ -185,6 +189,21 @@ class Normaliser(Moments):
         if isinstance(expr, AppliedUndef):
             return self.datum(expr.func, tuple(args), _declared_sign(expr))
         return self._apply(expr.func, args)
+
+    def _assume_at(self, sequence: sp.IndexedBase, place: Form) -> None:
+        """Use an inequality that is given for every entry at one of them, such as x[1]."""
+        if place.number is None and not any(
+            a.head.is_positive for a in place.atoms if a.kind == "symbol"
+        ):
+            return
+        claims, self._for_each = self._for_each, []
+        for claim in claims:
+            [(name, low, high), *others] = claim.spans
+            fits = claim.relation != "==" and not others and claim.gap.has(sequence)
+            fixed = not (low.atoms(sp.Dummy) or high.atoms(sp.Dummy) or high is sp.oo)
+            if fits and fixed and self.in_range(place, self.form(low), self.form(high)):
+                self._assume(claim, {name: place})
+        self._for_each = claims
 
     def _average(self, expr: Cumulant, scope: Scope) -> Form:
         self.randomness = expr.randomness
@@ -336,7 +355,7 @@ class Normaliser(Moments):
         claims, self._for_each = self._for_each, []
         for claim in claims:
             [(name, low, high), *others] = claim.spans
-            if others or low.atoms(sp.Dummy) or high.atoms(sp.Dummy):
+            if others or low.atoms(sp.Dummy) or high.atoms(sp.Dummy) or high is sp.oo:
                 continue
             gaps = first - self.form(low), self.form(high) - last
             if all(self.sign(gap) <= NONNEGATIVE for gap in gaps):
