@@ -60,8 +60,8 @@ function prose() {
 }
 
 function links() {
-  const cases = every("[data-verdicts]").flatMap((form) => JSON.parse(form.dataset.verdicts).cases);
-  const advised = cases.filter(({ see }) => see).map(({ see }) => new URL(see.href, location).href);
+  const sections = every("[data-problem]").flatMap((form) => Object.values(JSON.parse(form.dataset.problem).links ?? {}));
+  const advised = sections.map(({ href }) => new URL(href, location).href);
   return [...new Set([...every("a[href]").map((link) => link.href), ...advised])];
 }
 

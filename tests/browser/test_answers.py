@@ -1,4 +1,4 @@
-"""The page gives the verdicts that the package gives."""
+"""On numbers and choices, which need no checker, the page gives the package's verdicts."""
 
 from itertools import combinations
 
@@ -43,18 +43,16 @@ def trials(question):
 @pytest.mark.parametrize("name", WITH_QUESTIONS)
 def test_page_and_package_agree(visit, name):
     opened = visit(f"book/{name}.html")
-    exercises = opened.page.locator(".exercise:has(.question, .in-notebook)").all()
+    exercises = opened.page.locator(".exercise:has(.question, .start-working)").all()
     cells = book.cells(book.root() / f"book/{name}.md")
     assert len(exercises) == sum("question" in cell.metadata.get("tags", []) for cell in cells)
     for exercise in exercises:
         question = find(exercise.get_attribute("id"))
         if not isinstance(question, Number | Choice):
-            link = exercise.locator(".in-notebook a").get_attribute("href")
-            assert link == f"../notebooks/{name}.ipynb"
-            continue
+            continue  # see test_every_problem.py
         answers = trials(question)
         expected = [
-            [repr(v), v.correct, v.see and book.section(v.see).site_link]
+            [repr(v).replace("`", ""), v.correct, v.see and book.section(v.see).site_link]
             for v in map(question.check, answers)
         ]
         assert exercise.locator("form").evaluate(SUBMIT, answers) == expected, question
@@ -106,9 +104,23 @@ READ = {
     "1,5; 2,5": [1.5, 2.5],
     "1,5 2,5": [1.5, 2.5],
     "[[1, 2], [3, 4]]": [1, 2, 3, 4],
+    "-(1/2)": [-0.5],
+    "−(−3)": [3],
+    "(-1)/(4)": [-0.25],
+    "(1, -(1/2))": [1, -0.5],
+    "φ = 2.5": [2.5],
+    "b=1, m=1.5": [1, 1.5],
+    "m = 1.5 and b = -1": [-1, 1.5],
 }
 REFUSED = {
-    ("11,354", 1): "could be 11354 or 11.354",
+    ("a=1, c=2", 2): "without names, in the order b, m",
+    ("m=1, 2", 2): "without names",
+    ("m=1, m=2", 2): "without names",
+    ("12 ft", 2): "“12 ft” cannot be read as a list of 2 numbers",
+    ("8/(4/2)", 1): "cannot be read",
+    ("2(3)", 1): "cannot be read",
+    ("1-(1/2)", 1): "cannot be read",
+    ("(2)(3)", 1): "is a list of 2 numbers",
     ("1, 2", 1): "is a list of 2 numbers, but the question asks for a single number",
     ("1 1/2", 1): "is a list of 2 numbers",
     ("1", 2): "is a single number, but the question asks for a list of 2 numbers",
@@ -131,7 +143,30 @@ def test_numbers_are_read_as_people_type_them_or_refused_with_the_cause(visit):
 
     def read(text, count):
         script = "given => { try { return readNumbers(...given) } catch (e) { return e.message } }"
-        return page.evaluate(script, [text, count])
+        return page.evaluate(script, [text, count, ["b", "m"]])
 
     assert {text: read(text, len(values)) for text, values in READ.items()} == READ
     assert [given for given, cause in REFUSED.items() if cause not in str(read(*given))] == []
+
+
+def test_a_comma_that_could_be_either_is_settled_by_the_known_answers(visit):
+    page = visit(CHAPTER).page
+
+    def reply(text, *known):
+        cases = [{"value": [x], "tolerance": [1e-4], "message": "Known."} for x in known]
+        problem = {"type": "number", "cases": cases, "otherwise": "Not right."}
+        return page.evaluate("given => lookUpVerdict(...given).message", [problem, [text]])
+
+    assert reply("2,647", 2.647) == "Known. It was read as 2.647."
+    assert reply("2,647", 2647) == "Known. It was read as 2647."
+    assert reply("2,647", 5) == "Not right. It was read as 2.647, and also as 2647."
+    assert "could be 2.647 or 2647" in reply("2,647", 2647, 2.647)
+
+
+def test_names_are_taken_from_the_wording_and_so_cannot_hide_a_swap(visit):
+    exercise = visit("book/04-least-squares.html").page.locator("#ex-four-point-line")
+    b, m = find("ex-four-point-line").answer
+    for text, tone in [(f"m={m}, b={b}", "right"), (f"m={b}, b={m}", "wrong")]:
+        exercise.get_by_role("textbox").fill(text)
+        exercise.get_by_role("button", name="Check").click()
+        expect(exercise.get_by_role("status")).to_have_class(f"verdict {tone}")

@@ -8,7 +8,7 @@ from bs4 import BeautifulSoup
 def test_options_show_with_no_checker(visit, site_no_solutions):
     opened = visit("book/03-loglik-rss.html", folder=site_no_solutions)
     assert opened.page.locator("#ex-what-cancels .option").count() == 4
-    assert opened.page.locator("article form, .solution, .in-notebook").count() == 0
+    assert opened.page.locator("article form, .solution, .start-working").count() == 0
     assert opened.faults() == {}
 
 
@@ -23,9 +23,10 @@ def secrets(site):
     hidden, public = set(), []
     for path in (site / "book").glob("*.html"):
         page = BeautifulSoup(path.read_text(encoding="utf-8"), "html.parser")
-        for form in page.select("[data-verdicts]"):
-            cases = json.loads(form.attrs.pop("data-verdicts"))["cases"]
-            hidden |= {case["message"].removeprefix("Not right. ") for case in cases}
+        for form in page.select(".question, .start-working"):
+            problem = json.loads(form["data-problem"])
+            cases = problem.get("cases") or problem["source"]["mistakes"]
+            hidden |= {case["message"].removeprefix("Not right. ") for case in cases if case["see"]}
         for solution in page.select(".solution"):
             hidden |= {text for p in solution.select("p") for text in p.stripped_strings}
             solution.decompose()

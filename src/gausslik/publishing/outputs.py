@@ -33,7 +33,7 @@ def _derivation(renderer: NbElementRenderer, data: dict[str, Any]) -> list[nodes
     rows = [f"{row['left']} &{row['relation']} {row['right']}" for row in data["rows"]]
     latex = r" \\ ".join(rows)
     equation = nodes.math_block(latex, latex, nowrap=False, number=None, label=data["label"])
-    node = derivation(method=data["method"])
+    node = derivation(method=data["method"], data=data)
     if data["label"]:
         node += renderer.renderer.add_math_target(equation)
     node += equation

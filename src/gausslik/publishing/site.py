@@ -3,9 +3,11 @@
 import gc
 import hashlib
 import os
+from contextlib import suppress
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from typing import Any
 
 import platformdirs
 
@@ -85,7 +87,29 @@ def write_notebooks(folder: Path) -> Delivery:
     return deliver(run_sphinx() / FOLDER, folder)
 
 
+class Handler(SimpleHTTPRequestHandler):
+    # Windows takes these from its registry, and a browser refuses a worker of the wrong type.
+    extensions_map = {
+        ".css": "text/css",
+        ".html": "text/html",
+        ".js": "text/javascript",
+        ".json": "application/json",
+        ".svg": "image/svg+xml",
+        ".wasm": "application/wasm",
+    }
+
+    def end_headers(self) -> None:
+        self.send_header("Cache-Control", "no-cache")  # the book may have been built again
+        super().end_headers()
+
+    def copyfile(self, source: Any, outputfile: Any) -> None:
+        with suppress(ConnectionError):  # the reader left the page, or stopped the checker
+            super().copyfile(source, outputfile)
+
+    def log_request(self, code: Any = None, size: Any = None) -> None:
+        """Print errors alone, so that the book's address stays in sight."""
+
+
 def server(site: Path, port: int) -> ThreadingHTTPServer:
     """Return a server of ``site`` that only this machine can reach."""
-    handler = partial(SimpleHTTPRequestHandler, directory=str(site))
-    return ThreadingHTTPServer(("127.0.0.1", port), handler)
+    return ThreadingHTTPServer(("127.0.0.1", port), partial(Handler, directory=str(site)))

@@ -182,11 +182,14 @@ class Derivation(Question):
             self._decided[key] = self._chain.check(before.tree, after.relation, after.tree)
         return self._decided[key]
 
-    def judge(self, reading: Reading, seconds: float = math.inf) -> Verdict:
-        """Return the verdict on some lines. After ``seconds`` of work, new steps are undecided."""
+    def judge(self, reading: Reading, seconds: float = math.inf, trusted: bool = True) -> Verdict:
+        """Return the verdict on some lines. After ``seconds`` of work, new steps are undecided.
+
+        If the author's lines are ``trusted``, an undecided step is also tried from each of them.
+        """
         self._deadline = time.process_time() + seconds
         try:
-            return self._judged(reading, trusted=True)
+            return self._judged(reading, trusted)
         finally:
             self._deadline = math.inf
 

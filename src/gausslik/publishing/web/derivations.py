@@ -1,5 +1,6 @@
 """Write derivations as grids of steps, and the marks that say how claims were checked."""
 
+from itertools import takewhile
 from typing import Any
 
 from docutils import nodes
@@ -9,6 +10,7 @@ from sphinx.writers.html5 import HTML5Translator
 
 from gausslik.publishing.outputs import derivation, mark, step
 from gausslik.publishing.web.maths import displayed, number
+from gausslik.publishing.web.problems import attribute, derivation_name, derivation_problem
 
 _IFF = r"\iff"
 _FAULTS = {"refuted": "This step is false.", "undecided": "This step is undecided."}
@@ -58,6 +60,13 @@ def _write_step(writer: HTML5Translator, row: step, equation: nodes.math_block) 
     writer.body.append("</div>")
 
 
+def _namesakes(node: derivation) -> int:
+    """Count the derivations above this one that have the same name, and so need another."""
+    above = takewhile(lambda other: other is not node, node.document.findall(derivation))
+    names = [derivation_name(other["data"]) for other in above if not _is_definition(other)]
+    return names.count(derivation_name(node["data"]))
+
+
 def _visit_derivation(writer: HTML5Translator, node: derivation) -> None:
     # In a list of equations every row has a left side. Otherwise only the first has.
     form = "equations" if all(row["left"] for row in node.findall(step)) else "chain"
@@ -68,6 +77,9 @@ def _visit_derivation(writer: HTML5Translator, node: derivation) -> None:
         elif isinstance(child, step):
             _write_step(writer, child, equation)
     writer.body.append("</div>")
+    if not _is_definition(node):
+        problem = attribute(derivation_problem(node["data"], _namesakes(node)))
+        writer.body.append(f'<button class="work-it icon" {problem}>Work it yourself</button>')
     raise nodes.SkipNode
 
 

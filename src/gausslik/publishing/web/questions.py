@@ -1,35 +1,17 @@
-"""Write each question as a form, with the verdicts that ``answers.js`` chooses from."""
+"""Write each question as a form. The scripts in ``static/work`` check and remember its answer."""
 
-import json
 from html import escape
-from typing import Any
 
 from docutils import nodes
 from sphinx.application import Sphinx
-from sphinx.util import logging
 from sphinx.writers.html5 import HTML5Translator
 
-from gausslik import book
 from gausslik.publishing.outputs import question
 from gausslik.publishing.web.pages import notebook_link
+from gausslik.publishing.web.problems import attribute, question_problem
 
-logger = logging.getLogger(__name__)
-
-
-def _verdicts(node: question) -> dict[str, Any]:
-    """Return a question's cases, with a link in place of each section's label."""
-    cases, links = node["data"]["cases"], {}
-    for label in {case["see"] for case in cases} - {None}:
-        try:
-            section = book.section(label)
-        except ValueError:
-            logger.warning("undefined label: %r", label, location=node)
-        else:
-            links[label] = {"href": section.site_link, "text": str(section)}
-    return {
-        "cases": [case | {"see": links.get(case["see"])} for case in cases],
-        "otherwise": node["data"]["otherwise"],
-    }
+_AS_TYPED = 'name="answer" autocomplete="off" autocapitalize="off" autocorrect="off"'
+_AS_TYPED += ' spellcheck="false"'
 
 
 def _write_options(writer: HTML5Translator, node: question) -> None:
@@ -46,17 +28,19 @@ def _write_options(writer: HTML5Translator, node: question) -> None:
 
 
 def _write_form(writer: HTML5Translator, node: question) -> None:
-    data, verdicts = node["data"], escape(json.dumps(_verdicts(node), ensure_ascii=False))
-    writer.body.append(f'<form class="question {data["type"]}" data-verdicts="{verdicts}">')
+    data = node["data"]
+    writer.body.append(
+        f'<form class="question {data["type"]}" {attribute(question_problem(node))}>'
+    )
+    wanted = f"Your answer: {escape(data['wanted'])}"
+    box = f"<input {_AS_TYPED}>"  # not type="number", which refuses fractions and lists
+    if data["type"] == "function":
+        wanted += ", in Python, with NumPy as np"
+        box = f'<textarea {_AS_TYPED} rows="4">{escape(data["starter"].rstrip("."))}</textarea>'
     if data["type"] == "choice":
         _write_options(writer, node)
     else:
-        # Not type="number", which refuses fractions and lists.
-        writer.body.append(
-            f'<label><span class="wanted">Your answer: {escape(data["wanted"])}</span>'
-            '<input name="answer" autocomplete="off" autocapitalize="off" spellcheck="false">'
-            "</label>"
-        )
+        writer.body.append(f'<label><span class="wanted">{wanted}</span>{box}</label>')
     writer.body.append('<button>Check</button><p class="verdict" role="status"></p></form>')
 
 
@@ -64,15 +48,16 @@ def _visit_question(writer: HTML5Translator, node: question) -> None:
     data = node["data"]
     if "type" not in data:
         return  # the edition without solutions shows the options alone
-    if "cases" in data:
-        _write_form(writer, node)
-    else:
+    if "export" not in data:  # its probes are objects that only a notebook can make
         link = notebook_link(writer.builder, writer.builder.current_docname)
-        kind = "function" if data["type"] == "function" else "formula"
         writer.body.append(
-            f'<p class="in-notebook">Check your {kind} in '
-            f'<a href="{link}" download>this chapter’s notebook</a>.</p>'
+            f'<p class="wanted">Check it in <a href="{link}" download>the notebook</a>.</p>'
         )
+    elif data["type"] == "derivation":
+        problem = attribute(question_problem(node))
+        writer.body.append(f'<button class="start-working" {problem}>Write your working</button>')
+    else:
+        _write_form(writer, node)
     raise nodes.SkipNode
 
 

@@ -1,0 +1,125 @@
+"""Describe a question or a derivation to the scripts in ``static/work``."""
+
+import hashlib
+import json
+import re
+from html import escape
+from typing import Any
+
+from docutils import nodes
+from sphinx.util import logging
+
+from gausslik import book
+from gausslik.algebra import Notation
+from gausslik.publishing.outputs import question
+
+logger = logging.getLogger(__name__)
+
+Json = dict[str, Any]
+
+
+def attribute(problem: Json) -> str:
+    # In single quotes, so that JSON's many double ones need no escape.
+    text = json.dumps(problem, ensure_ascii=False, separators=(",", ":"))
+    return "data-problem='" + escape(text, quote=False).replace("'", "&#39;") + "'"
+
+
+def _digest(value: Any) -> str:
+    """Name a value. Its last digits may differ between the machines that build the book."""
+    steady = json.loads(json.dumps(value), parse_float=lambda x: round(float(f"{float(x):.5g}"), 8))
+    return hashlib.sha256(json.dumps(steady).replace("-0.0,", "0.0,").encode()).hexdigest()[:10]
+
+
+def _keys(lines: list[str]) -> list[str]:
+    """Return the names that are worth a key of their own.
+
+    >>> _keys(["sum((y[i] - ybar)**2, i)/n", "log(phi)"])
+    ['log()', 'phi', 'sum(, i)', 'y[i]', 'ybar']
+    """
+    formulas = " ".join(line.partition("#")[0] for line in lines)
+    names = set(re.findall(r"(?<![\w\\.])[^\W\d]\w*(?:\[[\w, ]+\]|\()?", formulas))
+    closed = {
+        re.sub(r"\($", "(, i)" if name in ("sum(", "prod(") else "()", name) for name in names
+    }
+    return sorted((name for name in closed if len(name) > 1), key=lambda x: (x.lower(), x))
+
+
+def _start(latex: str, text: str) -> Json:
+    return {"text": text, "latex": latex, "status": "", "message": f"typed as `{text}`"}
+
+
+def derivation_name(data: Json) -> str:
+    """Return the name under which a reader's working is kept. It outlasts a change of route."""
+    return f"derivation-{data['label'] or _digest([data['lines'][0], data['lines'][-1]])}"
+
+
+def derivation_problem(data: Json, namesakes: int) -> Json:
+    rows, (start, *texts) = data["rows"], data["lines"]
+    first = len(rows) - len(texts)  # a list of equations starts with a row of its own
+    whole = [f"{row['left']} {row['relation']} {row['right']}" for row in rows]
+    steps = whole[1:] if first else [f"{row['relation']} {row['right']}" for row in rows]
+    hints = []
+    for row, (text, latex) in enumerate(zip(texts, steps, strict=True), first):
+        if rows[row]["status"] not in ("proved", "checked"):
+            break
+        hints.append({"row": row, "text": text, "latex": latex})
+
+    notation = Notation.load(data["notation"]) if data["given"] else Notation()
+    given = " and ".join(f"${notation.latex(line)}$" for line in data["given"])
+    goal = steps[-1].removeprefix(r"\iff").removeprefix("=")
+    is_sound = len(hints) == len(texts)
+    aim = (
+        f"Reach ${goal}$ by any route" if is_sound else "The book’s steps go wrong. Try sound ones"
+    )
+    source = {key: data[key] for key in ("label", "notation", "given", "lines")}
+    return {
+        "label": derivation_name(data) + (f"-{namesakes + 1}" if namesakes else ""),
+        "type": "sound" if is_sound else "flawed",
+        "version": _digest([data["notation"], data["given"], start, texts[-1]]),
+        "source": source,
+        "start": _start(whole[0] if first else rows[0]["left"], start),
+        "aim": aim + (f", given {given}." if given else "."),
+        "hints": hints,
+        "names": _keys(data["lines"]),
+    }
+
+
+def _links(node: question) -> Json:
+    """Return the address and the title of each section that a mistake leads to."""
+    links = {}
+    for label in sorted({mistake["see"] or "" for mistake in node["data"]["export"]["mistakes"]}):
+        try:
+            if section := label and book.section(label):
+                links[label] = {"href": section.site_link, "text": str(section)}
+        except ValueError:
+            logger.warning("undefined label: %r", label, location=node)
+    return links
+
+
+def _list_names(exercise: nodes.Element, count: int) -> list[str]:
+    """Return the names in the list that an exercise asks for, if it writes one as ``[b, m]``."""
+    codes = [code.astext() for code in exercise.findall(nodes.literal)]
+    lists = [re.findall(r"\w+", code) for code in codes if re.fullmatch(r"\[[\w, ]+\]", code)]
+    named = [names for names in lists if all(map(str.isidentifier, names))]
+    return next((names for names in reversed(named) if len(names) == count), [])
+
+
+def question_problem(node: question) -> Json:
+    data, source = node["data"], node["data"]["export"]
+    problem = {"label": data["label"], "type": data["type"], "version": _digest(source)}
+    problem["links"] = _links(node)
+    if "cases" in data:
+        names = _list_names(node.parent, len(data["cases"][0]["value"]))
+        return problem | {"cases": data["cases"], "otherwise": data["otherwise"], "names": names}
+    problem["source"] = source
+    if data["type"] == "expression":
+        names = [f"{x}[i]" if "vector" in str(kind) else x for x, kind in source["symbols"]]
+        sums = ["sum("] if any("[" in name for name in names) else []
+        problem["names"] = _keys([*names, *sums, "log(", "exp(", "sqrt("])
+    if data["type"] == "derivation":
+        notation = Notation.load(source["notation"])
+        problem["start"] = _start(notation.latex(source["start"]), source["start"])
+        given = " and ".join(f"${notation.latex(line)}$" for line in source["given"])
+        problem["aim"] = f"Write {data['wanted']}." + (f" You are given {given}." if given else "")
+        problem["names"] = _keys([source["start"], *source["given"], *source["answer"]])
+    return problem

@@ -1,0 +1,42 @@
+"""Put this package beside the runtime in the site, and list the files that the worker fetches."""
+
+import hashlib
+import json
+from pathlib import Path
+
+from sphinx.application import Sphinx
+
+from gausslik.packing import learner_files, pack
+
+IN_BROWSER = ("tasks.py", "functions.py", "special.py", "workbench.py")
+
+
+def package() -> bytes:
+    """Return the zip of ours that the browser imports. It holds no question and no solution."""
+    files = learner_files(["algebra", "questions", "likelihood.py"])
+    for folder in ("publishing", "publishing/web", "publishing/web/runtime"):
+        files[f"gausslik/{folder}/__init__.py"] = b""  # the real ones import Sphinx
+    for name in IN_BROWSER:
+        source = Path(__file__).with_name(name).read_text(encoding="utf-8")
+        files[f"gausslik/publishing/web/runtime/{name}"] = source.encode()
+    return pack(files)
+
+
+def ship(app: Sphinx, error: Exception | None) -> None:
+    if error is not None or app.builder.format != "html":
+        return
+    folder = Path(app.outdir, "_static", "runtime")
+    (folder / "gausslik.zip").write_bytes(package())
+    files = {
+        path.name: {
+            "size": path.stat().st_size,
+            "digest": hashlib.sha256(path.read_bytes()).hexdigest()[:12],  # so no cache is stale
+        }
+        for path in sorted(folder.iterdir())
+        if path.suffix in (".zip", ".wasm") or path.name == "pyodide-lock.json"
+    }
+    (folder / "files.json").write_text(json.dumps(files))
+
+
+def setup(app: Sphinx) -> None:
+    app.connect("build-finished", ship)

@@ -1,0 +1,140 @@
+"""What the browser runs: the pinned files, and our Python for it, tried here without a browser."""
+
+import hashlib
+import io
+import json
+import zipfile
+from threading import Thread
+from urllib.request import urlopen
+
+import numpy as np
+import pytest
+import scipy.special
+import sympy
+
+from gausslik import book
+from gausslik.algebra import Notation
+from gausslik.publishing import site
+from gausslik.publishing.web.problems import derivation_problem
+from gausslik.publishing.web.runtime import renew, shipping, special
+from gausslik.publishing.web.runtime.functions import check_code
+from gausslik.publishing.web.runtime.tasks import perform
+from gausslik.questions import Function
+
+
+def test_the_runtime_is_as_it_was_made_and_holds_the_pinned_sympy():
+    sums = dict(line.split()[::-1] for line in (renew.OUT / "SHA256SUMS").read_text().splitlines())
+    assert {n: hashlib.sha256((renew.OUT / n).read_bytes()).hexdigest() for n in sums} == sums
+    assert {path.name for path in renew.OUT.iterdir() if path.suffix != ".txt"} <= {
+        *sums,
+        "SHA256SUMS",
+    }
+    assert renew.SYMPY.startswith(f"sympy-{sympy.__version__}-"), "see docs/working.md"
+
+
+def test_a_release_that_is_not_the_pinned_one_is_refused(tmp_path):
+    (tmp_path / renew.SYMPY).write_bytes(b"another")
+    with pytest.raises(ValueError, match="not the release that is pinned"):
+        renew.release(tmp_path, renew.SYMPY)
+
+
+def test_the_package_that_is_shipped_holds_code_alone():
+    names = zipfile.ZipFile(io.BytesIO(shipping.package())).namelist()
+    assert all(name.endswith(".py") and "coursework" not in name for name in names)
+
+
+def test_the_server_names_the_types_that_a_worker_needs(monkeypatch):
+    monkeypatch.setattr("mimetypes.guess_type", lambda *_, **__: ("text/plain", None))
+    with site.server(renew.OUT, 0) as server:
+        Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        with urlopen(f"http://127.0.0.1:{server.server_port}/pyodide.js") as response:
+            assert response.headers["Content-Type"] == "text/javascript"
+        server.shutdown()
+
+
+def test_the_special_functions_agree_with_scipy():
+    df, p = np.array([[1], [2.5], [48], [3000]]), np.array([1e-9, 0.025, 0.5, 0.6, 0.975])
+    arguments = {"stdtrit": (df, p), "stdtr": (df, [-30, -1, 0, 2]), "ndtr": ([-9, 0.3],)}
+    for name in special.__all__:
+        ours, theirs = (
+            getattr(x, name)(*arguments.get(name, (p,))) for x in (special, scipy.special)
+        )
+        np.testing.assert_allclose(ours, theirs, rtol=1e-9, atol=1e-15)
+
+
+@pytest.mark.parametrize(
+    ("code", "reply"),
+    [
+        ("def answer(x):\n    return 2 * x", "Correct."),
+        ("def one(x): return x\ndef two(x): return one(x) * 2\ncheck('ex', two)", "Correct."),
+        ("from scipy.special import ndtr\nanswer = lambda x: x / ndtr(0)", "Correct."),
+        ("def answer(x):\n    return x", "Not right."),
+        ("def answer(x):\n    ", "cannot read line"),
+        ("x = 1\ny = z", "Line 2 raised NameError"),
+        ("raise SystemExit", "raised SystemExit"),
+        ("2 * x", "raised NameError"),
+        ("y = 2", "Define a function"),
+        ("from scipy import stats", "use the chapter's notebook"),
+        ("def answer(x):\n    return answer(x)", "RecursionError"),
+        (
+            "def answer(x):\n  while x > 0:\n    try: x += 1\n    except Exception: pass",
+            "never ends",
+        ),
+    ],
+)
+def test_a_readers_code_gets_a_verdict_or_the_cause(code, reply):
+    question = Function("double", answer=lambda x: 2 * x, probes=[(3.0,)])
+    assert reply in check_code(question, code)[0].message
+
+
+def ask(name, **task):
+    return json.loads(perform(json.dumps({"name": name, **task})))
+
+
+def problem_of(working):
+    return derivation_problem(working._repr_mimebundle_()[book.MIME], 0)
+
+
+def test_a_derivation_may_be_worked_by_another_route_but_not_by_a_leap():
+    s = Notation(real="a b")
+    problem = problem_of(s.derive("(a + b)**2", "a*(a + b) + b*(a + b)", "a**2 + 2*a*b + b**2"))
+    own = ask("step", problem=problem, lines=["a² + ab + ba + b² = b² + 2ab + a²"])
+    assert own["finished"] and [line.get("book") for line in own["lines"]] == [None, 2]
+    leap = ask("step", problem=problem, lines=["a² + 2ab + b²"])
+    assert not leap["finished"] and "leaps" in leap["verdict"]["message"]
+    for line in ["a² + b²", "(a + b)^2", "a +", "c"]:
+        assert "lines" not in ask("step", problem=problem, lines=[line])
+
+
+def test_a_step_says_what_it_needs():
+    problem = problem_of(Notation(real="a b x").derive("a*x - b = 0", "a*x = b"))
+    (line,) = ask("step", problem=problem, lines=["x = b/a"])["lines"]
+    assert r"a \ne 0" in line["message"]
+
+
+def test_a_derivation_that_is_false_on_purpose_has_no_goal_and_no_false_hint():
+    s = Notation(real="a b")
+    problem = problem_of(s.derive("(a + b)**2", "(a + b)*(a + b)", "a**2 + b**2", flawed_at=[2]))
+    assert len(problem["hints"]) == 1
+    assert ask("step", problem=problem, lines=["a^2 + b^2"])["verdict"]["correct"] is False
+    assert not ask("step", problem=problem, lines=["a(a + b) + b(a + b)", "a^2+2ab+b^2"])[
+        "finished"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("fields", "correct", "words"),
+    [
+        ({"working": "Var(X + Y) = Var(X) + Var(Y)"}, False, "random `X`, `Y`"),
+        ({"working": "Var(X + Y) = Var(X) + Var(Y)", "independent": "X, Y"}, True, "independent"),
+        ({"working": "A B = B A", "arrays": "A: n×n; B: n x n"}, False, "matrix `A`, `B`"),
+        ({"working": "|a b| = a b", "given": "a > 0 and b > 0"}, True, "given"),
+        ({"working": "y'X b = b'X'y", "arrays": "y: n, b: p, X: n by p"}, True, "be: vector"),
+        ({"working": "A = A", "arrays": "A"}, None, "Cannot read the size"),
+        ({"working": "a +"}, None, "Not checked."),
+    ],
+)
+def test_the_workbench_takes_what_the_reader_says_of_the_names(fields, correct, words):
+    blank = dict.fromkeys(["given", "random", "independent", "arrays"], "")
+    verdict = ask("examine", fields=blank | fields)["verdict"]
+    assert verdict.get("correct") is correct and words in verdict["message"], verdict
