@@ -9,7 +9,6 @@ import math
 import operator
 import random
 import re
-from fractions import Fraction
 from functools import cache
 from itertools import product
 
@@ -53,8 +52,7 @@ def diff(body, at, name):
     right, left = (above - here) / step, (here - below) / step
     if abs(right - left) > 1e-2 * (1 + abs(right)):
         raise Outside
-    slope = (right + left) / 2
-    return round(slope, 4) if abs(slope - round(slope)) < 1e-5 else slope
+    return 0.0 if abs(right + left) < 1e-8 * abs(here) else (right + left) / 2
 
 
 def expect(body, at):
@@ -134,9 +132,7 @@ def function(text):
 
 
 def holds(left, relation, right, tolerance):
-    same = abs(left - right) <= tolerance * max(
-        abs(left), abs(right), 1e-3 if tolerance < 1e-8 else 1
-    )
+    same = abs(left - right) <= tolerance * max(abs(left), abs(right), 0 if tolerance < 1e-8 else 1)
     if same:
         return relation in ("=", "<=", ">=")
     return relation == "!=" or relation[0] == ("<" if left < right else ">")
@@ -208,7 +204,9 @@ def quoted(counterexample):
         r"\$(\w)(?:_\{(-?\d+)\})? (?:=|\\approx) ([^$]+)\$,", counterexample
     ):
         values = re.sub(r"\\times 10\^\{(-?\d+)\}", r"e\1", values)
-        numbers = [float(Fraction(value)) for value in values.strip("()").split(", ")]
+        values = re.sub(r"(\d*)\\sqrt\{(\d+)\}", lambda m: f"{m[1] or 1}*{m[2]}**0.5", values)
+        values = re.sub(r"\\frac\{(.*?)\}\{(\d+)\}", r"1*(\1)/\2", values)
+        numbers = eval(values if values[0] == "(" else f"[{values}]", {})
         if index or values[0] == "(":
             at |= {(name, k): x for k, x in enumerate(numbers, int(index or 1))}
         else:
@@ -304,4 +302,9 @@ def fault(case, decision):
         return f"it fails at {outcomes['false']}"
     if "lost" in outcomes and not decision.conditions:
         return f"it needs a condition at {outcomes['lost']}"
-    return "" if "true" in outcomes else "it is defined nowhere on the grid"
+    rng = random.Random(2)
+    others = (
+        rng.choice(grid) | {"a": rng.uniform(-4, 4), "b": rng.uniform(-4, 4)} for _ in range(5000)
+    )
+    defined = "true" in outcomes or "true" in map(seen, others)
+    return "" if defined else "it is defined nowhere on the grid"

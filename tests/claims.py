@@ -5,6 +5,7 @@ import re
 from typing import NamedTuple
 
 from gausslik.algebra import Notation
+from gausslik.algebra.chains import Chain
 
 
 class Case(NamedTuple):
@@ -195,6 +196,7 @@ argmin((m - T)**2, m) = argmin((m - T)**2*(m - D)/(m - D), m)
 argmin((m - T)**2, m) = argmin(log((m - T)**2), m)
 argmin((m - T)**2, m) = argmin(log((m - T)**2 + K), m)
 argmin((m - T)**2 + C, m) = argmin(((m - T)**2 + C)**2, m)
+argmin((m**2 + 1/9)*(m - T - C)**2, m) = argmin((m**2 + K/4)*(m - T - C)**2, m)
 argmax(exp(-(m - T)**2), m) = argmin((m - C)**2, m)
 """
 # X and Y may depend on each other. The entries of Z are independent, with mean mu and variance v.
@@ -330,10 +332,17 @@ def case(seed, kind=None):
     return Case(kind, *re.split(r" (=|!=|<=?|>=?) ", claim), tuple(given))
 
 
+def cases(count, kind=None):
+    """Return the first so many different cases."""
+    found = {}
+    for seed in range(100 * count):
+        if len(found) < count:
+            found[case(seed, kind)] = None
+    return list(found)
+
+
 def decide(s, case):
     """Return the checker's decision, or None if it refuses the assumptions."""
-    from gausslik.algebra.chains import Chain
-
     try:
         chain = Chain(s.vocabulary, case.given)
     except ValueError as error:

@@ -63,14 +63,25 @@ class Needs:
     def is_endless(self, limit: ast.expr) -> bool:
         return not self.scene.free(limit).isdisjoint({"oo", "inf"})
 
-    def of(self, line: ast.expr) -> dict[str, Condition]:
-        """Return a line's conditions by their LaTeX, leaving out those on numbers alone."""
-        found = (
-            c
-            for c in self._walk(line, {})
-            if self._constant(c.tree.left) is None or c.tree.comparators[0] is not ZERO
-        )
-        return {self.latex(condition): condition for condition in found}
+    def is_everywhere(self, condition: Condition) -> bool:
+        """Tell whether a line that has a value surely meets the condition, for every index."""
+        indices = self.scene.free(condition.tree) & self.names.indices.keys()
+        bound = {index for index, _, _ in condition.ranges}
+        return condition.necessary and self.is_plain(condition) and indices <= bound
+
+    def of(self, line: ast.expr) -> dict[Any, Condition]:
+        """Return a line's conditions, each under a key that is the same for the same condition."""
+        found = {}
+        for condition in self._walk(line, {}):
+            sides, names = (
+                (condition.tree.left, *condition.tree.comparators),
+                self.scene.free(condition.tree),
+            )
+            if any(self._constant(side) is None for side in sides):
+                ranges = (r for r in condition.ranges if r[0] in names or not self.is_usual(r))
+                limits = ((index, *map(ast.unparse, ends)) for index, *ends in ranges)
+                found[ast.unparse(condition.tree), *limits] = condition
+        return found
 
     def _walk(self, node: ast.expr, scope: Scope) -> Iterator[Condition]:
         name, args = called(node), getattr(node, "args", [])
@@ -130,7 +141,8 @@ class Needs:
             yield from self._walk(limit, scope)
         first, last = (self.put(limit, scope) for limit in limits)
         index, inner = self._bound(variable.id, scope)
-        read, self._read = self._read, set(self._read)  # the body may not be evaluated at all
+        read = self._read  # what is read for one range says nothing of another
+        self._read = set(read) if self.is_usual((index, first, last)) else set()
         for condition in self._walk(body, inner):
             if name != "integral":
                 yield replace(condition, ranges=((index, first, last), *condition.ranges))
@@ -157,7 +169,7 @@ class Needs:
             case ast.BinOp(op=ast.Mult()):
                 yield from self._nonzero(node.left)
                 yield from self._nonzero(node.right)
-            case ast.BinOp(op=ast.Div()) | ast.BinOp(op=ast.Pow(), right=ast.Constant()):
+            case ast.BinOp(op=ast.Div() | ast.Pow()):
                 yield from self._nonzero(node.left)
             case ast.UnaryOp():
                 yield from self._nonzero(node.operand)

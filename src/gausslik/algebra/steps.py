@@ -38,6 +38,10 @@ def check_step(vocabulary: Vocabulary, step: Step, used: dict[str, None]) -> Dec
     lines = vocabulary, step.before, step.relation, step.after
     prove = partial(proves_step, *lines, step.given, used)
     seen = opinion(*lines, step.given, thorough=False)
+    if seen.is_nowhere_defined:  # the search may only have missed a narrow domain, so name it
+        inside = within(SECONDS_FOR_CONDITIONS, lambda: _domain(vocabulary, step)) or []
+        closer = opinion(*lines, [*step.given, *inside], thorough=False)
+        seen = closer if closer.agreed or closer.counterexample else seen
     # The prover reads even a false step, for it is the one to say that a line is ill formed.
     proof = attempt(prove, SECONDS_TO_READ if seen.counterexample else None)
     if not (proof.proved or seen.counterexample or seen.is_nowhere_defined):
@@ -90,17 +94,28 @@ def _small_sizes(vocabulary: Vocabulary, step: Step, seen: Opinion) -> dict[str,
     return min(found, key=distance, default=None)
 
 
+def _domain(vocabulary: Vocabulary, step: Step) -> list[ast.expr]:
+    needs = Needs(vocabulary)
+    found = needs.of(step.before) | needs.of(step.after)
+    return [condition.tree for condition in found.values() if needs.is_plain(condition)]
+
+
 def _conditions(vocabulary: Vocabulary, step: Step) -> tuple[str, ...]:
     """Return what the new line needs that the old line and the assumptions do not give."""
     needs = Needs(vocabulary)
-    old = {text: c for line in (*step.given, step.before) for text, c in needs.of(line).items()}
-    new = [(text, c) for text, c in needs.of(step.after).items() if text not in old]
-    known = [*step.given, *(c.tree for c in old.values() if c.necessary and needs.is_plain(c))]
+    old = {key: c for line in (*step.given, step.before) for key, c in needs.of(line).items()}
+    new = [condition for key, condition in needs.of(step.after).items() if key not in old]
+    known = [*step.given, *(c.tree for c in old.values() if needs.is_everywhere(c))]
     solved = [step.before] if isinstance(step.before, ast.Compare) else []
-    shown = []
-    for text, condition in sorted(new, key=lambda pair: _sign_of(pair[1].tree) != ">"):
-        stronger = needs.latex(replace(condition, tree=compare(condition.tree.left, ">")))
-        if stronger not in shown and not _follows(needs, condition, known, solved):
+    shown: list[str] = []
+    for condition in sorted(new, key=lambda c: _sign_of(c.tree) != ">"):
+        stronger = replace(
+            condition, tree=compare(condition.tree.left, ">", condition.tree.comparators[0])
+        )
+        text = needs.latex(condition)
+        if not {text, needs.latex(stronger)} & {*shown} and not _follows(
+            needs, condition, known, solved
+        ):
             shown.append(text)
     return tuple(shown)
 

@@ -21,6 +21,7 @@ class Examiner:
     It raises NoValue if the point says nothing, because a line has no value there.
     """
 
+    effort = 1  # how many times the usual work a search may do
     doubt = ""  # something seen that is no counterexample, but that no proof should allow
 
     def __init__(self, search: Search) -> None:

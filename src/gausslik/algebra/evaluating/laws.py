@@ -8,19 +8,25 @@ from .numbers.chance import Chance, Die, outcomes
 from .numbers.reals import Beyond, Exact, Real, Unsure, is_exact, tidy
 from .scenes import Key, Scene
 
+# A plain law has symmetric noises. The others are lopsided, and are built in either order.
+PLAIN, FORWARDS, BACKWARDS = range(3)
+
 
 class Law:
     """Each random entry is its mean, plus multiples of earlier entries' noise, plus its own."""
 
-    def __init__(self, scene: Scene, number: Callable[[Key], Real], lopsided: bool) -> None:
-        self.scene, self.number, self.lopsided = scene, number, lopsided
+    def __init__(self, scene: Scene, number: Callable[[Key], Real], style: int) -> None:
+        self.scene, self.number, self.style = scene, number, style
         self.values: dict[Key, Value] = {}
         self._noise: dict[Key, tuple[Value, Exact]] = {}  # with its variance
         self._loadings: dict[Key, dict[Key, Exact]] = {}
-        # Its square has mean 1, so it makes noises dependent and leaves them uncorrelated.
-        self._scale = Chance((Die((Fraction(3, 4), Fraction(1, 4))),), {(0,): 0, (1,): 2}, 0)
+        self._gate: Chance | None = None  # 1 where the first noise is high, and otherwise 0
 
     def __getitem__(self, key: Key) -> Value:
+        if self.style == BACKWARDS and not self.values:
+            for name in sorted(self.scene.random - self.scene.aliases.keys(), reverse=True):
+                if not self.scene.vocabulary.is_sequence(name):
+                    self.values[Key(name)] = self._made(Key(name))
         if key not in self.values:
             self.values[key] = self._made(key)
         return self.values[key]
@@ -65,17 +71,19 @@ class Law:
         names = self.scene.vocabulary
         if name in names.normal:
             return _normal(variance)
-        root = sqrt(tidy(variance))
-        below = root if is_exact(root) else 1
+        # A noise that is silent while another is low depends on it, yet is uncorrelated with it.
+        gate = self._gate if self.style and name not in names.independent else None
+        variance = Fraction(variance) / (gate.dice[0].chances[1] if gate else 1)
+        below = root if is_exact(root := sqrt(tidy(variance))) else 1
         if self.scene.is_positive(name) and below >= mean:
             below = Fraction(mean, 2)
-        elif self.lopsided:
+        elif self.style:
             below = mean if mean > 0 and not self.scene.is_positive(name) else Fraction(below, 2)
-        above = Fraction(variance, below)
+        above = variance / below
         die = Die((above / (above + below), below / (above + below)))
-        noise = Chance((die,), {(0,): tidy(-below), (1,): tidy(above)}, 0)
-        dependent = self.lopsided and name in names.uncorrelated - names.independent
-        return multiply(noise, self._scale) if dependent else noise
+        if not self._gate and name not in names.independent:
+            self._gate = Chance((die,), {(0,): 0, (1,): 1}, 0)
+        return multiply(Chance((die,), {(0,): tidy(-below), (1,): tidy(above)}, 0), gate or 1)
 
 
 def _normal(variance: Exact) -> Chance:
@@ -86,4 +94,4 @@ def _normal(variance: Exact) -> Chance:
     near, far = (4 * t - 3 * t**2) / 6, (3 * t**2 - t) / 24
     chances = {k: p for k, p in enumerate([far, near, 1 - 2 * (near + far), near, far], -2) if p}
     table = {(side,): tidy(k * step) for side, k in enumerate(chances)}
-    return Chance((Die(tuple(chances.values()), normal=True),), table, 1)
+    return Chance((Die(tuple(chances.values())),), table, 1)

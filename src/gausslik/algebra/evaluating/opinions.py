@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import chain, islice
 
 from ..language.syntax import called, items
 from ..language.vocabulary import Vocabulary
@@ -13,11 +13,12 @@ from .numbers.reals import Beyond, NoValue, Spent, allowing
 from .optima import Answer, Objectives
 from .points import Point
 from .relations import Relation, relations
-from .search import Search
+from .search import FIRST, Search
 
-# The most points, and the most arithmetical operations: for a second look, and for a full search.
-GLANCE = 10, 6_000
-SEARCH = 120, 250_000
+# The most trials, and the most arithmetical operations, in a glance and in a thorough search.
+GLANCE_TRIALS, GLANCE_WORK = 14, 6_000
+TRIALS, WORK = 100, 150_000
+TRIALS_A_NUMBER = 20  # lines with few numbers in them need fewer
 
 
 @dataclass
@@ -50,44 +51,42 @@ def opinion(
     search.thorough = thorough
     if (examiner := _examiner(search, before, relation, after)) is None:
         return Opinion(blind=True)
-    with allowing(SEARCH[1]) as allowance:
+    tried = 0
+    with allowing(WORK * examiner.effort) as allowance:
         try:
-            for count, point in _points(search, examiner, seen):
-                if not thorough and (
-                    seen.agreed or seen.blind or (count > 2 * GLANCE[0] and not seen.met)
-                ):
-                    allowance.left = min(allowance.left, GLANCE[1])
-                    if count >= 2 * GLANCE[0] - 6:
+            for trial, point, plain in _points(search, examiner):
+                if not thorough and (seen.agreed or seen.blind or (trial > 3 and not seen.met)):
+                    allowance.left = min(allowance.left, GLANCE_WORK * (1 if seen.met else 4))
+                    if trial >= GLANCE_TRIALS:
                         break
                 try:
                     if settled := search.settled(point):
-                        seen.met = True
+                        seen.met, tried = True, tried + 1
                         if words := examiner.examine(settled):
                             seen.counterexample = words
                             break
                         seen.agreed.append(settled)
                 except NoValue as error:
-                    seen.blind |= isinstance(error, Beyond)
+                    seen.blind |= plain and isinstance(error, Beyond)
                     seen.obstacle = seen.obstacle or str(error)
         except (Spent, RecursionError):
-            seen.blind |= count < GLANCE[0]
+            seen.blind |= tried < 4
     seen.doubt = examiner.doubt
     return seen
 
 
-def _points(search: Search, examiner: Examiner, seen: Opinion) -> Iterator[tuple[int, Point]]:
-    """Yield a few plain points, and then many more, each followed by the points near it."""
+def _points(search: Search, examiner: Examiner) -> Iterator[tuple[int, Point, bool]]:
+    """Yield the first trials' plain points, and then more, each followed by the points near it."""
     trials = search.trials()
-    first = list(islice(trials, GLANCE[0]))
+    first = list(islice(trials, len(FIRST)))
     early = 2 if isinstance(examiner, Equations) else 0  # a plain point seldom solves an equation
-    for count, point in enumerate([*first, *first[early:4], *islice(trials, SEARCH[0])]):
-        yield count, point
-        if count < early or count >= GLANCE[0]:
+    for trial, point in enumerate(chain(first, first[early:4], islice(trials, TRIALS))):
+        yield trial, point, True
+        if trial < early or trial >= len(FIRST):
             with suppress(NoValue):
                 start = search.settled(point) or point
-                yield from ((count, near) for near in examiner.nearby(start))
-        # Lines with no names in them have only one point.
-        if seen.agreed and not seen.agreed[-1].values and not search.given:
+                yield from ((trial, near, False) for near in examiner.nearby(start))
+        if trial >= TRIALS_A_NUMBER * len(search.chosen) + 3:
             return
 
 
@@ -111,8 +110,8 @@ def _examiner(search: Search, before: ast.expr, relation: str, after: ast.expr) 
 def can_hold(vocabulary: Vocabulary, given: Sequence[ast.expr]) -> bool:
     """Tell whether a point was found at which all the assumptions hold."""
     search = Search(vocabulary, [], given)
-    with suppress(Spent, RecursionError), allowing(4 * GLANCE[1]):
-        for point in islice(search.trials(), 2 * GLANCE[0]):
+    with suppress(Spent, RecursionError), allowing(4 * GLANCE_WORK):
+        for point in islice(search.trials(), GLANCE_TRIALS):
             with suppress(NoValue):
                 if search.settled(point):
                     return True

@@ -10,7 +10,7 @@ from typing import Any
 import sympy as sp
 
 from ..language.syntax import RELATIONS, called, items
-from .laws import Law
+from .laws import PLAIN, Law
 from .numbers import arithmetic as ar
 from .numbers import curves, matrices
 from .numbers.arithmetic import Value, whole
@@ -55,18 +55,18 @@ class Point:
         scene: Scene,
         choose: Callable[[Key], Real],
         fixed: Mapping[Key, Real] | None = None,
-        lopsided: bool = False,
+        style: int = PLAIN,
     ) -> None:
         self.scene, self.names = scene, scene.vocabulary
         self.choose, self.fixed = choose, dict(fixed or {})
-        self.law = Law(scene, self.number, lopsided)
+        self.law = Law(scene, self.number, style)
         self.values: dict[Key, Real] = {}  # those that have been read
         self.edges: dict[ast.expr, Real] = {}  # quantities at whose zero some rule changes
         self.roots: dict[Any, dict[Key, Real]] = {}  # equations known to hold, and at which values
         self._known: dict[Any, Any] = {}
 
     def moved(self, changes: Mapping[Key, Real]) -> "Point":
-        point = Point(self.scene, self.choose, self.fixed | dict(changes), self.law.lopsided)
+        point = Point(self.scene, self.choose, self.fixed | dict(changes), self.law.style)
         point.roots = dict(self.roots)
         spend(4)
         return point

@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from itertools import pairwise
 
-from .numbers.arithmetic import sqrt
-from .numbers.reals import Exact, NoValue, Real, between, nearly, sign, spend, tidy
+from .numbers.arithmetic import add, multiply, sqrt
+from .numbers.reals import Exact, NoValue, Real, Surd, between, nearly, sign, spend, tidy
 
 _NARROW = Fraction(1, 2**50)
 
@@ -27,7 +28,11 @@ def roots(function: Callable[[Real], Real], start: Exact, grid: Sequence[Exact])
         except NoValue:
             return None
 
-    def confirmed(guess: Exact) -> Real:
+    def confirmed(proposal: Real) -> Real:
+        with suppress(NoValue):
+            if isinstance(proposal, Surd) and function(proposal) == 0:
+                return proposal
+        guess = nearly(proposal)
         for x in (guess, Fraction(guess).limit_denominator(10**4)):
             if height(x) == 0 and heights[x] == 0:
                 return tidy(x)
@@ -42,16 +47,17 @@ def roots(function: Callable[[Real], Real], start: Exact, grid: Sequence[Exact])
             return None
 
     found: list[Exact] = []
-    for guess in _guesses(height, start, grid):
+    for proposal in _guesses(height, start, grid):
+        guess = nearly(proposal)
         if all(abs(guess - x) > 1000 * _NARROW * max(abs(x), 1) for x in found):
             found.append(guess)
-            if (root := confirmed(guess)) is not None:
+            if (root := confirmed(proposal)) is not None:
                 yield root
 
 
 def _guesses(
     height: Callable[[Exact], Fraction | None], start: Exact, grid: Sequence[Exact]
-) -> Iterator[Exact]:
+) -> Iterator[Real]:
     y0, y1, y2 = (height(start + k) for k in range(3))
     if y0 is not None and y1 is not None and y2 is not None:
         a, b = (y2 - 2 * y1 + y0) / 2, (4 * y1 - 3 * y0 - y2) / 2
@@ -60,9 +66,10 @@ def _guesses(
             if a == 0 and height(start - 7) == y0 - 7 * b:
                 return
         elif (square := b * b - 4 * a * y0) >= 0:
-            yield from (start + (way * nearly(sqrt(tidy(square))) - b) / (2 * a) for way in (1, -1))
+            for way in (1, -1):
+                yield add(start - b / (2 * a), multiply(way / (2 * a), sqrt(tidy(square))))
     yield from (x for x in grid if height(x) == 0)
-    for low, high in pairwise(sorted(grid)):
+    for low, high in sorted(pairwise(sorted(grid)), key=lambda ends: abs(sum(ends))):
         below, above = height(low), height(high)
         if (
             below is None

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from ..language.syntax import called, items
 from ..language.vocabulary import Vocabulary
+from .laws import BACKWARDS, FORWARDS, PLAIN
 from .numbers.reals import Beyond, Exact, NoValue, Real, Unsure, is_exact, nearly, tidy
 from .points import Point
 from .relations import Relation, relations
@@ -36,15 +37,15 @@ class Trial(NamedTuple):
     sizes: Sequence[int]  # for the other counts
     pool: Sequence[Exact]
     covariance: Exact = 0
-    lopsided: bool = False
+    style: int = PLAIN
 
 
-_FIRST = [
+FIRST = [
     Trial(2, [2], SIMPLE),
     Trial(3, [2], SIMPLE, 1),
-    Trial(1, [1], [-1, -1, -1, 2], HALF, lopsided=True),
+    Trial(1, [1], [-1, -1, -1, 2], HALF, FORWARDS),
     Trial(2, [1, 2], ZEROS, 1),
-    Trial(2, [1, 2], NEGATIVE, lopsided=True),
+    Trial(2, [1, 2], NEGATIVE, 0, BACKWARDS),
     Trial(3, [3], VARIED, HALF),
     Trial(1, [1], [0]),
     Trial(2, [2], [1]),
@@ -61,6 +62,7 @@ class Search:
     ) -> None:
         self.scene = scene = Scene(vocabulary)
         self.rng = random.Random(0)
+        self.chosen: set[Key] = set()  # every number that some point has needed
         self.thorough = True  # false for a step that has a proof, and needs only a second look
         # Stated moments say nothing about lines that take no expectation.
         if lines and not any(scene.free(line) & MOMENTS for line in lines):
@@ -68,7 +70,7 @@ class Search:
         stated = [scene.free(tree) for tree in given if scene.free(tree) & MOMENTS]
         scene.in_moments = frozenset[str]().union(*stated)
         if stated or any(scene.free(line) & MOMENTS for line in lines):
-            scene.random = vocabulary.random
+            scene.random = vocabulary.random & vocabulary.reached(*lines, *given)
         self.given = [part for tree in given for part in self._assumed(tree)]
         # Sizes first, since they decide how many entries there are; equations last.
         self.given.sort(key=lambda r: (not self._is_of_sizes(r.left, r.right), r.sign == "=="))
@@ -106,7 +108,7 @@ class Search:
 
     def trials(self) -> Iterator[Point]:
         """Yield points without end. They need not meet the assumptions yet."""
-        yield from map(self._point, _FIRST)
+        yield from map(self._point, FIRST)
         far = [*self.marks, *SIMPLE]
         large = [m for m in self.marks if type(m) is int and 4 <= m <= 150] + [6, 12]
         while True:
@@ -114,7 +116,7 @@ class Search:
                 n = self.rng.choice(large if self.rng.random() < 0.1 else [1, 2, 2, 3, 3, 4, 5])
                 sizes = [0, 1, 2, 2, 3, n]
                 covariance = self.rng.choice([0, 0, 1, HALF, -HALF])
-                yield self._point(Trial(n, sizes, pool, covariance, self.rng.random() < 0.4))
+                yield self._point(Trial(n, sizes, pool, covariance, self.rng.randrange(3)))
 
     def _point(self, trial: Trial) -> Point:
         scene, rng = self.scene, random.Random(self.rng.random())
@@ -122,6 +124,7 @@ class Search:
 
         @cache
         def choose(key: Key) -> Real:
+            self.chosen.add(key)
             options = trial.pool
             if key.role == "covariance":
                 return trial.covariance
@@ -144,7 +147,7 @@ class Search:
                         return value
             raise Beyond(f"it knows no value that {key.name} may take")
 
-        return Point(scene, choose, lopsided=trial.lopsided)
+        return Point(scene, choose, style=trial.style)
 
     def meets(self, point: Point, wanted: Iterable[Relation] | None = None) -> bool:
         """Tell whether the assumptions certainly hold."""
@@ -157,18 +160,36 @@ class Search:
 
     def settled(self, point: Point) -> Point | None:
         """Move a point until it meets the assumptions."""
-        for _ in range(2):
+        for _ in range(min(len(self.given), 4) + 1):
             for k, relation in enumerate(self.given):
                 if not self.meets(point, [relation]):
-                    mend = self.solutions if relation.sign == "==" else self._improvements
-                    moves = islice(mend(point, relation, self.given[:k]), 8)
-                    moved = next((p for p in moves if self.meets(p, self.given[: k + 1])), None)
-                    if moved is None:
+                    if (moved := self._mended(point, relation, self.given[:k])) is None:
                         return None
                     point = moved
             if self.meets(point := point.moved({})):
                 return point
         return None
+
+    def _mended(self, point: Point, relation: Relation, earlier: list[Relation]) -> Point | None:
+        """Meet one more assumption, and keep the earlier ones if that can be done at once."""
+        if relation.sign != "==":
+            kept = [r for r in earlier if self.meets(point, [r])]
+            return (
+                self._improved(point, relation, kept)
+                or (kept and self._improved(point, relation, []))
+                or None
+            )
+        moves = (
+            p
+            for p in islice(self.solutions(point, relation, earlier), 8)
+            if self.meets(p, [relation])
+        )
+        fallback = None
+        for moved in moves:
+            if self.meets(moved, earlier):
+                return moved
+            fallback = fallback or moved
+        return fallback
 
     def keys(self, point: Point, read: Callable[[Point], object]) -> list[Key]:
         """List the numbers that something depends on. The first that it reads tends to lead."""
@@ -252,9 +273,7 @@ class Search:
                     return self.move(point, {k: tidy(point.number(k) + step * s) for k, s in moves})
         return None
 
-    def _improvements(
-        self, point: Point, relation: Relation, kept: Sequence[Relation]
-    ) -> Iterator[Point]:
+    def _improved(self, point: Point, relation: Relation, kept: list[Relation]) -> Point | None:
         """Change one number at a time, for as long as that leaves an inequality failing less."""
 
         def failures(at: Point) -> float:
@@ -277,8 +296,8 @@ class Search:
                     point, least = moved, count
                     break
             if not least:
-                yield point
-                return
+                return point
+        return None
 
     def edges(self, point: Point, read: Callable[[Point], object]) -> Iterator[Point]:
         """Yield points at and beside the zeros of denominators and of what logs and roots hold."""

@@ -1,5 +1,6 @@
 """Write a counterexample so that a reader can put its numbers in by hand."""
 
+import math
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from itertools import product
@@ -9,7 +10,7 @@ from mpmath.libmp import fone, mpf_abs, mpf_lt, mpf_shift, mpf_sub, to_str
 
 from ..language.names import latex_name
 from .numbers.chance import Chance, outcomes
-from .numbers.reals import Real, ends, is_exact, middle
+from .numbers.reals import Real, Surd, ends, is_exact, middle
 from .points import Point
 from .scenes import Key
 
@@ -44,8 +45,22 @@ def show_pair(first: Real, second: Real) -> tuple[str, str]:
 
 
 def exactly(value: Real) -> str:
+    """Return a number in full, if it is known exactly and is not very long."""
+    if _is_short_surd(value):
+        bottom = math.lcm(value.a.denominator, value.b.denominator)
+        a, b = int(value.a * bottom), int(value.b * bottom)
+        top = f"{a or ''} {'-' if b < 0 else '+' if a else ''} {abs(b) if abs(b) > 1 else ''}"
+        top = (top if a else top.replace(" ", "")) + rf"\sqrt{{{value.d}}}"
+        return top if bottom == 1 else rf"\frac{{{top}}}{{{bottom}}}"
     short = is_exact(value) and max(abs(value.numerator), value.denominator) < 10**100
     return str(value) if short else show(value, 8)
+
+
+def _is_short_surd(x: Real) -> bool:
+    return (
+        isinstance(x, Surd)
+        and max(x.d, x.a.denominator, x.b.denominator, abs(x.a), abs(x.b)) < 10**6
+    )
 
 
 def describe(point: Point, omit: Any = ()) -> str:
@@ -69,7 +84,7 @@ def listed(point: Point, values: Mapping[Key, Real]) -> Iterator[str]:
     latex = point.names.latex
     for name in sorted(tables, key=lambda name: (() not in tables[name], name != "n", name)):
         table, places = tables[name], sorted(tables[name])
-        sign = "=" if all(map(is_exact, table.values())) else r"\approx"
+        sign = "=" if all(is_exact(x) or _is_short_surd(x) for x in table.values()) else r"\approx"
         spans = [range(1, min(last, len(places)) + 1) for last in places[-1]]
         if len(places) == 1 or len(spans) > 2 or places != list(product(*spans)):
             for place in places:

@@ -19,7 +19,6 @@ class Die:
     """A source of chance, independent of every other."""
 
     chances: tuple[Exact, ...]
-    normal: bool = False
     serial: int = field(default_factory=LEVELS.__next__)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, reduce
 from typing import Any
 
 from mpmath import libmp as mp
@@ -74,6 +74,40 @@ class Interval:
         self.ends = ends
 
 
+class Surd(Interval):
+    """a + b sqrt(d), kept exact so that the roots of a quadratic can be put back into it."""
+
+    __slots__ = ("a", "b", "d")
+
+    def __init__(self, a: Exact, b: Exact, d: int) -> None:
+        self.a, self.b, self.d = a, b, d
+        multiple = mp.mpi_mul(ends(b), _root_ends(d), BITS)
+        super().__init__(mp.mpi_add(ends(a), multiple, BITS) if a else multiple)
+
+
+@lru_cache(256)
+def _root_ends(d: int) -> Any:
+    return mp.mpi_sqrt(ends(d), BITS)
+
+
+def _surd(a: Exact, b: Exact, d: int) -> Real:
+    spend(4)
+    return Surd(a, b, d) if b else tidy(a)
+
+
+def _as_surds(*numbers: Real) -> list[Any] | None:
+    """Return the d that these numbers share, and then the a and b of each, if they are short."""
+    roots = {x.d for x in numbers if type(x) is Surd}
+    if len(roots) != 1 or any(type(x) is Interval for x in numbers):
+        return None
+    parts = [part for x in numbers for part in ((x.a, x.b) if type(x) is Surd else (x, 0))]
+    return [*roots, *parts] if all(_bits(part) < 100 for part in parts) else None
+
+
+def _bits(x: Exact) -> int:
+    return x.numerator.bit_length() + x.denominator.bit_length()
+
+
 PI = Interval((mp.mpf_pi(BITS, "f"), mp.mpf_pi(BITS, "c")))
 
 
@@ -83,8 +117,7 @@ def is_exact(x: Any) -> bool:
 
 def tidy(x: Exact) -> Real:
     """Return a whole number as an int, and a very long number as an interval."""
-    bits = x.numerator.bit_length() + x.denominator.bit_length()
-    if bits > 512:
+    if (bits := _bits(x)) > 512:
         spend(bits // 256)
     if bits > (4 * MAX_BITS if x.denominator == 1 else MAX_BITS):
         return Interval(ends(x))
@@ -92,7 +125,7 @@ def tidy(x: Exact) -> Real:
 
 
 def ends(x: Real) -> tuple[Any, Any]:
-    if type(x) is Interval:
+    if isinstance(x, Interval):
         return x.ends
     if type(x) is int:
         return mp.from_int(x, BITS, "f"), mp.from_int(x, BITS, "c")
@@ -122,7 +155,7 @@ def nearly(x: Real) -> Fraction:
 
 def sign(x: Real) -> int:
     """Return -1, 0 or 1, and never a guess."""
-    if type(x) is not Interval:
+    if not isinstance(x, Interval):
         return int(x > 0) - int(x < 0)
     low, high = map(mp.mpf_sign, x.ends)
     if low != high:
@@ -137,6 +170,9 @@ def add(a: Real, b: Real) -> Real:
         if type(a) is type(b) and a != b:
             raise Undefined("it takes infinity from infinity")
         return a if type(a) is float else b
+    if surds := _as_surds(a, b):
+        d, p, q, r, s = surds
+        return _surd(p + r, q + s, d)
     return b if a == 0 else a if b == 0 else Interval(mp.mpi_add(ends(a), ends(b), BITS))
 
 
@@ -149,6 +185,9 @@ def multiply(a: Real, b: Real) -> Real:
         return way * math.inf
     if a == 0 or b == 0:
         return 0
+    if surds := _as_surds(a, b):
+        d, p, q, r, s = surds
+        return _surd(p * r + q * s * d, p * s + q * r, d)
     return b if a == 1 else a if b == 1 else Interval(mp.mpi_mul(ends(a), ends(b), BITS))
 
 
@@ -177,6 +216,11 @@ def _whole_power(base: Real, exponent: int) -> Real:
         bits = max(abs(base.numerator), base.denominator).bit_length() - 1
         if bits * abs(exponent) <= MAX_BITS:
             return tidy(base**exponent if exponent > 0 else Fraction(base) ** exponent)
+    if type(base) is Surd and abs(exponent) <= 8:
+        if exponent < 0:
+            norm = Fraction(base.a**2 - base.b**2 * base.d)
+            base = _surd(base.a / norm, -base.b / norm, base.d)
+        return reduce(multiply, [base] * abs(exponent))
     if abs(exponent) > 10**12:
         raise Beyond("a number is too large")
     spend(exponent.bit_length())
@@ -199,7 +243,11 @@ def _rational_power(base: Exact, exponent: Exact) -> Real:
         return _whole_power(tidy(root), exponent.numerator)
     spend(10)
     if exponent.denominator == 2:
-        return _whole_power(Interval(mp.mpi_sqrt(ends(base), BITS)), exponent.numerator)
+        b, d = Fraction(1, base.denominator), base.numerator * base.denominator
+        for prime in (2, 3, 5, 7) if _bits(d) < 100 else ():
+            while d % prime**2 == 0:
+                b, d = b * prime, d // prime**2
+        return _whole_power(Surd(0, b, d), exponent.numerator)
     return apply("exp", multiply(exponent, apply("log", base)))
 
 
@@ -211,6 +259,8 @@ def apply(name: str, x: Real) -> Real:
     if name == "sign":
         return sign(x)
     if name == "abs":
+        if type(x) is Surd:
+            return multiply(sign(x), x)
         return Interval(mp.mpi_abs(x.ends, BITS)) if type(x) is Interval else abs(x)
     if name == "floor":
         low, high = (math.floor(x),) * 2 if is_exact(x) else (mp.to_int(e, "f") for e in _wide(x))
