@@ -11,6 +11,7 @@ import random
 import re
 from functools import cache
 from itertools import product
+from types import SimpleNamespace
 
 
 class Outside(ArithmeticError):
@@ -308,3 +309,8 @@ def fault(case, decision):
     )
     defined = "true" in outcomes or "true" in map(seen, others)
     return "" if defined else "it is defined nowhere on the grid"
+
+
+def is_true(case):
+    """Tell whether a step holds wherever both lines are defined, and is defined somewhere."""
+    return not fault(case, SimpleNamespace(status="proved", conditions=["any"]))

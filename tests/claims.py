@@ -336,8 +336,9 @@ def cases(count, kind=None):
     """Return the first so many different cases."""
     found = {}
     for seed in range(100 * count):
-        if len(found) < count:
-            found[case(seed, kind)] = None
+        found[case(seed, kind)] = None
+        if len(found) == count:
+            break
     return list(found)
 
 

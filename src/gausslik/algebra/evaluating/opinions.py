@@ -16,7 +16,7 @@ from .relations import Relation, relations
 from .search import FIRST, Search
 
 # The most trials, and the most arithmetical operations, in a glance and in a thorough search.
-GLANCE_TRIALS, GLANCE_WORK = 14, 6_000
+GLANCE_TRIALS, GLANCE_WORK = 15, 6_000
 TRIALS, WORK = 100, 150_000
 TRIALS_A_NUMBER = 20  # lines with few numbers in them need fewer
 
@@ -51,7 +51,7 @@ def opinion(
     search.thorough = thorough
     if (examiner := _examiner(search, before, relation, after)) is None:
         return Opinion(blind=True)
-    tried = 0
+    trial = 0
     with allowing(WORK * examiner.effort) as allowance:
         try:
             for trial, point, plain in _points(search, examiner):
@@ -61,7 +61,7 @@ def opinion(
                         break
                 try:
                     if settled := search.settled(point):
-                        seen.met, tried = True, tried + 1
+                        seen.met = True
                         if words := examiner.examine(settled):
                             seen.counterexample = words
                             break
@@ -70,7 +70,7 @@ def opinion(
                     seen.blind |= plain and isinstance(error, Beyond)
                     seen.obstacle = seen.obstacle or str(error)
         except (Spent, RecursionError):
-            seen.blind |= tried < 4
+            seen.blind |= trial < len(FIRST)
     seen.doubt = examiner.doubt
     return seen
 

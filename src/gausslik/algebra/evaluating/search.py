@@ -47,6 +47,7 @@ FIRST = [
     Trial(2, [1, 2], ZEROS, 1),
     Trial(2, [1, 2], NEGATIVE, 0, BACKWARDS),
     Trial(3, [3], VARIED, HALF),
+    Trial(4, [2], VARIED),
     Trial(1, [1], [0]),
     Trial(2, [2], [1]),
     Trial(2, [1, 2], SMALL, Fraction(1, 20)),
@@ -127,7 +128,11 @@ class Search:
             self.chosen.add(key)
             options = trial.pool
             if key.role == "covariance":
-                return trial.covariance
+                return (
+                    trial.covariance
+                    if trial.n < 3 and not trial.style
+                    else rng.choice([0, trial.covariance])
+                )
             if key.role == "variance":
                 options = [1, 1, 4]
             elif key.role == "coefficient":
@@ -160,6 +165,13 @@ class Search:
 
     def settled(self, point: Point) -> Point | None:
         """Move a point until it meets the assumptions."""
+        if moved := self._settled(point):
+            return moved
+        # Covariances near the edge of what is possible leave no room to move the other moments.
+        tied = [key for key in point.values if key.role == "covariance" and point.values[key]]
+        return self._settled(point.moved(dict.fromkeys(tied, 0))) if tied else None
+
+    def _settled(self, point: Point) -> Point | None:
         for _ in range(min(len(self.given), 4) + 1):
             for k, relation in enumerate(self.given):
                 if not self.meets(point, [relation]):
@@ -173,7 +185,7 @@ class Search:
     def _mended(self, point: Point, relation: Relation, earlier: list[Relation]) -> Point | None:
         """Meet one more assumption, and keep the earlier ones if that can be done at once."""
         if relation.sign != "==":
-            kept = [r for r in earlier if self.meets(point, [r])]
+            kept = [r for r in self.given if r is not relation and self.meets(point, [r])]
             return (
                 self._improved(point, relation, kept)
                 or (kept and self._improved(point, relation, []))
