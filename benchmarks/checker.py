@@ -12,7 +12,7 @@ import sys
 import time
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import sympy as sp
@@ -85,9 +85,8 @@ def peers(count=300):
         if case.kind in ("equalities", "sums", "school") and case.relation == "="
         if not case.given and not re.search(r"\bat\(", case.before)
     ][:count]
-    print(
-        f"| {len(cases)} claims | called true | called false | undecided | true, but is not | median | total |"
-    )
+    headings = "called true | called false | undecided | true, but is not | median | total"
+    print(f"| {len(cases)} claims | {headings} |")
     for name, decide in [
         ("gausslik", by_checker),
         ("simplify", by_simplify),
@@ -101,8 +100,8 @@ def peers(count=300):
                 answer = (
                     decide(case)
                     if decide is by_checker
-                    else within(SECONDS_FOR_A_PEER, lambda: decide(case))
-                )  # noqa: B023
+                    else within(SECONDS_FOR_A_PEER, partial(decide, case))
+                )
             except Exception:
                 answer = None
             times.append(time.process_time() - start)
