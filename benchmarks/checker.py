@@ -42,8 +42,12 @@ def judged(case):
 
 
 def audit(count=20_000, processes=1):
+    results = []
     with ProcessPoolExecutor(processes) as pool:
-        results = list(pool.map(judged, claims.cases(count), chunksize=50))
+        for result in pool.map(judged, claims.cases(count), chunksize=50):
+            results.append(result)
+            if len(results) % 1000 == 0:
+                print(dict(Counter(row[1] for row in results)), file=sys.stderr)
     print(f"| steps | {' | '.join(STATUSES)} | wrong | median | 95th percentile |")
     for kind in [*claims.FAMILIES, "all"]:
         rows = [row for row in results if kind in (row[0], "all")]

@@ -40,9 +40,9 @@ class Attempt:
     exhausted: bool = False  # it used up its allowance
 
 
-def attempt(prove: Callable[[], bool], seconds: float | None = None) -> Attempt:
+def attempt(prove: Callable[[], bool | None]) -> Attempt:
     try:
-        proved = within(seconds or SECONDS_TO_PROVE, prove)
+        proved = within(SECONDS_TO_PROVE, lambda: bool(prove()))
     except Stuck as obstacle:
         return Attempt(False, str(obstacle))
     except (RecursionError, OverflowError, MemoryError):

@@ -14,10 +14,9 @@ from .evaluating import Opinion, can_hold, opinion
 from .language.syntax import RELATIONS, NotationError, called, items
 from .language.vocabulary import Vocabulary
 from .limit import within
-from .proving.steps import contradicts, holds_at_sizes, proves_step
+from .proving.steps import contradicts, holds_at_sizes, proves_step, read_step
 from .terms import Impossible, Stuck
 
-SECONDS_TO_READ = 0.1
 SECONDS_FOR_CONDITIONS = 2.0  # and likewise for finding an assumption that would settle a step
 
 Trees = Sequence[ast.expr]
@@ -36,16 +35,14 @@ class Step:
 def check_step(vocabulary: Vocabulary, step: Step, used: dict[str, None]) -> Decision:
     """Decide whether one line follows from the line before. Add the names met to ``used``."""
     lines = vocabulary, step.before, step.relation, step.after
-    prove = partial(proves_step, *lines, step.given, used)
-    seen = opinion(*lines, step.given, thorough=False)
-    if seen.is_nowhere_defined:  # the search may only have missed a narrow domain, so name it
-        inside = within(SECONDS_FOR_CONDITIONS, lambda: _domain(vocabulary, step)) or []
-        closer = opinion(*lines, [*step.given, *inside], thorough=False)
-        seen = closer if closer.agreed or closer.counterexample else seen
-    # The prover reads even a false step, for it is the one to say that a line is ill formed.
-    proof = attempt(prove, SECONDS_TO_READ if seen.counterexample else None)
-    if not (proof.proved or seen.counterexample or seen.is_nowhere_defined):
-        seen = opinion(*lines, step.given, thorough=True)
+    seen = _look(vocabulary, step, thorough=False)
+    if seen.counterexample:
+        # It is for the prover to say that a line is ill formed, even a false one.
+        attempt(lambda: read_step(*lines, step.given, used))
+        return Decision("refuted", seen.counterexample)
+    proof = attempt(lambda: proves_step(*lines, step.given, used))
+    if not (proof.proved or seen.is_nowhere_defined):
+        seen = _look(vocabulary, step, thorough=True)
     decision = weigh(proof, seen)
     if decision.status == "refuted" or seen.is_nowhere_defined:
         return decision
@@ -54,9 +51,8 @@ def check_step(vocabulary: Vocabulary, step: Step, used: dict[str, None]) -> Dec
         words = " and ".join(f"${name} = {size}$" for name, size in sorted(sizes.items()))
         decision = Decision("checked", reason=words) if sizes else Decision("proved")
     if decision.status == "undecided":
-        hint = not proof.exhausted and within(
-            SECONDS_FOR_CONDITIONS, lambda: _settling(vocabulary, step)
-        )
+        settling = partial(_settling, vocabulary, step)
+        hint = None if proof.exhausted else within(SECONDS_FOR_CONDITIONS, settling)
         advice = f" It would be proved if you assumed {listed(hint)}." if hint else ""
         return replace(decision, reason=decision.reason + advice)
     conditions = within(SECONDS_FOR_CONDITIONS, lambda: _conditions(vocabulary, step))
@@ -70,6 +66,18 @@ def refuse_contradiction(vocabulary: Vocabulary, given: Trees) -> None:
     doubtful = given and not can_hold(vocabulary, given)
     if doubtful and attempt(lambda: contradicts(vocabulary, given)).proved:
         raise NotationError("The assumptions in given= cannot all be true.")
+
+
+def _look(vocabulary: Vocabulary, step: Step, thorough: bool) -> Opinion:
+    lines = vocabulary, step.before, step.relation, step.after
+    seen = opinion(*lines, step.given, thorough=thorough)
+    # The search may only have missed a narrow domain, so tell it where to look.
+    if seen.is_nowhere_defined and (
+        inside := within(SECONDS_FOR_CONDITIONS, lambda: _domain(vocabulary, step))
+    ):
+        closer = opinion(*lines, [*step.given, *inside], thorough=thorough)
+        return closer if closer.agreed or closer.counterexample else seen
+    return seen
 
 
 def _small_sizes(vocabulary: Vocabulary, step: Step, seen: Opinion) -> dict[str, int] | None:

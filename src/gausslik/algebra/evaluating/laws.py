@@ -23,8 +23,9 @@ class Law:
         self._gate: Chance | None = None  # 1 where the first noise is high, and otherwise 0
 
     def __getitem__(self, key: Key) -> Value:
-        if self.style == BACKWARDS and not self.values:
-            for name in sorted(self.scene.random - self.scene.aliases.keys(), reverse=True):
+        if self.style and not self.values:
+            names = self.scene.random - self.scene.aliases.keys()
+            for name in sorted(names, reverse=self.style == BACKWARDS):
                 if not self.scene.vocabulary.is_sequence(name):
                     self.values[Key(name)] = self._made(Key(name))
         if key not in self.values:

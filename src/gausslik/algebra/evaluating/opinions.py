@@ -34,7 +34,7 @@ class Opinion:
 
     @property
     def is_nowhere_defined(self) -> bool:
-        return self.met and not self.agreed and not self.blind
+        return self.met and not (self.counterexample or self.agreed or self.blind)
 
 
 def opinion(

@@ -71,18 +71,14 @@ def _guesses(
     yield from (x for x in grid if height(x) == 0)
     for low, high in sorted(pairwise(sorted(grid)), key=lambda ends: abs(sum(ends))):
         below, above = height(low), height(high)
-        if (
-            below is None
-            and above is None
-            or (below is not None and above is not None and below * above >= 0)
-        ):
+        if below is None:
+            low, high, below, above = high, low, above, below
+        if below is None or (above is not None and below * above >= 0):
             continue
         # Halve towards the change of sign, or towards the edge of the domain, where one may hide.
-        if below is None:
-            low, high, below = high, low, above
         for _ in range(52 + math.ceil(abs(high - low)).bit_length()):
             middle = height(x := Fraction(low + high, 2))
-            low, high = (x, high) if middle is not None and middle * below > 0 else (low, x)  # type: ignore[operator]
+            low, high = (x, high) if middle is not None and middle * below > 0 else (low, x)
         yield high
 
 
