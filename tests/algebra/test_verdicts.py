@@ -190,6 +190,7 @@ def test_matrices_are_written_out_at_sizes_that_meet_the_assumptions():
         "binomial(10**6, 500000) = 2",
         "exp(exp(exp(exp(exp(u + 9))))) = u",
         "factorial(factorial(20)) = 3",
+        "x[k] = 1 | n = 10**12 | x[i] > 0",
     ],
 )
 def test_an_enormous_false_step_gets_an_answer(case):

@@ -40,6 +40,7 @@ TRUE = [
     ),
     (ell, -0.5 * n * log(2 * pi) - 0.5 * n * log(phi) - 0.5 * RSS / phi),
     (0.1 * t, t / 10),
+    (Sum(phi**i, (i, 0, n - 1)) * (1 - phi), 1 - phi**n),
     (sp.sin(t) ** 2 + sp.cos(t) ** 2, 1),
     (Sum(x[j], (j, 1, i), (i, 1, n)), S((n - j + 1) * x[j], j)),
     (Sum(2 * i * x[j], (j, 1, i - 1), (i, 1, n)), S((n - j) * (n + j + 1) * x[j], j)),
@@ -138,7 +139,6 @@ FALSE = [
 # Each is true under one reading and false under another, or beyond the checker's reach.
 OPEN = [
     (Piecewise((t, t >= 0), (-t, True)), Abs(t)),
-    (Sum(phi**i, (i, 0, n - 1)) * (1 - phi), 1 - phi**n),
     (sqrt(z**2), Abs(z)),
     (log(exp(z)), z),
     (log(z * z2), log(z) + log(z2)),

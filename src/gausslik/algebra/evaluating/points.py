@@ -263,7 +263,8 @@ class Point:
                 return matrices.diagonal([1] * size)
             case "diag":
                 if callable(value := self.read(args[0], scope)):
-                    return matrices.diagonal([value((k + 1,)) for k in range(self.size("n"))])
+                    spend(size := self.size("n"))
+                    return matrices.diagonal([value((k + 1,)) for k in range(size)])
                 return matrices.diagonal(matrices.entries(value))
         if name in self.names.definitions and name not in scope:
             return self.expand(name, [self.read(arg, scope) for arg in args], scope)

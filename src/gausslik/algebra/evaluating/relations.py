@@ -9,7 +9,7 @@ from ..language.syntax import RELATIONS
 from .numbers import matrices
 from .numbers.arithmetic import Value, subtract
 from .numbers.chance import outcomes
-from .numbers.reals import Real, Unsure, sign
+from .numbers.reals import Real, Unsure, sign, spend
 from .points import ALLOWED, Point, Scope
 
 
@@ -23,7 +23,9 @@ class Relation:
     each: tuple[str, ...] = ()
 
     def cases(self, point: Point) -> Iterator[Scope]:
-        for case in product(*(range(1, point.last(index) + 1) for index in self.each)):
+        lasts = [point.last(index) for index in self.each]
+        spend(sum(lasts))
+        for case in product(*(range(1, last + 1) for last in lasts)):
             yield dict(zip(self.each, case, strict=True))
 
     def gaps(self, point: Point) -> list[Real]:

@@ -2,7 +2,7 @@
 
 import ast
 from fractions import Fraction
-from functools import cache
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import sympy as sp
@@ -84,7 +84,7 @@ class Scene:
 _BINDERS = ("sum", "prod", "integral")
 
 
-@cache
+@lru_cache(4096)
 def _allows(facts: frozenset[tuple[str, bool]], value: int | Fraction) -> bool:
     number = sp.Rational(value.numerator, value.denominator)
     return all(getattr(number, f"is_{fact}") == truth for fact, truth in facts)
