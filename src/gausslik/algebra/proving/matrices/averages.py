@@ -14,7 +14,7 @@ import sympy as sp
 
 from ...terms import EVERY, Claim, Cumulant, Randomness, Stuck, Summed, cumulant_under
 from .network import LOOSE, Edge, as_matrix, cut, edge_of, gathered, joined, network, products
-from .words import Letter, Sum, Word, Words, size_symbol
+from .words import Letter, Shape, Sum, Word, Words, size_symbol
 
 MAX_FACTORS = 6
 
@@ -169,6 +169,7 @@ class Averages:
         if claim.relation != "==" or len(sizes) not in (1, 2) or not self.holds_vector(claim.gap):
             return
         words, [row, col, *_] = self.words, [*sizes, COL]
+        readings: list[tuple[Shape, list[Edge]]]
         if len(sizes) == 2:
             readings = [((sizes[row], sizes[col]), [])]
         else:

@@ -193,7 +193,7 @@ class Elementary(Signs):
     def _binomial(self, top: Form, chosen: Form) -> Form:
         left = top - chosen
         for count in (chosen.number, left.number if self.sign(chosen) <= NONNEGATIVE else None):
-            if count in range(30):
+            if count is not None and count in range(30):
                 steps = range(int(count))
                 return multiply((top - number(k)).scaled(Fraction(1, k + 1)) for k in steps)
         if all(self.sign(part + ONE) <= POSITIVE for part in (top, chosen, left)):

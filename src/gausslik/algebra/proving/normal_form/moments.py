@@ -6,7 +6,7 @@ cumulant of independent parts is zero, and so is any beyond the second of normal
 """
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
@@ -40,13 +40,14 @@ class Stated:
 class Moments(Sums):
     """Forms of means and covariances."""
 
-    enter: Callable[[Form, Form], Atom]
-
     def __init__(self) -> None:
         super().__init__()
         self.randomness = Randomness()
         self.averaging = 0  # how many expectations enclose what is being read
         self._stated: list[Stated] = []
+
+    def enter(self, first: Form, last: Form) -> Atom:
+        raise NotImplementedError
 
     def sources(self, atom: Atom) -> frozenset[Source]:
         """Return the random variables that an atom depends on."""
