@@ -107,6 +107,8 @@ argmin(m**2, m) = argmin(m**3/m, m)
 sqrt(-u)**2 = -u
 log(a) + log(-a) = log(-a**2)
 1/0 = 1/0
+sum((i - 1)/(i - 1), i) = n
+diff(abs(a - 3), a) = 0 <=> sign(a - 3) = 0
 at(diff(abs(m), m), m=0) = 0
 at(diff(sqrt(m**2), m), m=0) = 0
 diff(abs(m - a), m) = 0 | m = a

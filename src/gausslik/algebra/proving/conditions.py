@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import sympy as sp
 
-from ..terms import Claim, Over, Span
+from ..terms import Claim, Corner, Over, Span
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,8 @@ def denominators(expr: sp.Expr, spans: tuple[Span, ...] = ()) -> Iterator[Condit
     """Yield what an expression divides by, where there is no written line to go by."""
     if isinstance(expr, Over):
         yield from denominators(expr.args[0], (*spans, expr.args[1:]))
+    elif isinstance(expr, Corner):  # a derivative may still exist there, as that of x*abs(x) does
+        yield Condition(expr.args[0], "!=", spans, necessary=False)
     elif isinstance(expr, sp.Add | sp.Mul | sp.Pow | sp.exp | sp.log):
         for arg in expr.args:
             yield from denominators(arg, spans)
@@ -76,4 +78,8 @@ def as_facts(conditions: Iterable[Condition]) -> list[Claim]:
         plain = len(used) <= 1 and not condition.value.has(sp.Integral)
         if condition.necessary and reached and plain and not condition.evident:
             facts.append(Claim(condition.value, condition.relation, sp.S.Zero, spans=used))
+            for index, first, last in used:  # if a first term has no value, say so plainly
+                value = condition.value.xreplace({index: first})
+                if value.is_number and (last - first).is_nonnegative:
+                    facts.append(Claim(value, condition.relation, sp.S.Zero))
     return facts
