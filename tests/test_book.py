@@ -63,8 +63,9 @@ def test_each_solution_passes_its_check_and_each_mistake_has_its_section(page):
     ],
 )
 def test_the_worked_examples_stand_on_the_site(site, name, values):
-    html = (site / "book" / f"{name}.html").read_text(encoding="utf-8").replace("−", "-")
-    assert [value for value in values.split() if value not in html] == []
+    html = (site / "book" / f"{name}.html").read_text(encoding="utf-8")
+    text = re.sub(r"<[^>]*>", "", html).replace("−", "-")  # in MathML a sign has a tag of its own
+    assert [value for value in values.split() if value not in text] == []
 
 
 CHAPTER = "book/03-loglik-rss.md"
