@@ -32,6 +32,16 @@ def test_every_exercise_has_a_solution(page):
 
 
 @each_chapter
+def test_every_exercise_says_how_hard_it_is_and_one_asks_for_working(page):
+    text = page.read_text(encoding="utf-8")
+    levels = re.findall(r"^:class: (?:pen|keyboard) (?:easy|medium|hard)\b", text, re.MULTILINE)
+    assert len(levels) == text.count("{solution-start}")
+    assert "\nDerivation(" in text
+    ends_a_part = int(page.stem[:2]) in (5, 9, 13, 16, 20)
+    assert text.count(" hard project\n") == ends_a_part
+
+
+@each_chapter
 def test_figures_have_a_caption_and_a_sentence_of_alt_text(page):
     figures = [cell.metadata["mystnb"] for cell in book.cells(page) if "mystnb" in cell.metadata]
     assert len(figures) >= 2

@@ -74,16 +74,16 @@ def loglik(
 def loglik_laplace(
     y: ArrayLike, mean: ArrayLike, *, scale: float, weights: ArrayLike | None = None
 ) -> float:
-    """Return the Laplace log-likelihood, −n log(2b) − Σ abs(eᵢ)/b: see :ref:`ch-other-noise`.
+    """Return the Laplace log-likelihood, −n log(2a) − Σ abs(eᵢ)/a: see :ref:`ch-other-noise`.
 
     Parameters
     ----------
     y, mean : array_like
         As in :func:`loglik`.
     scale : float
-        The scale b.
+        The scale a.
     weights : array_like, optional
-        Precisions: response i has scale b / √wᵢ.
+        Precisions: response i has scale a / √wᵢ.
 
     Examples
     --------

@@ -45,7 +45,7 @@ class Fit(Measures, Displayed):
     loglik : float
         The log-likelihood at the fit (restricted, under REML). It is +∞ for a perfect fit.
     scale : float
-        The fitted scale of the noise at a weight of 1: σ, or Laplace's b, or Student's scale.
+        The fitted scale of the noise at a weight of 1: σ, or Laplace's a, or Student's scale.
     rho : float or None
         The correlation of neighbouring errors, for AR(1) noise.
     df : float or None
