@@ -11,6 +11,7 @@ from coursework.students import sit
 
 from gausslik.coursework.assignment import Assignment
 from gausslik.coursework.course import Course
+from gausslik.coursework.grading import judging
 from gausslik.coursework.grading.arithmetic import read_function
 from gausslik.coursework.grading.judging import judge
 from gausslik.coursework.grading.marking import mark
@@ -231,6 +232,12 @@ def test_working_is_marked_line_by_line(spring, lines, points, statuses):
     assert result.decided == points
     assert [line["status"] for line in result.lines] == statuses.split()
     assert result.answer == "\n".join(lines) and "ebar" in result.right
+
+
+def test_working_that_takes_too_long_goes_to_a_person(spring, monkeypatch):
+    monkeypatch.setattr(judging, "WORKING_SECONDS", -1)
+    result = sit(spring, "ann", {"pointer": f"answer = {WORKING!r}"})["pointer"]
+    assert result.decided is None and len(result.lines) == 1 and WORKING[-1] in result.answer
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ import json
 import subprocess
 import sys
 import tempfile
+import warnings
 from typing import Any
 
 MEMORY = 4 * 2**30  # bytes of address space for each process in the sandbox
@@ -31,7 +32,12 @@ def execute(notebook: dict[str, Any], cell_seconds: int | None = None) -> dict[s
     client = NotebookClient(
         fresh, manager, allow_errors=True, timeout=cell_seconds, interrupt_on_timeout=True
     )
-    with tempfile.TemporaryDirectory() as folder, contextlib.suppress(DeadKernelError):
+    with (
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
+        contextlib.suppress(DeadKernelError),
+        warnings.catch_warnings(),
+    ):
+        warnings.filterwarnings("ignore", "Proactor event loop")  # on Windows, and harmless
         client.execute(
             cwd=folder, cleanup_kc=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
         )

@@ -1,16 +1,19 @@
 """Judge one recorded answer against one question, allowing for a student's rounding."""
 
+import time
 from dataclasses import replace
 from typing import Any
 
 from gausslik.coursework.grading.submission import clean
 from gausslik.coursework.student import records
 from gausslik.coursework.student.records import Record
-from gausslik.questions import Function, Number, Question, Verdict
+from gausslik.coursework.student.written import LONGEST
+from gausslik.questions import Derivation, Function, Number, Question, Verdict
 from gausslik.questions.forms import Reading
 from gausslik.questions.question import Case
 
 NOTHING = Verdict(False, "Not answered.")
+WORKING_SECONDS = 4  # of processor time. Honest working takes a tenth of one
 
 
 def judge(question: Question, record: Record, edition: int = records.EDITION) -> Verdict:
@@ -21,6 +24,8 @@ def judge(question: Question, record: Record, edition: int = records.EDITION) ->
         return Verdict(False, f"Not in the right form. {clean(record.problem, 500)}")
     if not fits(question, record):
         return Verdict(False, "The recorded answer does not fit the question.")
+    if isinstance(question, Derivation):
+        return _judge_working(question, record.values)
     reading = Reading(record.values, [clean(name, 100) for name in record.used], clean(record.text))
     verdict = question.judge(reading)
     if verdict.correct or any(case.matches(record.values) for case in question.known):
@@ -35,11 +40,27 @@ def judge(question: Question, record: Record, edition: int = records.EDITION) ->
     return verdict
 
 
+def _judge_working(question: Derivation, lines: list[str]) -> Verdict:
+    """Check ever more of the lines, so as to stop in time. The question remembers each step."""
+    lines, stop = [clean(line) for line in lines], time.process_time() + WORKING_SECONDS
+    for count in range(1, len(lines)):
+        verdict = question.judge(Reading(lines[:count]))
+        if any(step["status"] == "unread" for step in verdict.steps):
+            break
+        if time.process_time() > stop:
+            message = f"Undecided. The checker ran out of time after line {count}."
+            return replace(verdict, correct=False, message=message, doubt="too much to check")
+    return question.judge(Reading(lines))
+
+
 def fits(question: Question, record: Record) -> bool:
     """Say whether the question's form can have made these values."""
     values, right = record.values or [], question.known[0].values
     if question.form.type in ("choice", "derivation"):
-        return all(isinstance(value, str) for value in values)
+        return (
+            all(isinstance(x, str) for x in values)
+            and sum(map(len, values), len(values)) <= 2 * LONGEST
+        )
     allowed = not set(record.used) & set(getattr(question.form, "forbid", ()))
     return allowed and len(values) == len(right) and all(isinstance(x, float) for x in values)
 
