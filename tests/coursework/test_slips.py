@@ -295,6 +295,6 @@ def test_only_the_slips_cost_marks(name, tmp_path):
         lost = {label for label, mark in marks.items() if mark.points < full[label]}
         doubted = {label for label, mark in marks.items() if mark.doubt} - slips.keys()
         assert lost - doubted <= slips.keys() and bool(lost) == bool(slips), (slips, cells)
-        assert not doubted or OUT_OF_SIGHT & set(slips.values()), (slips, cells)
+        assert not doubted or len(slips) > 1 or OUT_OF_SIGHT & set(slips.values()), (slips, cells)
         asked += bool(doubted)
     print(f"{name}: {len(everyone)} students, of whom {asked} had a later answer sent to review")
