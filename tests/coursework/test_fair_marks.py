@@ -236,8 +236,9 @@ def test_working_is_marked_line_by_line(spring, lines, points, statuses):
 
 def test_working_that_takes_too_long_goes_to_a_person(spring, monkeypatch):
     monkeypatch.setattr(judging, "WORKING_SECONDS", -1)
-    result = sit(spring, "ann", {"pointer": f"answer = {WORKING!r}"})["pointer"]
-    assert result.decided is None and len(result.lines) == 1 and WORKING[-1] in result.answer
+    lines = [f"7/7 * ({line})" for line in WORKING]  # which no other test has had checked
+    result = sit(spring, "ann", {"pointer": f"answer = {lines!r}"})["pointer"]
+    assert result.decided is None and {line["status"] for line in result.lines} == {"undecided"}
 
 
 @pytest.mark.parametrize(

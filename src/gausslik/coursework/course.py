@@ -44,7 +44,9 @@ class Course:
         self.book_url, self.handout = settings["book"], settings["handout"]
         self.seed, self.edition = self.handout["seed"], self.handout.get("edition", 1)
         self.assignment = Assignment(self.folder / SOURCE)
-        self.files = [self.folder / name for name in (SETTINGS, SOURCE, *self.assignment.files)]
+        self.files = [
+            self.folder / name for name in [Path(SETTINGS), Path(SOURCE), *self.assignment.files]
+        ]
         questions = self.paper("").questions
         now = {label: records.dump_form(question.form) for label, question in questions.items()}
         then = self.handout["forms"]

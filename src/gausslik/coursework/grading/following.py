@@ -42,7 +42,7 @@ class Follower:
         self.own: dict[str, tuple[Record, Verdict]] = {}  # with its verdict against the key
         self.astray: list[str] = []  # the questions whose answers are not the key's
         self.paid: dict[str, str] = {}  # the listed mistake that each was charged for
-        self.strange = 0  # how many numbers are wrong in no way that we know
+        self.strange: list[str] = []  # those that are wrong in no way that we know
         self._carried: dict[str, list[Carried]] = {}
 
     def judge(self, question: Question, record: Record) -> tuple[Verdict, str]:
@@ -59,7 +59,7 @@ class Follower:
             return excused, ""
         if is_listed(question, first):
             self.paid[label] = first.mistake or ""
-        near = ""
+        near, traced = "", set[str]()
         for following, route in self._routes(label):
             if isinstance(following, Number) and not _is_near(following, record):
                 continue  # which spares working out every way to round each of its answers
@@ -73,22 +73,24 @@ class Follower:
                 return excused, ""
             if is_listed(following, second):
                 if label not in self.paid or second.credit > best.credit:
+                    traced = set(route.origins)
                     self.paid[label], best = second.mistake or "", max(second, best, key=_credit)
             elif second.credit and is_rounding(following.known[0], record.values or [], 3):
-                best = max(best, second, key=_credit)
+                best, traced = max(best, second, key=_credit), traced | set(route.origins)
             elif second.credit:  # among so many routes, even a copied number may come near
                 near = f"is near what follows from the answer to {', '.join(route.origins)}"
         if best.credit or label in self.paid:
-            return best, ""
-        self.strange += isinstance(question, Number)
-        return best, near or self._suspicion(label)
+            # Its mistake may yet be the one that lies hidden in an earlier answer.
+            return best, self._suspicion(label, [key for key in self.strange if key not in traced])
+        self.strange.append(label)
+        return best, near or self._suspicion(label, self.astray[:-1])
 
     def _unearned(self, route: Carried) -> str:
         """Say why an answer that does follow from the student's own may not deserve its marks."""
         if route.shortcut:
             return f"follows from {route.shortcut}, which may have made it much easier"
-        numbers = [key for key in self.own if isinstance(self.paper.questions[key], Number)]
-        if self.strange >= 3 and set(numbers) <= set(self.astray):  # as a classmate's would
+        numbers = {key for key in self.own if isinstance(self.paper.questions[key], Number)}
+        if len(numbers & {*self.strange}) >= 3 and numbers <= {*self.astray}:  # as when copied
             return "follows from numbers of which none fits this id's data"
         return ""
 
@@ -107,9 +109,9 @@ class Follower:
                 return Verdict(True, message, verdict.see, credit=1.0)
         return None
 
-    def _suspicion(self, label: str) -> str:
-        """Say why a wrong answer that we cannot explain may still come from an earlier slip."""
-        for other in self.astray[:-1]:
+    def _suspicion(self, label: str, others: list[str]) -> str:
+        """Say why a wrong answer may come from the slip in one of these earlier ones."""
+        for other in others:
             if other in self._ancestors(label) and not self._own_values(other):
                 return f"may follow from the answer to {other}, which could not be tried here"
             if names := self._shared(label, other):

@@ -1,6 +1,5 @@
 """Judge one recorded answer against one question, allowing for a student's rounding."""
 
-import time
 from dataclasses import replace
 from typing import Any
 
@@ -25,7 +24,7 @@ def judge(question: Question, record: Record, edition: int = records.EDITION) ->
     if not fits(question, record):
         return Verdict(False, "The recorded answer does not fit the question.")
     if isinstance(question, Derivation):
-        return _judge_working(question, record.values)
+        return question.judge(Reading(list(map(clean, record.values))), WORKING_SECONDS)
     reading = Reading(record.values, [clean(name, 100) for name in record.used], clean(record.text))
     verdict = question.judge(reading)
     if verdict.correct or any(case.matches(record.values) for case in question.known):
@@ -38,19 +37,6 @@ def judge(question: Question, record: Record, edition: int = records.EDITION) ->
         advice = f"Keep more digits as you work: the question asks for {question.form.wanted}."
         return Verdict(False, f"Close. {advice}", credit=0.75)
     return verdict
-
-
-def _judge_working(question: Derivation, lines: list[str]) -> Verdict:
-    """Check ever more of the lines, so as to stop in time. The question remembers each step."""
-    lines, stop = [clean(line) for line in lines], time.process_time() + WORKING_SECONDS
-    for count in range(1, len(lines)):
-        verdict = question.judge(Reading(lines[:count]))
-        if any(step["status"] == "unread" for step in verdict.steps):
-            break
-        if time.process_time() > stop:
-            message = f"Undecided. The checker ran out of time after line {count}."
-            return replace(verdict, correct=False, message=message, doubt="too much to check")
-    return question.judge(Reading(lines))
 
 
 def fits(question: Question, record: Record) -> bool:

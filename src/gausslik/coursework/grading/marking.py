@@ -15,7 +15,7 @@ from gausslik.coursework.student.worksheet import LEFT_OVER, describe
 from gausslik.coursework.student.written import Written
 from gausslik.questions import Function, Number, Question, Verdict
 
-_RECORDING = re.compile(r"(?m)^work\.record\(.*")
+_RECORDING = re.compile(r"(?m)^work\.record\(.*, answer\)")
 _UNDEFINED = re.compile(r"name \\?'(\w{1,100})\\?' is not defined")
 
 # Refusals that say nothing of whether the answer is right, unlike "a number is not a formula".

@@ -33,7 +33,7 @@ class PlotForm(AnswerForm):
     def _read(self, answer: Any) -> Reading:
         if isinstance(answer, list | tuple | np.ndarray):  # from plt.plot or plt.subplots
             answer = np.ravel(np.array(answer, dtype=object))[0]
-        figure = getattr(answer, "figure", None)
+        figure: Any = getattr(answer, "figure", None)
         if not hasattr(figure, "savefig"):
             raise BadAnswer(f"The question asks for {self.wanted}, as `plt.subplots()` gives.")
         if not any(axes.has_data() for axes in figure.axes):
