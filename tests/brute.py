@@ -35,6 +35,12 @@ def log(x):
     return 0.0 if abs(x - 1) < 1e-13 else math.log(x)
 
 
+def exp(x):
+    if abs(x) > 14:  # floats would lose the other terms beside it
+        raise OverflowError
+    return math.exp(x)
+
+
 def over(start, join):
     def run(body, at, index, first, last):
         if last < first - 1:
@@ -69,7 +75,7 @@ def covariance(first, second, at):
 
 
 TOOLS = {
-    **{"plus": plus, "power": power, "log": log, "exp": math.exp, "abs": abs},
+    **{"plus": plus, "power": power, "log": log, "exp": exp, "abs": abs},
     **{
         "sqrt": lambda x: power(x, 0.5),
         "sign": lambda x: (x > 0) - (x < 0),
@@ -269,11 +275,11 @@ def fault(case, decision):
         return ""
     tolerance = 1e-4 if "diff" in case.before + case.after else 1e-9
 
-    def seen(at, tolerance=tolerance):
+    def seen(at, tolerance=tolerance, case=case):
         try:
             return look_at_optima(case, at) if case.kind == "optima" else look(case, at, tolerance)
         except OverflowError:
-            return None
+            return "too large"
 
     if case.kind == "optima":
         grid = [
@@ -284,7 +290,8 @@ def fault(case, decision):
     else:
         grid = points(" ".join([case.before, case.after, *case.given]))
     if decision is None:
-        possible = (at for at in grid if all(truth(line, at, tolerance) for line in case.given))
+        met = case._replace(before="0", relation="=", after="0")
+        possible = (at for at in grid if seen(at, case=met) == "true")
         return next((f"the assumptions hold at {at}" for at in possible), "")
     if decision.status == "refuted":
         if case.kind in ("optima", "expectations"):
@@ -292,6 +299,7 @@ def fault(case, decision):
         rounded = "approx" in decision.counterexample
         at = quoted(decision.counterexample)
         outcome = {seen(at, 1e-6 if rounded else tolerance), seen(at, 1e-13)}
+        outcome = set(map(seen, grid)) if "too large" in outcome else outcome
         lone = len(set(re.findall(r"\b[a-z]\b", case.before + " " + case.after))) == 1
         if "false" in outcome or ("lost" in outcome and case.relation == "<=>" and lone):
             return ""
@@ -305,7 +313,9 @@ def fault(case, decision):
         return f"it needs a condition at {outcomes['lost']}"
     rng = random.Random(2)
     others = (
-        rng.choice(grid) | {"a": rng.uniform(-4, 4), "b": rng.uniform(-4, 4)} for _ in range(5000)
+        rng.choice(grid)
+        | {"a": rng.choice([rng.uniform(-4, 4), rng.choice(NUMBERS)]), "b": rng.uniform(-4, 4)}
+        for _ in range(5000)
     )
     defined = "true" in outcomes or "true" in map(seen, others)
     return "" if defined else "it is defined nowhere on the grid"

@@ -15,6 +15,7 @@ Scope = dict[str, ast.expr]  # what stands in the place of a parameter
 Range = tuple[str, ast.expr, ast.expr]  # an index, and its first and last values
 
 ZERO, ONE = ast.Constant("0"), ast.Constant("1")
+_KINK = "a kink"
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Condition:
     ranges: tuple[Range, ...] = ()
     unless: tuple[ast.Compare, ...] = ()  # together, these would do instead
     necessary: bool = True  # false if the line may have a value without it
+    source: str = ""  # the part that needs it, where other parts may do without it
 
 
 def compare(left: ast.expr, relation: str, right: ast.expr = ZERO) -> ast.Compare:
@@ -80,7 +82,7 @@ class Needs:
             if any(self._constant(side) is None for side in sides):
                 ranges = (r for r in condition.ranges if r[0] in names or not self.is_usual(r))
                 limits = ((index, *map(ast.unparse, ends)) for index, *ends in ranges)
-                found[ast.unparse(condition.tree), *limits] = condition
+                found[ast.unparse(condition.tree), condition.source, *limits] = condition
         return found
 
     def _walk(self, node: ast.expr, scope: Scope) -> Iterator[Condition]:
@@ -92,7 +94,13 @@ class Needs:
             outer = self._varying
             self._varying = outer.union(*(self.scene.free(self.put(by, scope)) for by in args[1:]))
             self._varying = self._varying.difference(self.names.indices)
-            yield from self._walk(args[0], scope)
+            for condition in self._walk(args[0], scope):
+                kink = condition.source == _KINK
+                yield (
+                    replace(condition, source=ast.unparse(self.put(node, scope)))
+                    if kink
+                    else condition
+                )
             self._varying = outer
             return
         if name == "at":
@@ -132,8 +140,8 @@ class Needs:
             and self.scene.free(inside := self.put(args[0], scope)) & self._varying
         ):
             yield Condition(
-                compare(inside, "!=" if name == "abs" else ">"), necessary=False
-            )  # a kink
+                compare(inside, "!=" if name == "abs" else ">"), necessary=False, source=_KINK
+            )
 
     def _over(self, name: str, args: list[Any], scope: Scope) -> Iterator[Condition]:
         body, variable, *limits = args
@@ -181,16 +189,21 @@ class Needs:
                 yield Condition(compare(node, "!="))
 
     def _power(self, base: ast.expr, exponent: ast.expr) -> Iterator[Condition]:
-        number = self._constant(exponent)
+        number, source = self._constant(exponent), ast.unparse(exponent)
         if number is not None and number % 1 == 0:
             yield from self._nonzero(base) if number < 0 else ()
         elif number is not None:
             yield Condition(compare(base, ">=" if number > 0 else ">"))
         elif self._is_whole(exponent):
-            yield Condition(compare(base, "!="), unless=(compare(exponent, ">="),), necessary=False)
+            yield Condition(
+                compare(base, "!="),
+                unless=(compare(exponent, ">="),),
+                necessary=False,
+                source=source,
+            )
         else:
             unless = compare(base, ">="), compare(exponent, ">=")
-            yield Condition(compare(base, ">"), unless=unless, necessary=False)
+            yield Condition(compare(base, ">"), unless=unless, necessary=False, source=source)
 
     def _constant(self, node: ast.expr) -> Any:
         if self.scene.free(node) & {*self.names.symbols, *self.names.definitions}:
