@@ -314,7 +314,10 @@ def fault(case, decision):
     rng = random.Random(2)
     others = (
         rng.choice(grid)
-        | {"a": rng.choice([rng.uniform(-4, 4), rng.choice(NUMBERS)]), "b": rng.uniform(-4, 4)}
+        | {
+            "a": rng.choice([rng.uniform(-4, 4), rng.randint(-48, 48) / 12]),
+            "b": rng.uniform(-4, 4),
+        }
         for _ in range(5000)
     )
     defined = "true" in outcomes or "true" in map(seen, others)

@@ -25,6 +25,7 @@ def notation():
         moments=["E(Y[i]) = mu", "Var(Y[i]) = phi"],
     )
     s.define("r(z)", "1/(z - a)")
+    s.define("h(z)", "log(r(z))")
     s.define("e[i]", "y[i]/x[i]")
     s.define("Ybar", "sum(Y[i], i)/n")
     return s
@@ -116,6 +117,7 @@ PROVED = {
     "log(u*q) = log(u) + log(q)": (),
     "a = a*b/b": (r"b \ne 0",),
     "1 = r(b)*(b - a)": (r"b - a \ne 0",),
+    "0 = h(b) - h(b)": ("r(b) > 0", r"b - a \ne 0"),
     "y[k] = e[k]*x[k]": (r"x_{k} \ne 0",),
     "n + 1 = sum(x[i]/x[i], i, 0, n)": (r"x_{i} \ne 0 \ (0 \le i \le n)",),
     "sum(sqrt(a)*x[i], i, 2, n) = sqrt(a)*sum(x[i], i, 2, n)": (r"a \ge 0",),

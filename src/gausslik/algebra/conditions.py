@@ -286,15 +286,15 @@ class Needs:
                 return _at(node, live)
         if name == "diff" or (head in live and not isinstance(live[head], ast.Name)):
             return _at(node, live)
-        fields = {
-            field: [self.put(x, live) for x in value]
-            if isinstance(value, list)
-            else self.put(value, live)
-            if isinstance(value, ast.expr)
-            else value
-            for field, value in ast.iter_fields(node)
-        }
-        return type(node)(**fields)
+        parts = dict(ast.iter_fields(node))
+        for field, value in parts.items():
+            if isinstance(value, list):
+                parts[field] = [self.put(part, live) for part in value]
+            elif head and field in ("func", "value"):
+                parts[field] = live.get(head, value)
+            elif isinstance(value, ast.expr):
+                parts[field] = self.put(value, live)
+        return type(node)(**parts)
 
 
 def _head(node: ast.AST) -> str:
