@@ -8,7 +8,7 @@ from functools import partial
 
 import sympy as sp
 
-from .conditions import Condition, Needs, compare
+from .conditions import ONE, Condition, Needs, compare
 from .decisions import Decision, attempt, listed, weigh
 from .evaluating import Opinion, can_hold, opinion
 from .language.syntax import RELATIONS, NotationError, called, items
@@ -114,16 +114,13 @@ def _conditions(vocabulary: Vocabulary, step: Step) -> tuple[str, ...]:
     old = {key: c for line in (*step.given, step.before) for key, c in needs.of(line).items()}
     new = [condition for key, condition in needs.of(step.after).items() if key not in old]
     known = [*step.given, *(c.tree for c in old.values() if needs.is_everywhere(c))]
+    loose = [c.tree for c in old.values() if c.necessary and not c.ranges and c.tree not in known]
     solved = [step.before] if isinstance(step.before, ast.Compare) else []
     shown: list[str] = []
     for condition in sorted(new, key=lambda c: _sign_of(c.tree) != ">"):
-        stronger = replace(
-            condition, tree=compare(condition.tree.left, ">", condition.tree.comparators[0])
-        )
         text = needs.latex(condition)
-        if not {text, needs.latex(stronger)} & {*shown} and not _follows(
-            needs, condition, known, solved
-        ):
+        implied = text in shown or needs.latex(_strict(condition)) in shown
+        if not implied and not _follows(needs, condition, known, solved, loose):
             shown.append(text)
     return tuple(shown)
 
@@ -132,19 +129,31 @@ def _sign_of(tree: ast.Compare) -> str:
     return RELATIONS[type(tree.ops[0])]
 
 
-def _follows(needs: Needs, condition: Condition, known: Trees, solved: Trees = ()) -> bool:
-    """Prove a condition from what is known, and perhaps from an equation that is being solved."""
+def _strict(condition: Condition) -> Condition:
+    return replace(condition, tree=compare(condition.tree.left, ">", condition.tree.comparators[0]))
+
+
+def _follows(
+    needs: Needs, condition: Condition, known: Trees, solved: Trees = (), loose: Trees = ()
+) -> bool:
+    """Prove a condition from what is known, and perhaps from an equation that is being solved.
+
+    What is ``loose`` is known only at the value that the line's free indices have.
+    """
     vocabulary, scope, bounds = needs.names, dict[str, ast.expr](), list[ast.expr]()
-    for index, first, last in condition.ranges:
-        if not needs.is_usual((index, first, last)):
-            # Prove it for any whole number between the limits.
-            scope[index] = any_one = ast.Name(name := f"{index}_any{len(scope)}")
-            symbols = vocabulary.symbols | {name: sp.Symbol(name, integer=True)}
-            vocabulary = replace(vocabulary, symbols=symbols)
-            bounds.append(compare(any_one, ">=", needs.put(first, scope)))
-            bounds += (
-                [] if needs.is_endless(last) else [compare(any_one, "<=", needs.put(last, scope))]
-            )
+    ranges = [span for span in condition.ranges if not needs.is_usual(span)]
+    if loose and not condition.ranges:
+        free = set[str]().union(*map(needs.scene.free, loose)) & vocabulary.indices.keys()
+        ranges = [(index, ONE, vocabulary.lasts[index]) for index in sorted(free)]
+    for index, first, last in ranges:  # prove it for any one whole number between the limits
+        scope[index] = any_one = ast.Name(name := f"{index}_any{len(scope)}")
+        symbols = vocabulary.symbols | {name: sp.Symbol(name, integer=True)}
+        vocabulary = replace(vocabulary, symbols=symbols)
+        bounds.append(compare(any_one, ">=", needs.put(first, scope)))
+        if not needs.is_endless(last):
+            bounds.append(compare(any_one, "<=", needs.put(last, scope)))
+    if not condition.ranges:
+        known = [*known, *(needs.put(tree, scope) for tree in loose)]
 
     def holds(claim: ast.Compare) -> bool:
         claim, facts = needs.put(claim, scope), [*known, *bounds]
@@ -200,7 +209,7 @@ def _guesses(needs: Needs, step: Step) -> Iterator[list[Condition]]:
                 if vocabulary.symbols[name].is_nonnegative
             ]
     yield own
-    yield [replace(c, tree=compare(c.tree.left, ">", c.tree.comparators[0])) for c in own]
+    yield [_strict(condition) for condition in own]
     names = sorted(needs.scene.free(step.before) | needs.scene.free(step.after))
     symbols = {
         name: vocabulary.symbols.get(name) for name in names if name not in vocabulary.definitions
