@@ -2,7 +2,10 @@
 
 import ast
 
+import numpy as np
+
 from gausslik import book
+from gausslik.questions import forms
 
 
 def _bound(statement):
@@ -57,8 +60,14 @@ def solution(name, label):
     return _with_what_it_uses(f"answer = {ast.unparse(call.args[1])}", earlier)
 
 
-def mistake(name, label, number):
+def mistake(name, question, number):
     """Return the function of one of the exercise's known mistakes."""
-    call, earlier = _call(name, "Function", label)
+    call, earlier = _call(name, "Function", question.label)
     (mistakes,) = (keyword.value for keyword in call.keywords if keyword.arg == "mistakes")
-    return _with_what_it_uses(f"answer = ({ast.unparse(mistakes)})[{number}].answer", earlier)
+    code = _with_what_it_uses(f"answer = ({ast.unparse(mistakes)})[{number}].answer", earlier)
+    if "gl.fit" not in code:
+        return code
+    # The page cannot fit, so give back in turn what this function returns here.
+    function, probes = question.mistakes[number].answer, question.form.probes
+    results = [np.asarray(forms.call(function, probe)).tolist() for probe in probes]
+    return f"results = iter({results})\nanswer = lambda *_: next(results)"

@@ -106,6 +106,11 @@ def test_a_derivation_may_be_worked_by_another_route_but_not_by_a_leap():
         assert "lines" not in ask("step", problem=problem, lines=[line])
 
 
+def test_the_aim_of_a_chain_of_inequalities_is_its_whole_relation():
+    working = Notation(real="a").derive("a**2 + 1", (">=", "1"), (">", "1 - 1"), "0")
+    assert problem_of(working)["aim"] == "Show that the line below is $> 0$."
+
+
 def test_a_step_says_what_it_needs():
     problem = problem_of(Notation(real="a b x").derive("a*x - b = 0", "a*x = b"))
     (line,) = ask("step", problem=problem, lines=["x = b/a"])["lines"]

@@ -26,8 +26,12 @@ def attribute(problem: Json) -> str:
 
 def _digest(value: Any) -> str:
     """Name a value. Its last digits may differ between the machines that build the book."""
-    steady = json.loads(json.dumps(value), parse_float=lambda x: round(float(f"{float(x):.5g}"), 8))
-    return hashlib.sha256(json.dumps(steady).replace("-0.0,", "0.0,").encode()).hexdigest()[:10]
+
+    def rounded(number: str) -> float:
+        return round(float(f"{float(number):.5g}"), 8) + 0.0  # which also turns -0.0 into 0.0
+
+    steady = json.loads(json.dumps(value), parse_float=rounded)
+    return hashlib.sha256(json.dumps(steady).encode()).hexdigest()[:10]
 
 
 def _keys(lines: list[str]) -> list[str]:
@@ -53,6 +57,14 @@ def derivation_name(data: Json) -> str:
     return f"derivation-{data['label'] or _digest([data['lines'][0], data['lines'][-1]])}"
 
 
+def _goal(rows: list[Json], equation: str) -> str:
+    signs = {row["relation"] for row in rows} - {"="}
+    if equation or not signs:
+        return f"Reach ${equation or rows[-1]['right']}$ by any route"
+    sign = min(signs)  # a strict sign sorts before a weak one, and outweighs it
+    return f"Show that the line below is ${sign} {rows[-1]['right']}$"
+
+
 def derivation_problem(data: Json, namesakes: int) -> Json:
     rows, (start, *texts) = data["rows"], data["lines"]
     first = len(rows) - len(texts)  # a list of equations starts with a row of its own
@@ -66,11 +78,10 @@ def derivation_problem(data: Json, namesakes: int) -> Json:
 
     notation = Notation.load(data["notation"]) if data["given"] else Notation()
     given = " and ".join(f"${notation.latex(line)}$" for line in data["given"])
-    goal = steps[-1].removeprefix(r"\iff").removeprefix("=")
     is_sound = len(hints) == len(texts)
-    aim = (
-        f"Reach ${goal}$ by any route" if is_sound else "The book’s steps go wrong. Try sound ones"
-    )
+    aim = "The book’s steps go wrong. Try sound ones"
+    if is_sound:
+        aim = _goal(rows, steps[-1].removeprefix(r"\iff") if first else "")
     source = {key: data[key] for key in ("label", "notation", "given", "lines")}
     return {
         "label": derivation_name(data) + (f"-{namesakes + 1}" if namesakes else ""),

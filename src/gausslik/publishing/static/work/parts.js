@@ -25,7 +25,7 @@ function phrase(message) {
   return message.split(/(`[^`]+`|\$[^$]+\$)/).map((part, k) => {
     if (k % 2 === 0) return part;
     if (part[0] === "`") return make("code", {}, part.slice(1, -1));
-    const place = make("span", {}, part);
+    const place = make("span", { className: "inline" }, part);
     setMathsIn(place).catch(() => {}); // with no network, it stays as it is
     return place;
   });
@@ -97,7 +97,7 @@ function insert(box, text, back = 0) {
 }
 
 // Keys for the names in use, and for the signs that a phone keeps two taps away.
-function keyRow(box, names, signs = "+ - * / ^ ( ) [ ] , =") {
+function keyRow(box, names, signs = "+ - * / ^ ( ) , = < >") {
   const key = (text, className) => {
     const button = plainButton(text, () => {
       const isJoined = /^\w/.test(text) && /\w$/.test(box.value.slice(0, box.selectionStart));

@@ -31,7 +31,7 @@
   }
 
   function note() {
-    clearTimeout(timer);
+    timer = clearTimeout(timer);
     const place = currentPlace();
     if (!place) return;
     history.replaceState({ ...history.state, place }, "");

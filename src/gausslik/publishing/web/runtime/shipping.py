@@ -16,6 +16,9 @@ def package() -> bytes:
     files = learner_files(["algebra", "questions", "likelihood.py"])
     for folder in ("publishing", "publishing/web", "publishing/web/runtime"):
         files[f"gausslik/{folder}/__init__.py"] = b""  # the real ones import Sphinx
+    for part in ("datasets", "figures", "fitting"):  # they need SciPy, pandas or matplotlib
+        message = f"The page has no gausslik.{part}. For that, use the chapter's notebook"
+        files[f"gausslik/{part}/__init__.py"] = f"raise ImportError({message!r})".encode()
     for name in IN_BROWSER:
         source = Path(__file__).with_name(name).read_text(encoding="utf-8")
         files[f"gausslik/publishing/web/runtime/{name}"] = source.encode()

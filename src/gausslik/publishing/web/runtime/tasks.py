@@ -18,6 +18,9 @@ from gausslik.questions.forms import Reading
 
 Json = dict[str, Any]
 
+# An answer that is unread, unfinished or undecided is neither right nor wrong.
+_OPEN = ("Not in the", "Not there", "Not enough", "Undecided", "This is not")
+
 
 @lru_cache(maxsize=32)  # a question remembers the steps that it has decided
 def _loaded(source: str) -> Any:
@@ -30,8 +33,7 @@ def _question(problem: Json) -> Any:
 
 
 def _shown(verdict: Verdict) -> Json:
-    # An answer that could not be read or decided is neither right nor wrong.
-    is_open = verdict.message.startswith(("Not in the", "Not there", "Undecided", "This is not"))
+    is_open = verdict.message.startswith(_OPEN)
     shown = {"message": verdict.message, "see": verdict.see, "reading": verdict.reading}
     return shown | {"correct": None if is_open else verdict.correct}
 
@@ -78,15 +80,18 @@ def step(problem: Json, lines: list[str]) -> Json:
         return {"verdict": {"message": "That is the line above. Write the next one."}}
 
     last, finished = verdict.steps[-1], is_sound and verdict.correct
+    kept = _lines(question, lines, verdict)
+    # One of the book's own lines may already have the goal's form, and is then no leap.
+    is_on_the_way = not finished and 0 < kept[-1].get("book", 0) < len(question.answer)
     shown: Json = {"message": "That follows.", "correct": True}
     if last["status"] == "undecided":
         advice = "It may be right. Go on, or take it back and try a smaller step."
         shown = {"message": f"Undecided. {last['why']} {advice}"}
     elif finished and problem["type"] == "sound":
         shown["message"] = verdict.message.replace("Correct.", "Done. Every step is proved.")
-    elif is_sound and not verdict.message.startswith("Not there yet"):
+    elif is_sound and not (verdict.message.startswith("Not there yet") or is_on_the_way):
         shown = _shown(verdict)
-    return {"verdict": shown, "lines": _lines(question, lines, verdict), "finished": finished}
+    return {"verdict": shown, "lines": kept, "finished": finished}
 
 
 def _refusal(fault: Json, verdict: Verdict, is_new: bool) -> Json:
