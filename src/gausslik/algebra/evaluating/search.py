@@ -109,6 +109,9 @@ class Search:
 
     def trials(self) -> Iterator[Point]:
         """Yield points without end. They need not meet the assumptions yet."""
+        names = self.scene.vocabulary
+        if self.scene.random & names.normal & names.shapes.keys():
+            yield self._point(Trial(2, [1], SIMPLE))  # the cheapest that leaves a residual
         yield from map(self._point, FIRST)
         far = [*self.marks, *SIMPLE]
         large = [m for m in self.marks if type(m) is int and 4 <= m <= 150] + [6, 12]
@@ -257,6 +260,7 @@ class Search:
                 moved := self._linear(point, [*linked, relation], group)
             ):
                 yield moved
+        keys.sort(key=lambda key: any(key in read for read in others.values()))
         for key in keys[:4] if single else ():
             for root in self.zeros(point, key, lambda p: _only(relation.gaps(p))):
                 if moved := self.move(point, {key: root}):
