@@ -7,7 +7,7 @@ import pytest
 from gausslik.algebra import Decision, Notation
 from gausslik.algebra.chains import Chain
 from gausslik.book import MIME
-from gausslik.questions import Derivation, Milestone, Mistake, load
+from gausslik.questions import Derivation, Expression, Milestone, Mistake, load
 from gausslik.questions.forms import Reading, TooLarge
 
 s = Notation(real="a b m mu", positive="phi u", sequences="y")
@@ -46,6 +46,7 @@ BOUND = Derivation("bound", notation=s, start="a² + b² - 2ab", answer=["(a - b
     ("question", "working"),
     [
         (LOGLIK, [LOGS, TERMS, END]),
+        (LOGLIK, [LOGS, TERMS, END.replace("RSS", "rss")]),
         (LOGLIK, f"{START}\n= {TERMS}  # logs\n\n= -(RSS/φ + n ln(2πφ))/2\n"),
         (LOGLIK, f"ℓ = {LOGS}\r\nℓ = {TERMS} = {END}"),
         (LOGLIK, [(LOGS, "the log of a product"), ("=", TERMS, "simplify"), END]),
@@ -193,3 +194,15 @@ def test_steps_that_there_is_no_time_for_are_undecided_and_not_remembered():
     question, reading = load(SQUARE.export()), Reading(["(a + b)(b + a)", "a² + 2ab + b²"])
     assert question.judge(reading, seconds=0).doubt == "the checker cannot decide line 1"
     assert question.judge(reading).correct
+
+
+def test_an_abbreviation_may_be_typed_in_either_case_unless_both_are_names():
+    assert LOGLIK.form.preview("rss/n") == LOGLIK.form.preview("RSS/n")
+    assert Expression("one", answer="rss/n").check("RSS/n").correct
+    assert not Expression("one", answer="rss/n").check("rss/N").correct
+    assert not Expression("both", answer="rss - 2*RSS").check("RSS - 2*rss").correct
+    assert Expression("call", answer="EXP*exp(EXP)").check("exp(EXP) EXP").correct
+
+
+def test_a_formula_with_no_symbols_is_asked_for_as_a_number():
+    assert Expression("none", answer="1/(2*pi)").form.wanted == "an exact number"

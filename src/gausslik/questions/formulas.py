@@ -21,7 +21,7 @@ from gausslik.algebra.language.parser import parse
 from gausslik.algebra.language.syntax import NotationError, Undeclared, call, called, own, typed
 from gausslik.algebra.language.typeset import typeset
 from gausslik.algebra.language.vocabulary import Definition, Vocabulary
-from gausslik.algebra.language.words import letters
+from gausslik.algebra.language.words import in_declared_case, letters
 from gausslik.questions.forms import AnswerForm, BadAnswer, NoAnswer, Reading, TooLarge
 from gausslik.questions.meaning import (
     BINDERS,
@@ -69,7 +69,7 @@ class ExpressionForm(AnswerForm):
 
     @property
     def wanted(self) -> str:
-        return f"a formula in {', '.join(self.symbols)}"
+        return f"a formula in {', '.join(self.symbols)}" if self.symbols else "an exact number"
 
     @property
     def starter(self) -> str:
@@ -184,7 +184,7 @@ def _tree(text: str, kinds: Kinds, strict: bool = True) -> ast.expr:
     vocabulary = copied(vocabulary_for(kinds))
     further = [name for name in FURTHER if re.search(rf"{name}\W*[({{]", text)]
     vocabulary.symbols = {name: sp.Function(name) for name in further} | vocabulary.symbols
-    relation, text = leading_relation(text)
+    relation, text = leading_relation(in_declared_case(text, dict(kinds)))
     label, text = split_label(re.sub(r"^\s*(?:\w+\.)?Eq\((\w+),(.*)\)\s*$", r"\1 =\2", text))
     if not text.strip(" .…\n"):
         raise NoAnswer

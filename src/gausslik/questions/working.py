@@ -11,6 +11,7 @@ from gausslik.algebra.language.lines import Line, count_steps, read_line, split_
 from gausslik.algebra.language.parser import parse
 from gausslik.algebra.language.syntax import Undeclared, tidy, typed
 from gausslik.algebra.language.typeset import typeset
+from gausslik.algebra.language.words import in_declared_case
 from gausslik.questions.forms import AnswerForm, BadAnswer, NoAnswer, Reading, TooLarge
 
 MAX_STEPS = 40
@@ -62,7 +63,7 @@ class DerivationForm(AnswerForm):
     def preview(self, text: str) -> str:
         """Return the LaTeX of one line as it would be read, or raise `BadAnswer`."""
         try:
-            return self.names.preview(text)
+            return self.names.preview(in_declared_case(text, self.names.vocabulary.names))
         except NotationError as error:
             lines, problem = self.lines([text])
             if problem or not lines[1:]:  # else it starts with a name of the reader's own
@@ -73,7 +74,8 @@ class DerivationForm(AnswerForm):
         """Return the start and each step, with the numbers of their lines, and why they stop."""
         vocabulary = self.names.vocabulary
         found = [(0, Line("==", parse(self.start, vocabulary), tidy(self.start)))]
-        for number, text in enumerate(texts, 1):
+        for number, written in enumerate(texts, 1):
+            text = in_declared_case(written, vocabulary.names)
             try:
                 steps = read_line(text, vocabulary, [line for _, line in found])
             except NotationError as error:

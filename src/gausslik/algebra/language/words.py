@@ -3,6 +3,7 @@
 import difflib
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import cached_property, lru_cache
 
 from .names import latex_name
@@ -64,6 +65,23 @@ def letters(word: str) -> list[str]:
             pieces += [pieces.pop() + spelt if pieces and (joined or suffix) else spelt]
         joined = character == JOIN
     return pieces
+
+
+def in_declared_case(text: str, names: Iterable[str]) -> str:
+    """Respell an abbreviation that is typed in the other case. Short names keep their case.
+
+    >>> in_declared_case("rss_0/n + x", ["RSS_0", "n", "X"])
+    'RSS_0/n + x'
+    """
+    word = re.compile("[A-Za-z]{3,}")
+    declared = {found for name in names for found in word.findall(name)}
+    spellings = {
+        name.swapcase(): name
+        for name in declared
+        if (name.isupper() or name.islower())
+        and name.swapcase() not in {*declared, *FUNCTIONS, *_OPERATORS, *_LETTER_NAMES}
+    }
+    return word.sub(lambda found: spellings.get(found[0], found[0]), text)
 
 
 @lru_cache(maxsize=4096)
