@@ -205,6 +205,21 @@ def test_a_code_for_missing(save):
     assert read_csv(save("a,b\n-999,1.5\n2,-999.0"), missing=-999).count().tolist() == [1, 1]
 
 
+@pytest.mark.parametrize(
+    ("cell", "code"),
+    [
+        ("-999.000", -999),
+        ("-9.990000e+02", -999),
+        ("−999", "-999"),
+        ("1E30", 1e30),
+        ("9,999", 9999),
+    ],
+)
+def test_a_code_for_missing_is_known_by_its_value(save, cell, code):
+    table = read_csv(save(f"a\tb\n1\t3.5\n2\t{cell}\n3\t999.25"), missing=[code])
+    assert table["b"].fillna(0).tolist() == [3.5, 0, 999.25]
+
+
 SAMPLES = "id,x,y\nA,1,2.1\nB,2,3.9\nC,3,6.2\nD,4,7.8\nE,6,12.3\nF,7,13.9\n"
 
 

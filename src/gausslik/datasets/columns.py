@@ -57,22 +57,22 @@ def _require_names(layout: Layout, names: list[str]) -> None:
         raise layout.no_names(odd[0])
 
 
-def _is_plain_number(text: str) -> bool:
-    return re.fullmatch(r"-?\d+([.,]\d+)?", text) is not None
+def _plain_value(text: str) -> float | None:
+    """Return the value of a number that is taken to have no marks between its thousands."""
+    is_plain = re.fullmatch(r"-?\d+([.,]\d+)?([eE][-+]?\d+)?", text)
+    return float(text.replace(",", ".")) if is_plain else None
 
 
 class _Column:
     def __init__(self, name: str, texts: Texts, layout: Layout, missing: list[str] | None) -> None:
         self.name, self.texts, self.layout, self.missing = name, texts, layout, missing
         self.absent = cells.MARKS.intersection(texts.cells).union(missing or ())
-        if codes := {
-            float(mark.replace(",", ".")) for mark in missing or () if _is_plain_number(mark)
-        }:
-            self.absent |= {  # -999 may be written -999.0 or -999,00
+        self.missing_numbers = {it for it in map(_plain_value, missing or ()) if it is not None}
+        if self.missing_numbers:  # -999.0 says nothing of how the true values are written
+            self.absent |= {
                 cell
                 for cell in texts.cells
-                if _is_plain_number(cell)
-                and float(cell.replace(",", ".")) in codes
+                if _plain_value(cell) in self.missing_numbers
                 and len(cells.possible_marks([cell])) == 1
             }
         self.present = list(filterfalse(self.absent.__contains__, texts.cells))
@@ -128,6 +128,10 @@ class _Column:
         text = "\n".join(["nan" if cell in self.absent else cell for cell in self.texts.cells])
         text = text.translate(cells.TO_PYTHON[mark])
         values = np.fromstring(text, sep="\n") if text.isascii() else np.array(text.split(), float)
+        # Only now is it known that -999.000 is -999, and 9,999 is 9999.
+        if (is_code := np.isin(values, list(self.missing_numbers))).any():
+            text = "\n".join(np.where(is_code, "nan", text.split()))
+            values[is_code] = np.nan
         if not any(sign in text for sign in ".eE"):
             if (np.abs(values) >= 2**53).any():  # keep every digit of a long ID
                 values = np.array([np.nan if t == "nan" else int(t) for t in text.split()], object)
