@@ -197,3 +197,14 @@ def test_the_baseline_is_first_in_a_dictionary(term):
 def test_a_computed_category_must_cover_every_row():
     with pytest.raises(ValueError, match="no category for row 0"):
         gl.fit("dist ~ pd.cut(speed, [5, 15, 30])", cars)
+
+
+@pytest.mark.parametrize("term", ["I(am & wt > 3)", "{am | cyl == 4}", "I(log(wt) > 1 & hp < 99)"])
+def test_a_comparison_beside_and_or_or_needs_brackets(term):
+    with pytest.raises(ValueError, match="brackets round each comparison"):
+        gl.fit(f"mpg ~ {term}", mtcars)
+
+
+@pytest.mark.parametrize("term", ["I((am | vs) == 0)", "np.where(am & vs, wt > 2, 0)"])
+def test_brackets_and_commas_part_a_comparison_from_and_or_or(term):
+    assert gl.fit(f"mpg ~ {term}", mtcars).rank == 2

@@ -50,7 +50,23 @@ def parse(formula: str, labels: tuple[str, ...]) -> tuple[Any, Any, dict[str, st
             f"In {formula!r}, arithmetic must go inside I(), as in I(x^2), I(1/x) or I(y - x). "
             "Outside it, the signs only choose terms and interactions."
         )
+    if _compares_beside_logic(text):
+        raise ValueError(
+            f"In {formula!r}, put brackets round each comparison beside & or |, as in "
+            "I((x > 3) & flag). Without them, Python works out the & or | first."
+        )
     return *sides, {word: name for name, word in words.items()}
+
+
+def _compares_beside_logic(text: str) -> bool:
+    """R reads flag & x > 3 as flag & (x > 3), and Python as (flag & x) > 3."""
+    text = re.sub(_QUOTED, "", text)
+    while innermost := re.search(r"[(\[{][^()\[\]{}]*[)\]}]", text):
+        for argument in innermost[0].split(","):
+            if re.search("[&|]", argument) and re.search("[<>]|[=!]=", argument):
+                return True
+        text = text.replace(innermost[0], "")
+    return False
 
 
 def shown(code: str, aliases: dict[str, str]) -> str:
