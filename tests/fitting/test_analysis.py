@@ -104,3 +104,14 @@ def test_everything_prints_to_a_file_on_windows(monkeypatch, encoding):
     assert all(
         word in out.buffer.getvalue() for word in [b"nu = 4", b"rho =", b"Delta AIC", b"chi"]
     )
+
+
+def test_named_values_under_test_go_with_their_names(data):
+    fit = gl.fit("y ~ x + z", data)
+    by_name = fit.contrast(["x", "z"], equals=pd.Series({"z": 0, "x": 1}))
+    assert by_name.f == fit.contrast(["x", "z"], equals=[1, 0]).f
+
+
+def test_a_curve_takes_its_row_labels_from_x_if_y_has_none(data):
+    fit = gl.fit_curve(lambda x, a, b: a + b * x, data.x, data.y.to_numpy(), [0, 1])
+    assert fit.by_row().index.equals(data.index)

@@ -80,7 +80,8 @@ def fit_curve(
     model = CurveModel(f, predictors.as_predictors(x, "x"), response, w)
     model.names, theta = _parameters(f, start)
     model.x_name, model.response = _label(x, "x"), _label(y, "y")
-    model.noise.known, model.index = sd is not None, arrays.index_of(y)
+    model.noise.known = sd is not None
+    model.index = arrays.index_of(y, *(it for it in labelled.values() if len(it) == len(response)))
     if bounds is not None:
         model.bounds = as_bounds(bounds, model.names, theta)
     return Fit(model, model.estimate(theta))

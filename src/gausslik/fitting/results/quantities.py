@@ -9,6 +9,7 @@ import numpy as np
 
 from gausslik import arrays
 from gausslik.arrays import Array
+from gausslik.fitting.curves.jacobian import differences
 from gausslik.fitting.results import display
 from gausslik.fitting.results.display import Displayed, Summary, number
 from gausslik.fitting.results.measures import Measures
@@ -78,8 +79,6 @@ def derived(fit: Measures, function: Callable[[Array], Any]) -> Quantity:
             f"The function must give a finite number, or a list of them, but gives {value}."
             + (f" These coefficients are redundant: {fit.redundant}." if fit.redundant else "")
         )
-    from gausslik.fitting.curves.jacobian import differences
-
     kept = ~np.isnan(coef)
 
     def moved(free: Array) -> Array:
@@ -114,7 +113,8 @@ def contrast(fit: Measures, multipliers: Any, equals: Any) -> Quantity:
         isinstance(row, str) or np.iterable(row) for row in multipliers
     )
     L = np.array([_row(row, fit.names) for row in (multipliers if several else [multipliers])])
-    target, kept = arrays.as_vector(equals, "equals"), ~np.isnan(fit.coef)
+    labels, kept = [_label(row, fit.names) for row in L], ~np.isnan(fit.coef)
+    target = arrays.as_vector(arrays.in_order(equals, "equals", labels), "equals")
     if len(target) not in (1, len(L)):
         raise ValueError(f"equals has {len(target)} values, but there are {len(L)} contrasts.")
     if L[:, ~kept].any():
@@ -132,7 +132,6 @@ def contrast(fit: Measures, multipliers: Any, equals: Any) -> Quantity:
         f = float((((value - target) / se @ U / sizes) ** 2).mean())
         p = float(chdtrc(count, f * count) if df == math.inf else fdtrc(count, df, f))
     title = f"Test of equality to {', '.join(f'{v:g}' for v in target)}"
-    labels = [_label(row, fit.names) for row in L]
     if not several:
         return Quantity(float(value[0]), float(se[0]), (1, df), title, labels, f, p)
     return Quantity(value, se, (count, df), title, labels, f, p)

@@ -150,7 +150,7 @@ class Fit(Measures, Displayed):
         """
         return quantities.derived(self, function)
 
-    def contrast(self, multipliers: Any, equals: ArrayLike = 0) -> quantities.Quantity:
+    def contrast(self, multipliers: Any, equals: Any = 0) -> quantities.Quantity:
         """Estimate a linear combination of the coefficients, and test that it has a given value.
 
         Parameters
@@ -158,8 +158,8 @@ class Fit(Measures, Displayed):
         multipliers : dict, str, array_like, or a list of these
             ``{"a": 1, "b": -1}`` is a − b, and a name alone is that coefficient. An array has
             a multiplier for every coefficient. A list of contrasts is tested jointly.
-        equals : float or array_like
-            The value under test, or one for each contrast.
+        equals : float, array_like or dict
+            The value under test, or one for each contrast, in order or by name.
 
         Examples
         --------
