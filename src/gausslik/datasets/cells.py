@@ -4,26 +4,8 @@ import re
 from itertools import product
 
 # Among numbers, each of these is a missing value, in any letter case.
-_MARKS = [
-    "",
-    *[
-        "na",
-        "n/a",
-        "n.a.",
-        "#n/a",
-        "<na>",
-        "nan",
-        "null",
-        "none",
-        ".",
-        "..",
-        "-",
-        "--",
-        "–",
-        "—",
-        "?",
-    ],
-]
+_DASHES = ["-", "--", "–", "—"]
+_MARKS = ["", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "none", ".", "..", "?", *_DASHES]
 MARKS = {
     "".join(cased) for mark in _MARKS for cased in product(*zip(mark, mark.upper(), strict=True))
 }

@@ -10,7 +10,7 @@ import pandas as pd
 from gausslik import arrays
 from gausslik.datasets import cells, summaries
 from gausslik.datasets.layout import Layout
-from gausslik.datasets.parsing import Parser, Texts
+from gausslik.datasets.parsing import ColumnReader, Texts
 
 
 def to_frame(layout: Layout, decimal: str | None, missing: Any) -> pd.DataFrame:
@@ -23,14 +23,14 @@ def to_frame(layout: Layout, decimal: str | None, missing: Any) -> pd.DataFrame:
     line, first = layout.sample[0]
     if len(layout.sample) > 1 < len(first) and not "".join(first).strip("-–—=_"):
         layout.skip.add(line)  # a rule under the names
-    parser = Parser(layout, decimal, missing)
-    table = dict(zip(layout.names, parser.columns(), strict=True))
+    reader = ColumnReader(layout, decimal, missing)
+    table = dict(zip(layout.names, reader.columns(), strict=True))
     texts = [
         _Column(name, values, layout, missing)
         for name, values in table.items()
         if isinstance(values, Texts)
     ]
-    shown = parser.shown | {it.name: min(it.marks) for it in texts if len(it.marks) == 1}
+    shown = reader.shown | {it.name: min(it.marks) for it in texts if len(it.marks) == 1}
     numeric = [column for column in texts if column.present and column.is_numeric()]
     marks_among_numbers = {mark for column in numeric for mark in column.absent}
     for column in texts:

@@ -9,13 +9,13 @@ from os import PathLike
 from typing import Any
 
 from gausslik.datasets.cells import is_number, is_word
-from gausslik.datasets.reading import HEAD, File, Record, Records, filled_width
+from gausslik.datasets.reading import HEAD, CsvFile, Record, Records, filled_width
 
 
 class Layout:
     """Where the table stands in a file."""
 
-    def __init__(self, file: File, header: int | None, skip: list[int] | None) -> None:
+    def __init__(self, file: CsvFile, header: int | None, skip: list[int] | None) -> None:
         self.file, self.skip = file, set(skip or ())
         self.is_named, self.check_summaries = header is not None, skip != []
         records = (r for r in file.records() if r[0] >= (header or 1) and r[0] not in self.skip)
@@ -125,7 +125,7 @@ def find_table(
         if isinstance(line, bool) or not hasattr(line, "__index__") or line < 1:
             raise ValueError(f"header and skip take line numbers, counting from 1, not {line!r}.")
     return Layout(
-        File(path, separator, encoding, header or 1), header, None if skip is None else lines
+        CsvFile(path, separator, encoding, header or 1), header, None if skip is None else lines
     )
 
 

@@ -33,7 +33,7 @@ class Texts:
         return np.array([cell in wanted for cell in self.cells])[self.codes]
 
 
-class Parser:
+class ColumnReader:
     """Gives each column as an array of numbers or, if it needs a closer look, as Texts."""
 
     def __init__(self, layout: Layout, decimal: str | None, missing: list[str] | None) -> None:
@@ -67,10 +67,8 @@ class Parser:
         file, first = self.layout.file, self.layout.sample[0][0]
         if self.separator.isascii() and self.separator != " " and not self.layout.skip:
             start = sum(len(line.encode()) for line in islice(lines_of(file.data), first - 1))
-            data, blank = (
-                file.data,
-                b"\n" + self.separator.encode() * max(len(self.layout.header) - 1, 1),
-            )
+            data = file.data
+            blank = b"\n" + self.separator.encode() * max(len(self.layout.header) - 1, 1)
             if b'"' not in data and data.rfind(blank, start) > 0:  # a spreadsheet's empty rows
                 data, start = re.sub(re.escape(blank) + rb"\r?(?=\n|\Z)", b"", data[start:]), 0
             try:
@@ -108,8 +106,9 @@ class Parser:
 
         columns = [self._take(j, values) for j, values in read(self.kinds, None).items()]
         if again := [j for j, column in enumerate(columns) if column is None]:
-            for j, values in read(dict.fromkeys(again, object), again).items():
-                columns[int(str(j))] = _texts(values)
+            as_text = read(dict.fromkeys(again, object), again)
+            for j in again:
+                columns[j] = _texts(as_text[j])
         return columns
 
     def _take(self, j: Any, values: pd.Series) -> Any:

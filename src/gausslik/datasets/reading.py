@@ -67,7 +67,7 @@ def _split(lines: Iterable[str], separator: str, name: str) -> Iterator[Record]:
         raise ValueError(f"{name}, line {line}: {error}. Is a quote left open?") from None
 
 
-class File:
+class CsvFile:
     """A file's text, and the character between its cells."""
 
     def __init__(
@@ -147,7 +147,7 @@ def read_records(
     >>> records[:2], separator
     ([(1, ['speed', 'dist']), (2, ['4', '2'])], ',')
     """
-    file = File(path, separator, encoding)
+    file = CsvFile(path, separator, encoding)
     if not (records := list(file.records())):
         raise ValueError(f"{file.name} is empty.")
     return records, file.separator

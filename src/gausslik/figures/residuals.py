@@ -96,11 +96,10 @@ def _influence(fit: Fit, panel: str, ax: Axes) -> tuple[Array, Array, tuple[str,
         x, y, labels = times.astype(float), cook, ("row", "Cook's distance")
         ax.vlines(x, 0, y, color=BLUE, linewidth=1)
     else:
-        x = (fit.leverage if panel == "leverage" else fit.fitted)[model.rows]
-        y, labels = (
-            t,
-            ("leverage" if panel == "leverage" else "fitted mean", "studentised residual"),
+        across, name = (
+            (fit.leverage, "leverage") if panel == "leverage" else (fit.fitted, "fitted mean")
         )
+        x, y, labels = across[model.rows], t, (name, "studentised residual")
         for height in (-2, 0, 2):
             ax.axhline(height, color=GREY, linewidth=1, linestyle=":" if height else "-")
     for i in np.argsort(-(np.abs(t) if panel == "studentized" else cook))[:3]:

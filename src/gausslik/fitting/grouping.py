@@ -2,6 +2,9 @@
 
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from gausslik import arrays
 from gausslik.fitting.model import Model
 
@@ -15,14 +18,15 @@ def set_groups(model: Model, groups: Any, cluster: Any) -> None:
         )
     if cluster is not None and (not model.noise.is_plain or model.noise.known):
         raise ValueError("cluster= is for least squares, with or without weights, and not sd=.")
-    for name, labels in {"groups": groups, "cluster": cluster}.items():
-        if labels is None:
-            continue
-        codes = arrays.as_groups(labels, name, len(model.y) + len(model.dropped))
-        if (missing := codes[model.times()] < 0).any():
-            row = model.times()[missing.argmax()]
-            raise ValueError(f"{name} is missing in row {row} (counting from 0).")
-        if name == "groups":
-            model.groups = codes
-        else:
-            model.clusters = codes
+    model.groups = _numbered(model, groups, "groups")
+    model.clusters = _numbered(model, cluster, "cluster")
+
+
+def _numbered(model: Model, labels: Any, name: str) -> NDArray[np.intp] | None:
+    if labels is None:
+        return None
+    codes = arrays.as_groups(labels, name, len(model.y) + len(model.dropped))
+    if (missing := codes[model.times()] < 0).any():
+        row = model.times()[missing.argmax()]
+        raise ValueError(f"{name} is missing in row {row} (counting from 0).")
+    return codes

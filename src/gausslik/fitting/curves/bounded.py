@@ -69,7 +69,7 @@ def search_within(mean: Function, y: Array, start: Array, low: Array, high: Arra
         if free.any():
             rest = polish(held, y, theta[free])
             theta[free], converged = rest.theta, rest.converged
-        stop = examine(mean, y, np.clip(theta, low, high))
+        stop = examine(mean, y, np.clip(theta, low, high))[0]
     as_low = norm(stop.residuals) <= norm(found.fun) * unit * (1 + 1e-7) + stop.rounding
     stop.converged = converged and as_low and bool(np.isfinite(stop.jacobian).all())
     return stop

@@ -103,7 +103,7 @@ def _from_nearby(mean: Function, y: Array, theta: Array) -> Stop | None:
         theta, last, left = theta + W @ pull, norm(pull), norm(pull) * (norm(pull) / last)
         centre = mean(theta)
         r = y - centre
-        rounding = 2 * EPS * (norm(y) + float(lengths @ np.abs(theta)))
+        rounding = _rounding(y, lengths, theta)
         if not norm(r) <= size * (1 + 1e-10) + rounding:
             return None
         if close and last <= 1e-7 * size and left <= 1e-11 * size:
@@ -143,24 +143,28 @@ def _candidates(mean: Function, y: Array, start: Array) -> Iterator[Array]:
     yield best
 
 
-def examine(mean: Function, y: Array, theta: Array) -> Stop:
-    """Return the residuals and derivatives at θ, with no claim that it is a minimum."""
+def _rounding(y: Array, lengths: Array, theta: Array) -> float:
+    """Return the size of the residuals that rounding alone would leave."""
+    return 2 * EPS * (norm(y) + float(lengths @ np.abs(theta)))
+
+
+def examine(mean: Function, y: Array, theta: Array) -> tuple[Stop, Callable[..., Array] | None]:
+    """Return how things stand at θ, and the way to differentiate there, if all is finite."""
     (J, jacobian), r = differentiate(mean, theta), y - mean(theta)
     lengths = row_norms(J.T)
     if not np.isfinite(lengths.sum() + norm(r)):
-        return Stop(theta, r, J, np.eye(len(theta)), False, 0.0)
-    rounding = 2 * EPS * (norm(y) + float(lengths @ np.abs(theta)))
-    return Stop(theta, r, J, inverse_root(J, FLAT[jacobian]), False, rounding)
+        return Stop(theta, r, J, np.eye(len(theta)), False, 0.0), None
+    W = inverse_root(J, FLAT[jacobian])
+    return Stop(theta, r, J, W, False, _rounding(y, lengths, theta)), jacobian
 
 
 def polish(mean: Function, y: Array, theta: Array) -> Stop:
     """Drive the gradient to zero. RSS is flat at its minimum, so it can show only 8 digits."""
-    (J, jacobian), r = differentiate(mean, theta), y - mean(theta)
-    lengths, size = row_norms(J.T), norm(r)
-    if not np.isfinite(lengths.sum() + size):
-        return Stop(theta, r, J, np.eye(len(theta)), False, 0.0)
-    W = inverse_root(J, FLAT[jacobian])
-    rounding = 2 * EPS * (norm(y) + float(lengths @ np.abs(theta)))
+    first, jacobian = examine(mean, y, theta)
+    if jacobian is None:
+        return first
+    r, J, W = first.residuals, first.jacobian, first.inverse_root
+    size, rounding = norm(r), first.rounding
     pull, bend = _pull(r, J, W), None
     for _ in range(30):
         step = W @ (pull if bend is None else np.linalg.lstsq(bend, pull)[0])

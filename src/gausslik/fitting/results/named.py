@@ -25,9 +25,6 @@ class Named(np.ndarray):
     def __reduce__(self) -> Any:
         return named, (self.view(np.ndarray), self._names)
 
-    def __reduce_ex__(self, protocol: Any) -> Any:
-        return self.__reduce__()
-
     def __deepcopy__(self, memo: Any) -> Any:
         return named(self.copy(), self._names)
 

@@ -38,23 +38,17 @@ def plot_fit(fit: Measures, x: str | None, level: float, ax: Axes | None) -> Fig
     # Each point is moved to where the fit would put it at the held values, residual and all.
     y = fit.y[model.rows]
     if held:
-        y = (
-            model.mean_at(model.as_new(table.assign(**held)), fit._estimate)
-            + fit.residuals[model.rows]
-        )
+        means = model.mean_at(model.as_new(table.assign(**held)), fit._estimate)
+        y = means + fit.residuals[model.rows]
     table = table.assign(**held).reset_index(drop=True)
     across = table[x] if x else pd.Series(model.times())
     ax = ax or plt.subplots(layout="constrained")[1]
     groups = table.groupby(splits, observed=True) if splits else [((), table)]
+    points: dict[str, Any] = {"linestyle": "none", "markersize": 4, "mew": 0, "elinewidth": 1}
+    points["alpha"] = 0.75 if len(y) < 300 else 0.35
     for i, (key, part) in enumerate(groups):
         rows, colour, (marker, dashes) = part.index.to_numpy(), f"C{i}", _LOOKS[i]
-        look: dict[str, Any] = {"color": colour, "marker": marker, "linestyle": "none"}
-        look |= {
-            "markersize": 4,
-            "alpha": 0.75 if len(y) < 300 else 0.35,
-            "mew": 0,
-            "elinewidth": 1,
-        }
+        look = points | {"color": colour, "marker": marker}
         look["label"] = _literal(", ".join(map(str, key)))
         if x and x not in numeric:
             levels = across.drop_duplicates().sort_values()
