@@ -7,16 +7,7 @@ from typing import Any
 from sphinx.application import Sphinx
 
 from gausslik import book
-from gausslik.publishing import (
-    export,
-    freshness,
-    latex,
-    numbering,
-    solutions,
-    structure,
-    tally,
-    web,
-)
+from gausslik.publishing import export, freshness, latex, solutions, structure, tally, web
 from gausslik.publishing.patches import myst_nb, sphinx
 
 
@@ -29,7 +20,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.add_post_transform(structure.DisplayFormulas)
     app.add_post_transform(solutions.DropSolutions)
     app.add_post_transform(solutions.HideChecks)
-    for part in (myst_nb, sphinx, export, freshness, numbering, tally, web, latex):
+    for part in (myst_nb, sphinx, export, freshness, tally, web, latex):
         part.setup(app)
     static = str(Path(__file__).parent / "static")
     app.connect("config-inited", lambda app, config: config.html_static_path.append(static))

@@ -1,7 +1,6 @@
 """Look up the numbers that the site prints, so that the notebooks and the PDF print the same."""
 
 from docutils import nodes
-from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 
 # The classes of an exercise that a reader is told of, in the order in which they are shown.
@@ -42,16 +41,3 @@ def box_name(env: BuildEnvironment, docname: str, box: nodes.Element) -> str:
 def tags(box: nodes.Element) -> str:
     """Return what an exercise needs and how hard it is, such as "keyboard · easy"."""
     return " · ".join(words for name, words in _TAGS.items() if name in box["classes"])
-
-
-def count_afresh(app: Sphinx, env: BuildEnvironment) -> list[str]:
-    """Count from 1 on each page that has no number. Sphinx counts on through all of them."""
-    for docname, kinds in env.toc_fignumbers.items():
-        if not chapter_prefix(env, docname):
-            for numbers in kinds.values():
-                numbers.update({name: (k,) for k, name in enumerate(numbers, 1)})
-    return []
-
-
-def setup(app: Sphinx) -> None:
-    app.connect("env-get-updated", count_afresh, priority=800)  # after Sphinx's own numbering

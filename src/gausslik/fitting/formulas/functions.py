@@ -44,8 +44,6 @@ def compared(missing: Any, value: Any) -> Any:
 
 
 HOOKS = {"_number": as_number, "_truth": as_truth}
-# These remember what they learnt from the fitted rows.
-STATEFUL = {name for name, f in TRANSFORMS.items() if hasattr(f, "__is_stateful_transform__")}
 _PLAIN = ("sqrt", "exp", "exp2", "log2", "log10", "log1p", "sin", "cos", "tan")
 FUNCTIONS: dict[str, Any] = {
     **TRANSFORMS,

@@ -5,6 +5,11 @@ from typing import Any
 from formulaic import Formula, SimpleFormula
 from formulaic.materializers.types import FactorValues
 from formulaic.parser.types import Factor, Term
+from formulaic.transforms import TRANSFORMS
+
+# These remember what they learnt from the fitted rows, in a dict that they take by this keyword.
+STATEFUL = {name for name, f in TRANSFORMS.items() if hasattr(f, "__is_stateful_transform__")}
+STATE_KEYWORD = "_state"
 
 
 def parse_with_columns(text: str, labels: tuple[str, ...]) -> Any:

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
-from gausslik.fitting.formulas.functions import FUNCTIONS, STATEFUL
+from gausslik.fitting.formulas.functions import FUNCTIONS
+from gausslik.fitting.formulas.patches import STATE_KEYWORD, STATEFUL
 
 # Each of these gives a row's value from that row alone, or remembers what it learnt from the rest.
 _ROW_BY_ROW = {*FUNCTIONS, "abs", "maximum", "minimum", "where"} - {"lag"}
@@ -122,7 +123,7 @@ class _Rewriter(ast.NodeTransformer):
         self._apply(function.id, node).func = function
         if function.id in STATEFUL:
             self.states += 1
-            node.keywords.append(ast.keyword("_state", _item("_states", self.states)))
+            node.keywords.append(ast.keyword(STATE_KEYWORD, _item("_states", self.states)))
         return node
 
     def visit_BinOp(self, node: ast.BinOp) -> ast.AST:

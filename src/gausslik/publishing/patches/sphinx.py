@@ -7,6 +7,8 @@ from sphinx.application import ENV_PICKLE_FILENAME, Sphinx
 from sphinx.environment import BuildEnvironment
 from sphinx_proof.domain import ProofDomain
 
+from gausslik.publishing.numbering import chapter_prefix
+
 
 def share_out_chapters(app: Sphinx, env: BuildEnvironment, names: list[str]) -> None:
     """Let the chapters run side by side."""
@@ -26,6 +28,15 @@ def keep_environment(app: Sphinx) -> None:
         app.connect("build-finished", lambda _, error: error and saved.write_bytes(before))
 
 
+def count_afresh(app: Sphinx, env: BuildEnvironment) -> list[str]:
+    """Count from 1 on each page that has no number. Sphinx counts on through all of them."""
+    for docname, kinds in env.toc_fignumbers.items():
+        if not chapter_prefix(env, docname):
+            for numbers in kinds.values():
+                numbers.update({name: (k,) for k, name in enumerate(numbers, 1)})
+    return []
+
+
 def mend_roles(app: Sphinx, page: str, template: str, context: dict[str, Any], _: Any) -> None:
     """Docutils still writes a role that ARIA has withdrawn."""
     context["body"] = context.get("body", "").replace('role="doc-biblioentry"', 'role="listitem"')
@@ -34,4 +45,5 @@ def mend_roles(app: Sphinx, page: str, template: str, context: dict[str, Any], _
 def setup(app: Sphinx) -> None:
     app.connect("env-before-read-docs", share_out_chapters)
     app.connect("builder-inited", keep_environment)
+    app.connect("env-get-updated", count_afresh, priority=800)  # after Sphinx's own numbering
     app.connect("html-page-context", mend_roles)

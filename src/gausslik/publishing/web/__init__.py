@@ -2,10 +2,21 @@
 
 from sphinx.application import Sphinx
 
-from gausslik.publishing.web import blocks, derivations, maths, pages, questions, search
+from gausslik.publishing.web import (
+    blocks,
+    derivations,
+    glossary,
+    maths,
+    pages,
+    pictures,
+    questions,
+    search,
+    typeset,
+)
 from gausslik.publishing.web.runtime import shipping
 
 
 def setup(app: Sphinx) -> None:
-    for part in (blocks, derivations, maths, pages, questions, search, shipping):
+    parts = blocks, glossary, pictures, derivations, maths, typeset, pages, questions, search
+    for part in (*parts, shipping):
         part.setup(app)

@@ -1,4 +1,4 @@
-"""Write folds, proofs, boxes, tables and pictures."""
+"""Write folds, proofs, boxes and tables."""
 
 import re
 from typing import Any
@@ -12,7 +12,6 @@ from sphinx_exercise.nodes import solution_node
 from gausslik.publishing import numbering
 from gausslik.publishing.outputs import mark
 from gausslik.publishing.structure import is_cell, proof
-from gausslik.publishing.web import glossary, pictures
 
 _TUPLE = re.compile(r"\([^()]{,24},[^()]{,24}\)")
 _JOINT = re.compile(r"(?<=\w{3})(?=\[)|(?<=\S:)(?=[^\W\d])|(?<=\w{4}_)")
@@ -116,5 +115,3 @@ def setup(app: Sphinx) -> None:
     app.add_node(fold, html=_tag("details", "fold"))
     app.add_node(summary, html=_tag("summary"))
     app.add_post_transform(ArrangeWeb)
-    app.add_post_transform(glossary.IndexGlossary)
-    pictures.setup(app)

@@ -4,6 +4,7 @@ from typing import Any
 
 from docutils import nodes
 from sphinx import addnodes
+from sphinx.application import Sphinx
 from sphinx.transforms.post_transforms import SphinxPostTransform
 
 PAGE = "book/glossary"
@@ -26,3 +27,7 @@ class IndexGlossary(SphinxPostTransform):
         glossary = addnodes.glossary()  # inside which Sphinx gives each term a link to itself
         entries.parent.replace(entries, [letters, glossary])
         glossary += entries
+
+
+def setup(app: Sphinx) -> None:
+    app.add_post_transform(IndexGlossary)

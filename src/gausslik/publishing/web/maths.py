@@ -11,8 +11,6 @@ from sphinx.transforms.post_transforms import SphinxPostTransform
 from sphinx.util.math import get_node_equation_number
 from sphinx.writers.html5 import HTML5Translator
 
-from gausslik.publishing.web import typeset
-
 _TOKEN = re.compile(r"\\[a-zA-Z]+|\\.|.", re.DOTALL)
 _OPENERS = {"{", "(", "[", r"\left", r"\{", r"\lvert", r"\lVert", r"\begin"}
 _CLOSERS = {"}", ")", "]", r"\right", r"\}", r"\rvert", r"\rVert", r"\end"}
@@ -125,4 +123,3 @@ class KeepPunctuation(SphinxPostTransform):
 def setup(app: Sphinx) -> None:
     app.add_html_math_renderer("pieces", (_visit_inline, None), (_visit_block, None))
     app.add_post_transform(KeepPunctuation)
-    typeset.setup(app)
