@@ -48,7 +48,7 @@ def plot_fit(fit: Measures, x: str | None, level: float, ax: Axes | None) -> Fig
     points["alpha"] = 0.75 if len(y) < 300 else 0.35
     for i, (key, part) in enumerate(groups):
         rows, colour, (marker, dashes) = part.index.to_numpy(), f"C{i}", _LOOKS[i]
-        look = points | {"color": colour, "marker": marker}
+        look: dict[str, Any] = points | {"color": colour, "marker": marker}
         look["label"] = _literal(", ".join(map(str, key)))
         if x and x not in numeric:
             levels = across.drop_duplicates().sort_values()
