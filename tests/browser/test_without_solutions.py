@@ -52,3 +52,13 @@ def test_no_file_holds_a_solution(site, site_no_solutions):
     assert leaks(site, lines), "the search must find them where they are"
     assert leaks(site_no_solutions, lines) == set()
     assert not (site_no_solutions / "objects.inv").exists()  # compressed, so not searched above
+
+
+def test_only_the_derivations_of_the_text_can_be_worked(site, site_no_solutions):
+    def problems(path, selector):
+        page = BeautifulSoup(path.read_text(encoding="utf-8"), "html.parser")
+        return [json.loads(part["data-problem"]).get("source") for part in page.select(selector)]
+
+    for path in (site_no_solutions / "book").glob("*.html"):
+        public = problems(site / "book" / path.name, ".work-it:not(.solution *)")
+        assert problems(path, "[data-problem]") == public, path.name
