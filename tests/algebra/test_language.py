@@ -323,6 +323,33 @@ def test_matrices_keep_their_order_in_an_outline():
         ("sqrt(k^2) = k", "refuted"),
         ("sqrt(n^2) = n", "refuted"),
         ("sum(c, t, 1, T) = cT", "proved"),
+        # What is summed varies, however its subscript is written or left out.
+        ("Σxy = Σx Σy / n", "refuted"),
+        ("Σd² = (Σd)²/n", "refuted"),
+        ("Σ(x - x̄ + c) = nc", "proved"),
+        ("sum(x_t^2, t, 1, T) = sum(x_t, t, 1, T)^2/T", "refuted"),
+        (r"\sum_{t=1}^T (x_t - x_{t-1}) = x_T - x_0", "proved"),
+        (r"\sum_{i=1}^3 x_i = x_1 + x_2 + x_3", "proved"),
+        ("ln x = 1\nx = e", "proved"),
+        ("e + 1 > 3", "refuted"),
+        ("2 sigma2 = σ² + σ²", "proved"),
+        ("SE^2 = SE*SE", "proved"),
+        ("Var(X + ε) = Var(X)", "refuted"),
+        ("E(Y β̂) = β̂ E(Y)", "refuted"),
+        ("Var(b x + u) = b² Var(x)", "refuted"),
+        ("m(2) + b = 2m + b", "proved"),
+        ("n 2^(n-1) = n 2^n/2", "proved"),
+        ("x+-2 = x - 2", "proved"),
+        # A title is no claim, unless something is known of it.
+        ("y = 2x + 4\n= 2(x + 2)", "proved"),
+        ("L(p) = p(1 - p) = p - p² = p", "proved refuted"),
+        ("x = 2x\n= x + x", "refuted proved"),
+        ("y = 2x", "refuted"),
+        ("(a - b)²\n= a² + b²\n    - 2ab", "proved"),
+        ("-(a - b)\n= b - a\n-a + b", "proved proved"),
+        ("1. - p\n= -p + 1", "proved"),
+        ("d/dx x² = 0\nd/dx x² = 2x = 0", "proved"),
+        ("2x = 0\nx = 0/2 = 0", "proved proved"),
     ],
 )
 def test_working_needs_no_declarations(working, statuses):
@@ -335,11 +362,24 @@ def test_working_needs_no_declarations(working, statuses):
         ("x² = 4\nx = 2 or x = -2", "Line 2: or is not declared. Write x = 1 or"),
         ("x² = 4\nx = 2 if x > 0", "Put # before"),
         ("tanh(x) = 1", "Write it with exp"),
+        ("atan(1) = pi/4", "no inverses"),
+        ("sec x = 1/cos x", "sin and cos"),
+        ("V(2X) = 2 V(X)", "V is not declared"),
+        ("P(A + B) = P(A) + P(B)", "P is not declared"),
+        ("(A + B)^T = A^T + B^T", "A transpose needs"),
+        ("d/dx (u v) = du/dx * dv/dx", "how u depends on x"),
+        (r"\sum_{i=1}^N (x_i - \bar x) = 0", "runs to N"),
+        ("x² = 4\nx = +-2", "±"),
+        ("x^1/2 = √x", "Do you mean"),
     ],
 )
-def test_a_word_is_not_guessed_to_be_a_product(working, words):
+def test_what_would_be_misread_is_refused(working, words):
     with pytest.raises(NotationError, match=words):
         attempt(working)
+
+
+def test_the_verdict_says_what_was_guessed_to_be_random():
+    assert attempt("E(a X) = a E(X)").note.endswith("It takes only $X$ to be random.")
 
 
 def test_lines_are_split_however_they_were_saved():

@@ -55,6 +55,10 @@ BOUND = Derivation("bound", notation=s, start="a² + b² - 2ab", answer=["(a - b
         (SOLVE, "⇔ Σy_i = nμ\n⇒ ȳ = μ"),
         (SOLVE, "n ȳ - n μ = 0 => μ = (1/n) Σ y_j"),
         (BOUND, "= (b - a)²\n≥ 0"),
+        (SQUARE, "Expand:\n1. (a + b)(a + b)\n2. a² + 2ab + b²\nQED"),
+        (SQUARE, "= (a + b)(a + b)   (1)\n= a² + 2ab + b²   (2)  # collect"),
+        (SQUARE, "a² + 2ab + b²\n= a(a + b) + b(a + b)\n= (a + b)²"),  # from the other side
+        (SOLVE, "Σ(y_i - μ) = Σy_i - nμ = 0\nμ̂ = ȳ"),
     ],
 )
 def test_sound_working_passes_by_any_route(question, working):
@@ -87,8 +91,14 @@ HALVED = TERMS.replace("(2φ) -", "φ -")
         (SQUARE, "(b + a)^2\n(a + b)^2 * 1\na² + 2ab + b²", "leaps", 0),
         (SQUARE, "(a + b)(a + b)\na(a + b) + b(a + b)", "not reached", 0.5),
         (SQUARE, "a² + b²", "Line 1 is false. At $a =", 0),
-        (SQUARE, "(a + b)(a + b) + 1\n> a² + 2ab + b²", "Line 1 is false", 0.25),
-        (SQUARE, "(a + b)(a + b)\n<= a² + 2ab + b²", "do not show the relation", 0.5),
+        (SQUARE, "(a + b)(a + b) + 1\n> a² + 2ab + b²", "Line 1 is false", 0),
+        (SQUARE, "(a + b)(a + b)\n<= a² + 2ab + b²", "do not show the relation", 0.25),
+        (SQUARE, "a² + 2ab + b²\na a + 2ab + b²", "leaps", 0),
+        (SQUARE, "(a + b)² + m - m\n(a + b)² + 2m - 2m", "not reached", 0),
+        (SQUARE, ">= 0\n>= -1", "not reached", 0),
+        (SOLVE, "2 Σ(y_i - μ) = 0\n3 Σ(y_i - μ) = 0", "not reached", 0),
+        (SOLVE, "Σy_i - nμ̂ = μ - μ", "not one of this question's names", 0),
+        (SQUARE, "(a + b)(a + b) (multiply)", "Put # before", 0),
         (SOLVE, "Σy_i - μ = 0\nμ = Σy_i", "Line 1 is false", 0.5),
         (SOLVE, "Σy_i - nμ", "needs both its sides", 0),
         (BOUND, "(a - b)²\n>= -1", "Not there yet", 0.5),

@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import sympy as sp
@@ -16,8 +17,16 @@ from .decisions import Decision
 from .declarations import copied, declared_in, is_reserved, plain_names, usual_vocabulary
 from .display import Row, Working
 from .language.guessing import guess_names, guess_roles
-from .language.lines import Line, first_lines, leading_relation, pieces_of, read_line, split_lines
-from .language.names import distinct_spellings
+from .language.lines import (
+    Line,
+    first_lines,
+    leading_relation,
+    pieces_of,
+    read_line,
+    split_lines,
+    without_title,
+)
+from .language.names import distinct_spellings, latex_name
 from .language.parser import parse
 from .language.shapes import Shapes
 from .language.syntax import RELATIONS, NotationError, free_indices, own, tidy, typed
@@ -190,10 +199,10 @@ class Notation:
         ['refuted']
         """
         chain = Chain(self._vocabulary, given)
-        lines = chain.read(start, steps, None) if steps else self._working(start)
+        lines = chain.read(start, steps, None) if steps else self._working(start, chain.given)
         return chain.run(lines, None, None, self.export())
 
-    def _working(self, text: str) -> list[Line]:
+    def _working(self, text: str, given: Sequence[ast.expr]) -> list[Line]:
         """Read lines that were typed as one piece of text."""
         texts, lines = split_lines(text), list[Line]()
         continued = not texts[1:] or bool(leading_relation(texts[1])[0])
@@ -203,6 +212,8 @@ class Notation:
                     repeat = Line("==", lines[-1].tree, lines[-1].text)
                     lines += read_line(line, self._vocabulary, lines) or [repeat]
                 else:
+                    if continued and (texts[1:] or line.partition("#")[0].count("=") > 1):
+                        line = without_title(line, self._vocabulary, given)
                     lines = first_lines(line, self._vocabulary, continued)
             except NotationError as error:
                 raise NotationError(f"Line {number}: {error}") from None
@@ -308,7 +319,11 @@ def attempt(working: str | Sequence[str], *, given: str | Sequence[str] = ()) ->
     """
     text = "\n".join(split_lines(working))
     notation = Notation.guess("\n".join([text, *([given] if isinstance(given, str) else given)]))
-    return notation.attempt(text, given=given)
+    checked = notation.attempt(text, given=given)
+    vocabulary = notation.vocabulary
+    if random := ", ".join(latex_name(x, vocabulary.latex) for x in sorted(vocabulary.random)):
+        return replace(checked, note=f"{checked.note} It takes only ${random}$ to be random.")
+    return checked
 
 
 def _as_plain(value: Any) -> Any:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from gausslik.algebra.decisions import Decision, listed
 from gausslik.algebra.language.lines import Line, count_steps
 from gausslik.algebra.language.outline import outline
+from gausslik.algebra.language.syntax import written
 from gausslik.algebra.language.vocabulary import Vocabulary
 from gausslik.questions.milestones import LastLine, Milestone
 from gausslik.questions.question import CORRECT, Mistake
@@ -80,9 +81,30 @@ class Marking:
                 handed = forms
             elif new := forms - handed - self.earned:
                 self.earned |= new
-            elif shape not in seen:
+            elif shape not in seen and self._is_progress(place):
                 self.plain_steps += 1
             seen.append(shape)
+
+    def _is_progress(self, place: int) -> bool:
+        """A line gets nowhere if it only wraps the start, or gives up the relation asked for."""
+        scheme, vocabulary = self.scheme, self.scheme.vocabulary
+        shown, wanted = _overall(self.lines[: place + 1]), _overall(scheme.model)
+        if wanted and shown != "==" and shown[:1] != wanted[0]:
+            return False
+        start = self.lines[0].tree
+        if isinstance(start, ast.Compare) and written(start.comparators[0]) == "0":
+            start = start.left
+        parts = (part for part in ast.walk(self.lines[place].tree) if type(part) is type(start))
+        return outline(start, vocabulary) not in (outline(part, vocabulary) for part in parts)
+
+    def _steps_shown(self) -> int:
+        """Count the steps. Those after the last line was written count if they lead back."""
+        vocabulary = self.scheme.vocabulary
+        first, *shapes = (outline(line.tree, vocabulary) for line in self.lines)
+        last = outline(self.scheme.model[-1].tree, vocabulary)
+        end = shapes.index(last) + 1 if last in shapes else len(shapes)
+        lines = self.lines if first in shapes[end:] else self.lines[: end + 1]
+        return count_steps(lines, vocabulary)
 
     def _forms(self, place: int) -> set[int]:
         """Return the goal, if a line has its form, or else the milestones that it meets."""
@@ -112,7 +134,7 @@ class Marking:
         scheme = self.scheme
         reached = len(scheme.milestones) in self.earned
         missed = [m.words for k, m in enumerate(scheme.milestones) if k not in self.earned]
-        leapt = reached and count_steps(self.lines, scheme.vocabulary) < scheme.steps
+        leapt = reached and self._steps_shown() < scheme.steps
         unsure = [s for s in self.steps if not s.decision and not s.is_slip]
         doubt = f"the checker cannot decide line {unsure[0].number}" if unsure else ""
         if self.slips:

@@ -89,7 +89,9 @@ class DerivationForm(AnswerForm):
         if not isinstance(error, Undeclared):
             return str(error)
         names = ", ".join(map(typed, self.names.vocabulary.names))
-        return tidy(f"{error.name} is not one of this question's names: {names}. {error.hint}")
+        prose = error.name.isalpha() and error.name[3:] and "#" not in error.hint
+        hint = f"{error.hint} {'Put # before any words.' if prose else ''}"
+        return tidy(f"{error.name} is not one of this question's names: {names}. {hint}")
 
     def _read(self, answer: Any) -> Reading:
         parts = list(answer) if isinstance(answer, list | tuple) else [answer]

@@ -6,14 +6,15 @@ from collections.abc import Sequence
 from typing import Any
 
 from .spelling import GREEK, JOIN
-from .syntax import CONSTANTS, MOMENTS, called, items, names_in, typed
-from .tokens import tokenize
+from .syntax import CONSTANTS, MOMENTS, NotationError, called, items, names_in, own, typed, written
+from .tokens import Token, tokenize
 from .words import FUNCTIONS, HINTS, PREFIXES, letters
 
-_KNOWN = sorted({*GREEK.values(), "eps", "lam", *PREFIXES, "ln"}, key=len, reverse=True)
+_KNOWN = sorted({*GREEK.values(), "eps", "lam", "SD", "SE", *PREFIXES, "ln"}, key=len, reverse=True)
 _NAME = re.compile(
     rf"({'|'.join(_KNOWN)}|[A-Z]{{3,}}|[^\W\d_])((?:_?(?:hat|bar|tilde|star))?)(_?\d+|_[^\W_]+)?"
 )
+_ENDS_IN_FUNCTION = re.compile(rf"(^[fgh]|[EΣΠ_]|Var|Cov|ln|{'|'.join(PREFIXES)})$")
 _OPERATOR = re.compile(r"(sum|prod|int|argmax|argmin)(_.*)?")
 
 
@@ -24,24 +25,35 @@ def guess_names(lines: Sequence[str]) -> dict[str, list[str]]:
     {'real': ['a', 'b', 'rate'], 'sequences': ['x'], 'functions': ['f']}
     """
     kinds: dict[str, str] = {}
-    for line in lines:
-        tokens = tokenize(line)
+    read = [tokenize(line) for line in lines]
+    applied = {word for tokens in read for word in _applied(tokens)}
+    for tokens in read:
         texts = " ".join(token.text for token in tokens)
         calculus = re.search(r"∫|\bd\w* (\^ . )?(\w+ )?(/|} {) d", texts)
         for token, after in zip(tokens, tokens[1:], strict=False):
-            if token.kind != "word":
+            if token.kind != "word" or (token.text in applied and after.text == "("):
                 continue
             word = token.text.removeprefix("d") if calculus else token.text
             for name, kind in _names(word, after.text):
                 if kinds.get(name, "real") == "real":
                     kinds[name] = kind
-    for name in [name for name in kinds if kinds.get(name.removesuffix("bar")) == "sequences"]:
-        if name.endswith("bar"):  # it is the mean of that sequence
-            del kinds[name]
     return {
         kind: [name for name in kinds if kinds[name] == kind and name not in ("n", "i", "j", "k")]
         for kind in ("real", "sequences", "functions")
     }
+
+
+def _applied(tokens: Sequence[Token]) -> list[str]:
+    """Find the V of V(X) and the C of C(n, 2). They are no factors, so they stay undeclared."""
+    return [
+        word.text
+        for word, opener, inside, after in zip(*(tokens[k:] for k in range(4)), strict=False)
+        if word.kind == "word"
+        and (opener.text, opener.gap) == ("(", "")
+        and after.text in (")", ",")
+        and len(letters(inside.text)) == 1
+        and not _ENDS_IN_FUNCTION.search(word.text)
+    ]
 
 
 def _names(typed_word: str, following: str) -> list[tuple[str, str]]:
@@ -80,22 +92,105 @@ def _names(typed_word: str, following: str) -> list[tuple[str, str]]:
 
 def guess_roles(trees: Sequence[ast.expr], names: dict[str, list[str]]) -> dict[str, Any]:
     """Finish the declarations: limits and subscripts are whole, and what is averaged is random."""
-    whole: set[str] = set()
-    averaged: set[str] = set()
-    for node in (node for tree in trees for node in ast.walk(tree)):
+    nodes = [node for tree in trees for node in ast.walk(tree)]
+    sums = [n for n in nodes if isinstance(n, ast.Call) and called(n) in ("sum", "prod")]
+    whole = set[str]().union(*(names_in(part) for node in sums for part in node.args[1:]))
+    for node in nodes:
         if isinstance(node, ast.Subscript):
             whole |= {"n"}.union(*map(names_in, items(node.slice)))
-        elif isinstance(node, ast.Call) and called(node) in ("sum", "prod"):
-            whole = whole.union(*map(names_in, node.args[1:]))
-        elif isinstance(node, ast.Call) and called(node) in MOMENTS:
-            averaged |= {typed(name) for name in names_in(node)}
+    averaged = {typed(name) for node in nodes if called(node) in MOMENTS for name in names_in(node)}
+
+    indices = {written(node.args[1]) for node in sums}
+    stems = [name.partition("_")[0] for name in names["real"] if name.partition("_")[2] in indices]
+    sequences = list(dict.fromkeys([*names["sequences"], *stems, *_summed(trees, names["real"])]))
+    owners = {name: _owner(name, sequences, whole) for name in names["real"]}
+    numbers = [name for name, owner in owners.items() if not owner]
+    if "e" in numbers and "e" not in averaged and any(map(_is_exponential, nodes)):
+        numbers.remove("e")  # it is Euler's number
+    if "sigma2" in numbers and "sigma1" not in numbers:  # then σ² is that name
+        numbers = [name for name in numbers if name != "sigma"]
+    _refuse_transposes(nodes)
+    _refuse_other_means(sums, [name for name in owners if owners[name] and name.endswith("bar")])
+
+    averaged = {owners.get(name) or name for name in averaged} & {*numbers, *sequences}
     indexed = bool(whole & set("ijk"))
-    averaged &= {*names["real"], *names["sequences"]}
-    capitals = {name for name in averaged if name[0].isupper()} - whole
-    usual = {name for name in averaged if re.match("[xyze]|vareps", name)}
     plain = [name for name in "nijk" if name not in whole and not (name == "n" and indexed)]
     return names | {
-        "real": [name for name in names["real"] if name not in whole] + plain,
-        "counts": [name for name in names["real"] if name in whole],
-        "random": sorted(capitals or usual or averaged),
+        "real": [name for name in numbers if name not in whole] + plain,
+        "counts": [name for name in numbers if name in whole],
+        "sequences": sequences,
+        "random": sorted(_random(averaged - whole or averaged)),
     }
+
+
+def _summed(trees: Sequence[ast.expr], numbers: list[str]) -> list[str]:
+    """Find the x and y of Σxy. Any other letter varies too, if it never stands outside a sum."""
+    inside, outside = set[str](), set[str]()
+    waiting: list[ast.AST] = list(trees)
+    while waiting:
+        node = waiting.pop()
+        if getattr(node, "has_no_index", False):
+            inside |= names_in(node)
+        elif isinstance(node, ast.Name):
+            outside.add(node.id)
+        else:
+            waiting += ast.iter_child_nodes(node)
+    varying = inside - (outside - set("xyzXYZ"))
+    return [name for name in numbers if own(name) in varying and not name.endswith("bar")]
+
+
+def _owner(name: str, sequences: list[str], whole: set[str]) -> str:
+    """Return the sequence that a name is, or of which it is an entry or the mean."""
+    stem, _, below = name.partition("_")
+    if not (below.isdigit() or below in whole):
+        stem = name.removesuffix("bar").removesuffix("_")
+    return stem if stem in sequences else ""
+
+
+def _is_exponential(node: ast.AST) -> bool:
+    match node:
+        case ast.BinOp(left=ast.Name(id="e"), op=ast.Pow(), right=exponent):
+            return bool(names_in(exponent))
+    return called(node) in ("log", "exp")
+
+
+def _random(averaged: set[str]) -> set[str]:
+    """Noise and estimates are always random. Beside a capital, other small letters are not."""
+    noise = {name for name in averaged if re.match(r"(var)?eps|e$|.+hat", name)}
+    capitals = {name for name in averaged if name[0].isupper()}
+    usual = {name for name in averaged if re.match("[uvxyze]", name)}
+    return noise | (capitals or usual) or averaged
+
+
+def _refuse_transposes(nodes: Sequence[ast.AST]) -> None:
+    """Read as numbers, matrices would obey laws that they do not."""
+    raised = [
+        node
+        for node in nodes
+        if isinstance(node, ast.BinOp)
+        and isinstance(node.op, ast.Pow)
+        and written(node.right) == "T"
+        and not any(isinstance(part, ast.Constant) for part in ast.walk(node.left))
+    ]
+    if raised and len(raised) == sum(getattr(node, "id", "") == "T" for node in nodes):
+        raise NotationError(
+            "A transpose needs the sizes of the vectors and matrices, so declare them. "
+            "If T is a power, choose another letter."
+        )
+
+
+def _refuse_other_means(sums: Sequence[ast.Call], means: list[str]) -> None:
+    """A bar is the mean of n entries, which is not what is meant beside a sum of N."""
+    for mean in means:
+        stem = mean.removesuffix("bar").removesuffix("_")
+        # In the draft the mean is still a name of its own, so these sums are the author's.
+        lasts = [node.args[3] for node in sums if _has_entries(node.args[0], stem)]
+        if lasts and not any("n" in names_in(last) for last in lasts):
+            raise NotationError(
+                f"{mean} is the mean of n values, but the sum runs to {written(lasts[0])}. "
+                f"Write n for their number, or write {mean} as a sum."
+            )
+
+
+def _has_entries(term: ast.expr, stem: str) -> bool:
+    return any(name.partition("_")[0] == stem for name in names_in(term))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from .outline import outline
 from .parser import parse
 from .spelling import lost_backslashes
-from .syntax import RELATIONS, NotationError, tidy, written
+from .syntax import RELATIONS, NotationError, Undeclared, called, names_in, own, tidy, written
 from .tokens import tokenize
 from .vocabulary import Vocabulary
 
@@ -17,6 +17,12 @@ _ARROW = re.compile(
     r"|^(?i:so|then|hence|thus|therefore)[,:]? (?![-+*/=<>^] )"
 )
 _RELATION = re.compile(r"[\s$&]*([<>=!]=|[=<>≤≥≠]|\\(?:leq?|geq?|neq?)(?![a-zA-Z]))")
+_NUMBER = re.compile(r"(?im)^[ \t]*(?:step (\d+)[.:)]?|\(?(\d+)\)|(\d+)\.)[ \t]+")
+# What people add that is no mathematics: an equation's number, a heading, a sign of the end.
+_ASIDE = re.compile(
+    r"\\tag\{[^{}]*\}|(?<=[^-+*/^=<>\s])(?:\s{2,}|\s*\\q?quad\s*)\(\d+(?:\.\d+)?\)(?=\s*(?:#|$))"
+    r"|^[A-Za-z ,]+:\s*$|(?:\bQED|∎|□)\.?\s*$"
+)
 _LABEL = re.compile(r"([^-+*=<>!]{1,40}?)(?::=|≔|==?)(.+)", re.DOTALL)
 
 
@@ -41,16 +47,30 @@ def split_lines(working: str | Sequence[str]) -> list[str]:
     text = re.sub(r"\\(begin|end)\{\w+\*?\}|\$\$|```|\\[\[\]]", "", text.replace("\\\\", "\n"))
     text = re.sub(r"(?m)^[^#\n]*", lambda maths: re.sub(r"(?<!\\);", "\n", maths[0]), text)
     lines: list[list[str]] = []
-    for row in re.split(r"[\r\n]", text):
-        maths, _, reason = map(tidy, row.replace("&&", "#").partition("#"))
+    margin = 0  # of the row that began the last line
+    for row in re.split(r"[\r\n]", _unnumbered(text)):
+        maths, _, reason = map(tidy, _ASIDE.sub("", row).replace("&&", "#").partition("#"))
         last = lines[-1][0] if lines else ""
         unclosed = sum(map(last.count, "([{")) > sum(map(last.count, ")]}"))
-        goes_on = unclosed and not leading_relation(maths)[0]
-        if maths and last and (goes_on or last[-1] in "+-*/=" or maths.lstrip("& ")[:1] == "+"):
+        indent, sign = len(row) - len(row.lstrip()), maths.lstrip("& ")[:1]
+        # A minus may also begin a line of its own, so it must hang under an equals sign.
+        hangs = (
+            (indent > margin or maths[:1] == "&") and "=" in last and not _RELATION.search(maths)
+        )
+        goes_on = (unclosed and not leading_relation(maths)[0]) or (sign == "-" and hangs)
+        if maths and last and (goes_on or last[-1] in "+-*/=" or sign == "+"):
             lines[-1] = [f"{last} {maths.lstrip('& ')}", lines[-1][1] or reason]
         elif maths.strip(".…"):
             lines.append([maths, reason])
+            margin = indent
     return [f"{maths}  # {reason}" if reason else maths for maths, reason in lines]
+
+
+def _unnumbered(text: str) -> str:
+    """Drop the numbers of lines. They count up, which tells them from the 1. of ``1. - p``."""
+    numbers = [int("".join(found)[:9]) for found in _NUMBER.findall(text)]
+    counts_up = numbers[1:] and numbers == list(range(numbers[0], numbers[0] + len(numbers)))
+    return _NUMBER.sub("", text) if counts_up else text
 
 
 def leading_relation(text: str) -> tuple[str, str]:
@@ -94,15 +114,43 @@ def _equations(
     assert isinstance(before, ast.Compare)
     steps: list[tuple[str, ast.expr]] = []
     for part in _ARROW.split(text):
-        tree = parse(part, vocabulary)
+        tree = _without_hat(part, vocabulary)
         if relation == "==" and not isinstance(tree, ast.Compare):  # the right side goes on
             tree = ast.Compare(before.left, before.ops, [tree])
         if not isinstance(tree, ast.Compare) or relation not in ("", "=="):
             raise NotationError("The first line is an equation, so each line needs both its sides.")
         if not all(isinstance(sign, ast.Eq) for sign in tree.ops[1:]):
             raise NotationError("Write one inequality on each line.")
-        steps += [("==", ast.Compare(tree.left, tree.ops[:1], [side])) for side in tree.comparators]
+        *middle, last = tree.comparators
+        pairs = [(tree.left, side) for side in tree.comparators]
+        # In x = 6/2 = 3 the right side is rewritten, but in d/dx x² = 2x = 0 it is the left.
+        kept = middle and outline(last, vocabulary) == outline(before.comparators[0], vocabulary)
+        if kept and all(_share_a_name(tree.left, side, vocabulary) for side in middle):
+            pairs = [(side, last) for side in (tree.left, *middle)]
+        steps += [("==", ast.Compare(left, tree.ops[:1], [right])) for left, right in pairs]
     return steps
+
+
+def _share_a_name(first: ast.expr, second: ast.expr, vocabulary: Vocabulary) -> bool:
+    shared = names_in(first) & names_in(second) & {*vocabulary.names}
+    return not all(map(vocabulary.is_whole, shared))
+
+
+def _without_hat(text: str, vocabulary: Vocabulary) -> ast.expr:
+    """Read an equation, in which an unknown may put on a hat once it is solved for."""
+    try:
+        return parse(text, vocabulary)
+    except Undeclared as error:
+        unknown = own(re.sub("_?hat$", "", error.name))
+        if unknown not in vocabulary.symbols:
+            raise
+        tree = parse(text, vocabulary, (error.name,))
+        if unknown in names_in(tree):
+            raise
+        for node in ast.walk(tree):
+            if isinstance(node, ast.Name) and node.id == error.name:
+                node.id = unknown
+        return tree
 
 
 def _expressions(
@@ -124,6 +172,20 @@ def _expressions(
             raise NotationError("After an inequality, go on from it: start with the next sign.")
         return steps[1:]
     return steps
+
+
+def without_title(text: str, vocabulary: Vocabulary, given: Sequence[ast.expr]) -> str:
+    """Drop the S of ``S = (a + b)^2``, if nothing is known of it and so it only names the line."""
+    label, rest = split_label(text)
+    if not re.fullmatch(r"[^\W\d][^\s()/^]*(\([\w, ]+\))?", label):
+        return text
+    try:
+        tree = parse(label, vocabulary)
+    except Undeclared:
+        return rest
+    name = called(tree) or getattr(tree, "id", "")
+    known = vocabulary.reached(parse(pieces_of(rest)[0], vocabulary), *given, *vocabulary.moments)
+    return rest if name in vocabulary.symbols.keys() - known else text
 
 
 def first_lines(text: str, vocabulary: Vocabulary, continued: bool) -> list[Line]:

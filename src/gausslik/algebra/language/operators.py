@@ -130,6 +130,7 @@ def _over(parser: Parser, name: str) -> ast.expr:
         case [], None:
             usual = "i" in vocabulary.indices and is_constant_term(body, vocabulary)
             node = built_in(name, [body, ast.Name("i")] if usual else [body], vocabulary)
+            node.has_no_index = usual  # type: ignore[attr-defined]
         case [ast.Compare(left=index, ops=[ast.Eq()], comparators=[first])], ast.expr():
             node = built_in(name, [body, index, first, above], vocabulary)
         case [ast.Name() as index], ast.expr():
@@ -230,7 +231,20 @@ def _derivative(parser: Parser, line: list[str], closer: str) -> ast.expr:
         raise NotationError(_DERIVATIVE)
     if times not in ("1", "2") and not isinstance(by[1], ast.Constant):
         raise NotationError(_DERIVATIVE)
+    if isinstance(body, ast.Name) and _is_unrelated(parser, body.id, by[0]):
+        top, bottom = written(body), written(by[0])
+        raise NotationError(
+            f"Nothing says how {top} depends on {bottom}. Put its formula in place of {top}, "
+            f"or write f({bottom}) for a function."
+        )
     return call("diff", body or _operand(parser, by), *by)
+
+
+def _is_unrelated(parser: Parser, name: str, by: ast.expr) -> bool:
+    """Tell whether the y of dy/dx is a number of its own, whose derivative would only be 0."""
+    vocabulary = parser.vocabulary
+    formula = name in vocabulary.definitions or vocabulary.is_function(name)
+    return name in vocabulary.symbols and not formula and name not in names_in(by)
 
 
 def _operand(parser: Parser, by: list[ast.expr]) -> ast.expr:

@@ -38,6 +38,8 @@ def parse(
     parser = Parser(Tokens(text, vocabulary, parameters, strict))
     if re.search(r"[\w)]!=", text) and parser.tokens.left.count(Token("sign", "!")):
         raise ambiguous("! = (a factorial)", "≠")
+    if root := re.search(r"\^(-?1)/(\d+)", text):  # x^1/2 is seldom meant as half of x
+        raise ambiguous(f"x^({root[1]}/{root[2]})", f"(x^{root[1]})/{root[2]}")
     try:
         tree = parser.listed("")
     except RecursionError:
@@ -134,7 +136,8 @@ class Parser:
             raise NotationError("Two lines have run together. Give each as a step of its own.")
         right = self.power()
         product = self.shapes.product(left, right)
-        if token.kind == "number":
+        raised = isinstance(right, ast.BinOp) and before.kind != "number"  # as in n 2^(n-1)
+        if token.kind == "number" and not (raised and token.gap == " "):
             raise NotationError(f"Put a sign, such as * or ^, before the number {token.text[:20]}.")
         if before.kind == "number" and re.fullmatch(r"[\d.]+ \d+/\d+", _pair(left, right)):
             raise ambiguous(product, ast.BinOp(left, ast.Add(), right))

@@ -138,7 +138,8 @@ def subscripts(text: str) -> str:
 
 
 def signs(text: str) -> str:
-    return text.translate(_SIGNS)
+    """The +- of ``x = +-2`` is ±, but that of ``x+-2``, as a program writes it, is a minus."""
+    return re.sub(r"\+/-|(?<==) *\+-|(?<=[\w)]) *\+-(?= |sqrt|√)", "±", text.translate(_SIGNS))
 
 
 def double_bars(text: str) -> str:

@@ -26,6 +26,7 @@ _TOKEN = re.compile(
 _ADVICE = {
     "≈": "The checker decides exact relations only.",
     "±": "Write x = a ± b as abs(x - a) = b.",
+    ":": "Put # before any words.",
     "%": "Write a share as a number, such as 0.05.",
     "…": "Write a sum, as in sum(x[i], i, 1, n).",
     ".": "Write a product with *, and a sum as in sum(x[i], i, 1, n).",

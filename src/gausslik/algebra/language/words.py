@@ -35,10 +35,16 @@ _OPERATORS |= {"argmax": "argmax", "argmin": "argmin"}
 # Words that are never a product, with what to write instead.
 HINTS = {
     "E": "An expectation takes brackets, as in E(X).",
-    "C": "A binomial coefficient is binomial(n, k).",
+    **dict.fromkeys(["C", "nCk", "nCr"], "A binomial coefficient is binomial(n, k)."),
     "for": "Write a sum as sum(x[i], i, 1, n).",
     "lim": "The checker has no limits.",
     "or": "Write x = 1 or x = 2 as (x - 1)*(x - 2) = 0.",
+    **dict.fromkeys(["sec", "csc", "cot"], "Write it with sin and cos."),
+    **dict.fromkeys(
+        ["asin", "acos", "atan", "arcsin", "arccos", "arctan"],
+        "The checker has no inverses of sin, cos and tan.",
+    ),
+    **dict.fromkeys(["logit", "lg"], "Write it with log."),
     **dict.fromkeys(["sinh", "cosh", "tanh"], "Write it with exp."),
     **dict.fromkeys(
         ["and", "but", "if", "let", "so", "the", "then", "since", "because", "where", "with"],
