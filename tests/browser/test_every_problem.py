@@ -115,12 +115,9 @@ def test_each_derivation_takes_the_books_lines_and_refutes_a_spoiled_one(window,
     for problem in problems:
         start, *lines = problem["source"]["lines"]
         if problem["type"] == "sound":
-            # A counterexample must meet the assumptions, and an equation may be too hard to meet.
-            is_hard = any(" = " in line for line in problem["source"]["given"])
-            refusals = ("That does not follow", *["Undecided"] * is_hard)
             slips = [*spoiled(lines[0]), *spoiled(start)]
             replies = (write(window, problem, [slip])["message"] for slip in slips)
-            assert any(reply.startswith(refusals) for reply in replies), lines
+            assert any(reply.startswith("That does not follow") for reply in replies), lines
         reply = write(window, problem, lines)
         if problem["type"] == "sound":
             assert reply["finished"] and reply["tone"] == "right", (lines, reply)
