@@ -139,7 +139,7 @@ def subscripts(text: str) -> str:
 
 def signs(text: str) -> str:
     """The +- of ``x = +-2`` is ±, but that of ``x+-2``, as a program writes it, is a minus."""
-    return re.sub(r"\+/-|(?<==) *\+-|(?<=[\w)]) *\+-(?= |sqrt|√)", "±", text.translate(_SIGNS))
+    return re.sub(r"^( *\w+ *= *)\+-|\+/-", r"\1±", text.translate(_SIGNS))
 
 
 def double_bars(text: str) -> str:
