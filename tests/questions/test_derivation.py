@@ -46,6 +46,7 @@ BOUND = Derivation("bound", notation=s, start="a² + b² - 2ab", answer=["(a - b
     ("question", "working"),
     [
         (LOGLIK, [LOGS, TERMS, END]),
+        (LOGLIK, [LOGS, "-RSS/(2φ) - n/2 log(2π) - n/2 log(φ)", END]),
         (LOGLIK, [LOGS, TERMS, END.replace("RSS", "rss")]),
         (LOGLIK, f"{START}\n= {TERMS}  # logs\n\n= -(RSS/φ + n ln(2πφ))/2\n"),
         (LOGLIK, f"ℓ = {LOGS}\r\nℓ = {TERMS} = {END}"),
@@ -78,7 +79,8 @@ HALVED = TERMS.replace("(2φ) -", "φ -")
         (LOGLIK, [START], "line to start from", 0),
         (LOGLIK, [LOGS], "goal is not reached: in terms of RSS", 1 / 3),
         (LOGLIK, [LOGS, TERMS], "goal is not reached", 2 / 3),
-        (LOGLIK, [LOGS, END], "no exponential left", 2 / 3),
+        (LOGLIK, [LOGS, END], "before it show a line with: no exponential left", 2 / 3),
+        (LOGLIK, [LOGS, END + " + 0", END], "no exponential left", 2 / 3),
         (LOGLIK, [LOGS, TERMS, ONCE], "Line 3 is false", 2 / 3),
         (LOGLIK, ["-(RSS/φ + log(2πφ))/2"], "comes n times", 0.5),
         # One slip costs once, whether it is carried on or was only miscopied.

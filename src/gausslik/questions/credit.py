@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from gausslik.algebra.decisions import Decision, listed
 from gausslik.algebra.language.lines import Line, count_steps
-from gausslik.algebra.language.outline import outline
+from gausslik.algebra.language.outline import outline, size
 from gausslik.algebra.language.syntax import written
 from gausslik.algebra.language.vocabulary import Vocabulary
 from gausslik.questions.milestones import LastLine, Milestone
@@ -107,18 +107,32 @@ class Marking:
         return count_steps(lines, vocabulary)
 
     def _forms(self, place: int) -> set[int]:
-        """Return the goal, if a line has its form, or else the milestones that it meets."""
+        """Return the goal, if a line has its form, and the milestones that it meets on the way."""
         scheme, vocabulary, line = self.scheme, self.scheme.vocabulary, self.lines[place]
+        met = {k for k, form in enumerate(scheme.milestones) if form.is_met(line.tree, vocabulary)}
         if not scheme.goal.is_met(line.tree, vocabulary):
-            milestones = enumerate(scheme.milestones)
-            return {k for k, milestone in milestones if milestone.is_met(line.tree, vocabulary)}
+            return met
+        if not self._is_tidied_later(place):
+            met = set()
         shown, wanted = _overall(self.lines[: place + 1]), _overall(scheme.model)
         if wanted != "==" and not self.slips:  # a bound must be the very one that was asked for
             last = scheme.model[-1]
             if _kind(last) != _kind(line) or not self.decide(last, replace(line, relation="==")):
-                return set()
+                return met
         implied = shown == wanted or (shown and wanted in ("<=", ">=") and shown in wanted + "=")
-        return {len(scheme.milestones)} if implied else set()
+        return met | {len(scheme.milestones)} if implied else met
+
+    def _is_tidied_later(self, place: int) -> bool:
+        """Tell whether a line in the goal's form is still on the way, to a shorter one."""
+        vocabulary, goal, tree = self.scheme.vocabulary, self.scheme.goal, self.lines[place].tree
+        shape = outline(tree, vocabulary)
+        return shape != outline(self.scheme.model[-1].tree, vocabulary) and any(
+            not step.is_slip
+            and goal.is_met(step.line.tree, vocabulary)
+            and size(step.line.tree) < size(tree)
+            and outline(step.line.tree, vocabulary) != shape
+            for step in self.steps[place:]
+        )
 
     def _keeps_to_the_problem(self, place: int) -> bool:
         """Tell a slip from the start of an easier problem, by the names that it keeps."""
@@ -153,7 +167,10 @@ class Marking:
         elif not reached:
             message = f"Not there yet. {self._what_is_left()}"
         elif missed:
-            message = f"Not enough working. You reach the goal, but show a line with: {missed[0]}."
+            message = (
+                "Not enough working. You reach the goal, "
+                f"but before it show a line with: {missed[0]}."
+            )
         else:
             return replace(CORRECT, message=f"Correct.{self._needs()}")
         return Verdict(False, message, credit=credit, doubt=doubt)
