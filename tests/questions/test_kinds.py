@@ -305,3 +305,8 @@ from gausslik.questions import load
 print(load({ascii(question.export())}).check({answer}).correct)
 """
     assert subprocess.check_output([sys.executable, "-c", code]).strip() == b"True"
+
+
+def test_a_whole_number_is_asked_for_in_plain_words():
+    wanted = Number("x", answer=7.2, decimals=0).form.wanted
+    assert wanted == "a single number, to the nearest whole number"

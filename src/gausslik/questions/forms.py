@@ -76,7 +76,8 @@ class NumberForm(AnswerForm):
 
     @property
     def wanted(self) -> str:
-        return _describe(self.shape) + (f", to at least {self.rounding}" if self.rounding else "")
+        least = "at least " if self.rounding[:1].isdigit() else ""
+        return _describe(self.shape) + (f", to {least}{self.rounding}" if self.rounding else "")
 
     def _read(self, answer: Any) -> Reading:
         return Reading(_numbers(answer, self.shape, "Your answer is"))
