@@ -36,7 +36,7 @@ def log(x):
 
 
 def exp(x):
-    if abs(x) > 14:  # floats would lose the other terms beside it
+    if x > 14:  # floats would lose the other terms beside it
         raise OverflowError
     return math.exp(x)
 

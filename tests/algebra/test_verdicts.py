@@ -93,6 +93,7 @@ REFUTED = {
     "E(1/X) = 1/E(X) | X > 0": "",
     "E(U**2*V**2) = E(U**2)*E(V**2)": "",
     "E(X**2*W) = E(X**2)*E(W) | Cov(X, W) = 0": "",
+    "Var(Y[1] - Y[2]) = 0": "$n = 2$",
     "Var(Ybar) = phi": "independently",
     "E(sum((Y[i] - Ybar)**2, i)) = n*phi": "",
     "E((Y[1] - mu)**4) = 3*phi**2": "",
@@ -150,6 +151,8 @@ NOT_REFUTED = [
     "diff(abs(m)**2, m) = 0 <=> m = 0",
     "E((G - E(G))**6) = 15*Var(G)**3",
     "sum(1/k**2, k, 1, oo) = pi**2/6",
+    "E(Y[n + 1]) = mu",
+    "Var(Y[i] - Y[i - 1]) = 2*phi",
 ]
 
 
@@ -178,7 +181,11 @@ def test_a_prover_that_proves_everything_is_overruled(case, monkeypatch):
 
 @pytest.mark.parametrize(
     ("case", "assumption"),
-    [("sum(a, i, 3, n) = (n - 2)*a", r"n \ge 2"), ("argmax(a*log(u) - u, u) = a", "a > 0")],
+    [
+        ("sum(a, i, 3, n) = (n - 2)*a", r"n \ge 2"),
+        ("E(Y[1] + Y[3]) = 2*mu", r"n \ge 3"),
+        ("argmax(a*log(u) - u, u) = a", "a > 0"),
+    ],
 )
 def test_an_undecided_step_names_the_assumption_that_would_settle_it(case, assumption):
     assert decide(case).reason.endswith(f"It would be proved if you assumed ${assumption}$.")

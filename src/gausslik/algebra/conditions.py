@@ -245,7 +245,7 @@ class Needs:
             if isinstance(p.left, ast.Name)
         }
         roots = {
-            p.left.left.id: ast.Call(ast.Name("sqrt"), [self.put(p.comparators[0], scope)], [])
+            _head(p.left.left): ast.Call(ast.Name("sqrt"), [self.put(p.comparators[0], scope)], [])
             for p in places
             if isinstance(p.left, ast.BinOp)  # at(f, sigma**2 = v)
         }
@@ -286,15 +286,15 @@ class Needs:
                 return _at(node, live)
         if name == "diff" or (head in live and not isinstance(live[head], ast.Name)):
             return _at(node, live)
-        parts = dict(ast.iter_fields(node))
-        for field, value in parts.items():
+        fields = dict(ast.iter_fields(node))
+        for field, value in fields.items():
             if isinstance(value, list):
-                parts[field] = [self.put(part, live) for part in value]
+                fields[field] = [self.put(part, live) for part in value]
             elif head and field in ("func", "value"):
-                parts[field] = live.get(head, value)
+                fields[field] = live.get(head, value)
             elif isinstance(value, ast.expr):
-                parts[field] = self.put(value, live)
-        return type(node)(**parts)
+                fields[field] = self.put(value, live)
+        return type(node)(**fields)
 
 
 def _head(node: ast.AST) -> str:

@@ -73,7 +73,7 @@ def _counted(calls: int, work: Callable[[], T]) -> T | None:
     previous = sys.gettrace()
     outer = previous if getattr(previous, "__module__", "") == __name__ else None
 
-    def count(frame: FrameType, event: str, argument: Any) -> None:
+    def count(frame: FrameType, event: Any, argument: Any) -> None:
         nonlocal calls
         calls -= 1
         if calls < 0 and _may_stop(frame):

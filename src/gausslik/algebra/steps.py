@@ -208,6 +208,12 @@ def _guesses(needs: Needs, step: Step) -> Iterator[list[Condition]]:
                 for name in vocabulary.reached(variable)
                 if vocabulary.symbols[name].is_nonnegative
             ]
+    subscripts = (n.slice for line in lines for n in ast.walk(line) if isinstance(n, ast.Subscript))
+    places = [
+        int(text) for node in subscripts if (text := str(getattr(node, "value", ""))).isdigit()
+    ]
+    if max(places, default=0) > 1 and vocabulary.is_whole("n"):
+        own.append(Condition(compare(ast.Name("n"), ">=", ast.Constant(str(max(places))))))
     yield own
     yield [_strict(condition) for condition in own]
     names = sorted(needs.scene.free(step.before) | needs.scene.free(step.after))

@@ -19,7 +19,7 @@ _CALLS = {
     **{sp.factorial: "factorial", sp.binomial: "binomial"},
 }
 _OVER = {sp.Sum: "sum", sp.Product: "prod", sp.Integral: "integral"}
-_UNKNOWN = ast.Starred()  # a node that has no value
+_UNKNOWN = ast.Starred(ast.Constant(0))  # a node that has no value
 
 
 class Translator:

@@ -62,7 +62,7 @@ def opinion(
                 try:
                     if settled := search.settled(point):
                         seen.met = True
-                        if words := examiner.examine(settled):
+                        if words := _fair(search, examiner, settled):
                             seen.counterexample = words
                             break
                         seen.agreed.append(settled)
@@ -73,6 +73,19 @@ def opinion(
             seen.blind |= trial < len(FIRST)
     seen.doubt = examiner.doubt
     return seen
+
+
+def _fair(search: Search, examiner: Examiner, point: Point) -> str:
+    """Examine a point, unless the lines use a random entry past those that a moment speaks of."""
+    covered = set(point.law.values)
+    words = examiner.examine(point)
+    stated = (
+        search.scene.free(r.left) | search.scene.free(r.right) for r in search.given if r.each
+    )
+    names = frozenset[str]().union(*stated)
+    if words and any(key.place and key.name in names for key in point.law.values.keys() - covered):
+        raise Beyond("the stated moments do not reach that entry")
+    return words
 
 
 def _points(search: Search, examiner: Examiner) -> Iterator[tuple[int, Point, bool]]:

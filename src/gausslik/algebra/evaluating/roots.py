@@ -36,7 +36,7 @@ def roots(function: Callable[[Real], Real], start: Exact, grid: Sequence[Exact])
         for x in (guess, Fraction(guess).limit_denominator(10**4)):
             if height(x) == 0 and heights[x] == 0:
                 return tidy(x)
-        reach = _NARROW * 4 * max(abs(guess), 1)
+        reach = _NARROW * 4 * max(abs(guess), Fraction(1))
         try:
             # If it has a value on the whole interval, it has no pole or jump there.
             function(box := between(guess - reach, guess + reach))

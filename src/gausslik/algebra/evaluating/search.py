@@ -237,8 +237,10 @@ class Search:
 
     def around(self, point: Point, key: Key, root: Real) -> Iterator[Point]:
         """Yield the point with one number at a root, and then just beside it."""
-        near = nearly(root).limit_denominator(1000)
-        step = 1 if self.scene.is_whole(key.name) else self.rng.choice([1, HALF, Fraction(1, 10)])
+        near: Exact = nearly(root).limit_denominator(1000)
+        step: Exact = (
+            1 if self.scene.is_whole(key.name) else self.rng.choice([1, HALF, Fraction(1, 10)])
+        )
         near = near if step != 1 else round(near)
         for value in (root, tidy(near + step), tidy(near - step)):
             if moved := self.move(point, {key: value}):

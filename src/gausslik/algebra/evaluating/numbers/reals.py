@@ -14,8 +14,8 @@ BITS = 256  # of an interval's ends
 SLOW_BITS = 80  # for the functions that mpmath is slow at
 MAX_BITS = 8192  # a longer fraction becomes an interval; a whole number may be 4 times as long
 
-Exact = int | Fraction
-Real = Any  # an int, a Fraction, an Interval, or an infinite float
+Exact = Any  # an int or a Fraction
+Real = Any  # one of those, an Interval, or an infinite float
 
 
 class NoValue(ValueError):
