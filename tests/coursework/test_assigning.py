@@ -4,7 +4,7 @@ import pytest
 from coursework.classroom import FORMAT_1, cell_of, rerecord
 
 from gausslik import book, cli
-from gausslik.coursework.assignment import Assignment
+from gausslik.coursework.assignment import Assignment, visible
 from gausslik.coursework.course import Course
 from gausslik.coursework.setting.assigning import assign
 from gausslik.coursework.setting.reuse import undeclared
@@ -52,6 +52,10 @@ def test_a_course_is_never_replaced(room):
         ("[solution]", "[solutions]", "tagged solution must come"),
         ("## Why", "```{code-cell}\nanswer = 42\n```\n", "students would see this cell"),
         ("## Why", "```{solution} x\n42\n```\n", "directive"),
+        ("## Why", "~~~{solution} x\n42\n~~~\n", "directive"),
+        ("## Why", "> ```{code-cell}\n> :tags: [solution]\n> 42\n> ```\n", "directive"),
+        ("## Why", '+++ {"tags": ["solution"]}\nIt is 42.', "Only a code cell can have a tag"),
+        ("## Why", "<!-- It is 42,\n+++\nwe think. -->", "students would see this comment"),
         ("[data]", "[]", "tagged data"),
         ('"sign"', '"rss"', "used once"),
         ('"sign"', '"total"', "column of grades.csv"),
@@ -67,6 +71,17 @@ def test_a_faulty_assignment_is_refused(tmp_path, old, new, told):
     with pytest.raises(ValueError, match=told):
         assign(own(tmp_path, old, new), tmp_path / "course")
     assert not (tmp_path / "course").exists()
+
+
+@pytest.mark.parametrize("name", ["answers.json", "marking.log", "Grades.csv"])
+def test_a_file_that_grading_would_overwrite_is_refused(tmp_path, name):
+    (tmp_path / name).write_text("{}")
+    with pytest.raises(ValueError, match="a name that the course needs"):
+        assign(own(tmp_path, "## Why", f"## Why\n\nRead `{name}`."), tmp_path / "course")
+
+
+def test_an_indented_comment_is_not_handed_out():
+    assert visible("1. Halve it.\n   % It is 42.\n2. Add 5%.") == "1. Halve it.\n2. Add 5%."
 
 
 def test_an_unknown_name_lists_the_known_ones(tmp_path):

@@ -16,6 +16,7 @@ from gausslik.coursework.grading.arithmetic import read_function
 from gausslik.coursework.grading.judging import judge
 from gausslik.coursework.grading.marking import mark
 from gausslik.coursework.grading.submission import read_submission
+from gausslik.coursework.setting import assigning
 from gausslik.coursework.setting.assigning import assign
 from gausslik.coursework.student import records
 from gausslik.questions import Expression, Function, Mistake, Number
@@ -204,6 +205,38 @@ def test_the_cell_that_starts_a_first_edition_notebook_relates_no_answers(room):
     rerecord(cell_of(notebook, "code"), values=[1.2345])
     room.hand_in("ann.ipynb", notebook)
     assert room.grade()["ann"]["code"] == "0"
+
+
+@pytest.mark.parametrize("share", [1, 0.5])
+@pytest.mark.parametrize(
+    ("kind", "written", "terms", "used"),
+    [
+        ("Expression", "'{} * x'", "symbols={'x': 'positive'}", "earlier('f', x=x)"),
+        ("Function", "lambda x: {} * x", "probes=[(1.0,)]", "earlier('f')(x)"),
+    ],
+)
+def test_the_very_answer_that_the_key_lists_is_followed(
+    tmp_path, monkeypatch, kind, written, terms, used, share
+):
+    """Whether it is accepted as a second answer, or shares its message with another mistake."""
+    right, *others = map(written.format, (2, 3, 5))
+    listed = ", ".join(f"Mistake({other}, 'Scaled.', credit={share})" for other in others)
+    cells = [
+        ("data", "size = round(rng.uniform(1, 2), 3)"),
+        ("question", f"from gausslik.questions import *\n{kind}('f', answer={right}, {terms}, "
+         f"mistakes=[{listed}])"),
+        ("solution", f"answer = {right}"),
+        ("question", f"x = size\nNumber('y', answer={used}, decimals=3)"),
+        ("solution", "answer = 2 * size"),
+    ]  # fmt: skip
+    path = tmp_path / "own.md"
+    path.write_text(
+        "# Own\n" + "".join(f"```{{code-cell}}\n:tags: [{t}]\n{s}\n```\n" for t, s in cells)
+    )
+    monkeypatch.setattr(assigning, "NAMES", [path])  # which spares the trial in a kernel
+    course = Course(assign(path, tmp_path / "course"))
+    marks = sit(course, "ann", {"f": f"answer = {others[1]}", "y": "answer = 5 * size"})
+    assert [result.decided for result in marks.values()] == [share, 1]
 
 
 WORKING = [

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from coursework.classroom import read_csv
+from coursework.classroom import cell_of, read_csv
 
 from gausslik.coursework.grading import assessing
 from gausslik.coursework.grading.gradebook import export
@@ -99,6 +99,23 @@ def test_lateness_is_shown_and_costs_the_penalty_unless_it_is_waived(room):
         assert list(grades(room.folder).values()) == ["10", "9", "10", "9"]
     grade(room.folder, room.inbox, late=[])
     assert grades(room.folder)["dee"] == "10"
+
+
+def test_a_late_copy_under_another_name_costs_nothing(ann):
+    late = ann.hand_in("late/ann (1).ipynb", (ann.inbox / "ann.ipynb").read_bytes()).parent
+    row = ann.grade(late=[late], penalty="2")["ann"]
+    assert (row["handed in"], row["total"]) == ("", "9.5")
+
+
+def test_a_dropped_question_waits_for_nobody(room):
+    notebook = room.answered("ann")
+    cell_of(notebook, "exponent")["outputs"] = []
+    room.hand_in("ann.ipynb", notebook)
+    assert room.grade()["ann"]["status"] == "review"
+    source = room.folder / "assignment.md"
+    source.write_text(re.sub(r"points=\d", "points=0", source.read_text("utf-8")), "utf-8")
+    row = room.grade()["ann"]
+    assert (row["status"], row["total"]) == ("graded", "4")
 
 
 def test_the_course_remembers_its_files_wherever_they_move_together(ann, tmp_path, monkeypatch):

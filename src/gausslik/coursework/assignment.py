@@ -102,7 +102,7 @@ def put(answer: Any, values: dict[str, Any]) -> Any:
 
 def visible(markdown: str) -> str:
     """Drop the author's comments, which a student could read in the cell's source."""
-    return re.sub(r"(?s:<!--.*?-->)|(?m:^%.*\n?)", "", markdown)
+    return re.sub(r"(?s:<!--.*?-->)|(?m:^ {0,3}%.*\n?)", "", markdown)
 
 
 class Assignment:

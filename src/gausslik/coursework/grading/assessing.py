@@ -84,10 +84,11 @@ def assess(
         result.doubts.append("The assignment's code fails for this id.")
         result.notes.append(str(error).partition("\n")[0])
     for item in course.items:
-        if not item.by_hand:
-            result.marks[item.label].doubt = differences.get(
-                item.label, result.marks[item.label].doubt
-            )
+        given = result.marks[item.label]
+        if not item.points:  # a dropped question leaves nothing for a person to decide
+            given.points, given.doubt = 0, ""
+        elif not item.by_hand:
+            given.doubt = differences.get(item.label, given.doubt)
     absent = [item.label for item in course.items if item.label not in submission.answers]
     if absent and not submission.problem:
         result.notes.append(f"No answer cell for {', '.join(absent)}.")

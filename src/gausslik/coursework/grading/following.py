@@ -19,7 +19,7 @@ from gausslik.coursework.grading.arithmetic import read_function
 from gausslik.coursework.grading.judging import is_listed, is_rounding, judge
 from gausslik.coursework.grading.submission import Submission
 from gausslik.coursework.student.records import Record
-from gausslik.questions import Expression, Function, Number, Question, Verdict
+from gausslik.questions import Expression, Function, Mistake, Number, Question, Verdict
 from gausslik.questions.forms import BadAnswer
 
 _ROUTES = 500  # for one question. What none of them explains goes to a person
@@ -159,19 +159,21 @@ class Follower:
                 places = 17 if question.decimals is None else question.decimals
                 forms.append([round(float(f"{x:{style}}"), places) for x in record.values])
             return [Carried(np.reshape(x, np.shape(question.answer))[()], (label,)) for x in forms]
+        if listed := _as_listed(question, record.values, verdict):
+            value = listed.answer
+            if isinstance(question, Expression):
+                value = question.formula(value)
+            return [Carried(value, (label,))]
         if verdict.correct:
             return []
-        value, whole = None, True
-        if isinstance(question, Function) and not is_listed(question, verdict):
+        if isinstance(question, Expression):
+            value = _formula(question, record)
+            whole = question.names <= {str(symbol) for symbol in getattr(value, "free_symbols", ())}
+        else:
+            assert isinstance(question, Function)
             cells = self.submission.code[: self.submission.answers[label].place + 1]
             value = read_function(cells, self.paper.data, question.form, record.values)
             whole = value is not None and value.uses_every_argument
-        elif isinstance(question, Function):
-            value = next(m.answer for m in question.mistakes if m.message == verdict.mistake)
-        elif isinstance(question, Expression):
-            value = _formula(question, record, verdict)
-            needed = question.names - {str(symbol) for symbol in getattr(value, "free_symbols", ())}
-            whole = is_listed(question, verdict) or not needed
         return [] if value is None else [Carried(value, (label,), "" if whole else label)]
 
     def _ancestors(self, label: str) -> set[str]:
@@ -195,11 +197,17 @@ class Follower:
         return " and ".join(f"“{self.course.handout['titles'][label]}”" for label in labels)
 
 
-def _formula(question: Expression, record: Record, verdict: Verdict) -> Any:
-    """Return a student's formula, if it is a listed mistake or its text gives its values."""
-    for known in question.mistakes:
-        if known.message == verdict.mistake:
-            return question.formula(known.answer)
+def _as_listed(question: Question, values: list[Any], verdict: Verdict) -> Mistake | None:
+    """Return the author's mistake, or second answer, that a formula or a function is."""
+    for listed, case in zip([None, *question.mistakes], question.known, strict=True):
+        if case.matches(values):
+            return listed
+    # A function that rounds its result matches none, but its verdict names the mistake.
+    return next((m for m in question.mistakes if m.message == verdict.mistake), None)
+
+
+def _formula(question: Expression, record: Record) -> Any:
+    """Return a student's formula, if its text gives the values that were recorded."""
     try:
         values = question.form.read(record.text).values
     except BadAnswer:

@@ -58,7 +58,7 @@ def mark(course: Course, submission: Submission) -> dict[str, Mark]:
                 for label in follower.astray
                 if isinstance(paper.questions[label], Number)
             ]
-            result.facts = " ".join([question.facts, *slips]).strip()
+            result.facts = "\n".join([question.facts, *slips]).strip()
         else:
             if answer is None:
                 result = Mark(0, Verdict(False, "The answer cell is missing."))

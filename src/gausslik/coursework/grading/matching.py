@@ -96,9 +96,9 @@ def _owner(
 def _choose(files: list[Result], senders: dict[Result, Sender], stated: dict[str, str]) -> None:
     """Count the attempt that was run last, and say what else the student handed in."""
 
-    def rank(file: Result) -> tuple[bool, bool, float, bool]:
+    def rank(file: Result) -> tuple[bool, bool, float, bool, bool]:
         readable = not file.attempt.problem
-        return readable, file.key in stated, file.attempt.time or 0, not file.doubts
+        return readable, file.key in stated, file.attempt.time or 0, not file.doubts, not file.late
 
     counted = max(files, key=rank)
     others = [file for file in files if file is not counted]

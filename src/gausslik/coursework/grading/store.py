@@ -21,6 +21,8 @@ from gausslik.questions import Verdict
 RESULTS, ANSWERS = "results.json", "answers.json"
 # In the order that they move: first what is likeliest to be locked, and last the entries.
 _PARTS = ("feedback", "grades.csv", "report.html", ANSWERS, RESULTS, NAME)
+_STAGING, _EDITED = ".staging", "edited"
+WRITTEN = (*_PARTS, journal.NAME, _STAGING, _EDITED)  # all that grading puts in a course folder
 _ASSESSED = ("file", "attempt", "marks", "doubts", "notes", "late", "was", "kept")
 
 
@@ -63,7 +65,7 @@ def is_current(folder: Path, last: dict[str, Any], name: str) -> bool:
 
 def save(sheet: Sheet, files: Iterable[tuple[str, bytes]], results: dict[str, Any]) -> Path | None:
     """Write the files aside, then move them in. Return where edited ones were kept, if any were."""
-    folder, staging = sheet.course.folder, sheet.course.folder / ".staging"
+    folder, staging = sheet.course.folder, sheet.course.folder / _STAGING
     sums = {SOURCE: results["files"][SOURCE]}
     new, old = staging / "new", staging / "old"
     shutil.rmtree(staging, ignore_errors=True)
@@ -111,7 +113,7 @@ def _move_in(new: Path, old: Path, folder: Path) -> None:
 
 
 def _keep_edited(folder: Path) -> Path | None:
-    sums, kept = last_results(folder)["files"], folder / "edited" / time.strftime("%Y-%m-%d-%H%M%S")
+    sums, kept = last_results(folder)["files"], folder / _EDITED / time.strftime("%Y-%m-%d-%H%M%S")
     while kept.exists():
         kept = kept.with_name(f"{kept.name}+")
     paths = [folder / "grades.csv", folder / "report.html", *(folder / "feedback").rglob("*")]

@@ -11,8 +11,9 @@ from typing import Any
 import nbformat
 
 from gausslik.coursework import kernel
-from gausslik.coursework.assignment import NAMES, Assignment, Paper, locate, role
+from gausslik.coursework.assignment import NAMES, Assignment, Paper, locate, role, visible
 from gausslik.coursework.course import SETTINGS, SOURCE
+from gausslik.coursework.grading import store
 from gausslik.coursework.grading.judging import judge
 from gausslik.coursework.grading.results import COLUMNS
 from gausslik.coursework.grading.submission import read_notebook
@@ -22,13 +23,10 @@ from gausslik.coursework.student.written import Written
 
 _TRIALS = [f"trial-{number}" for number in range(20)]
 _FILE_BYTES = 10 * 2**20  # in all, for every submission carries them back
+_OURS = {SOURCE, SETTINGS, "student.ipynb", "solution.ipynb", *store.WRITTEN}
 
-# What a course folder holds of its own.
-_OURS = re.compile(
-    r"assignment\.md|(course|results)\.json|(student|solution)\.ipynb|(grades|marking)\.csv"
-    r"|report\.html|feedback|edited",
-    re.IGNORECASE,
-)
+_DIRECTIVE = re.compile(r"(?m)^[ \t>*+\d.)-]*(`{3,}|:{3,}|~{3,})\s*\{")  # in a quote or list too
+_TAGGED_TEXT = re.compile(r"(?m)^\+\+\+.*\btags\b.*")
 
 
 def assign(
@@ -87,7 +85,7 @@ def _check_files(assignment: Assignment) -> None:
                 f"{where} {file} is a path that students will not have. Put the file beside the "
                 f"assignment, and name it as {file.name}."
             )
-        if _OURS.fullmatch(file.parts[0]):
+        if file.parts[0].lower() in _OURS:
             raise ValueError(f"{where} {file.parts[0]} is a name that the course needs. Rename it.")
     if (size := sum((folder / file).stat().st_size for file in assignment.files)) > _FILE_BYTES:
         raise ValueError(
@@ -122,8 +120,15 @@ def _check_cells(assignment: Assignment) -> None:
             and re.search(private, cell.source, re.M)
         ):
             refuse(cell, "students would see this cell. Tag it question or solution")
-        if cell.cell_type == "markdown" and re.search(r"^\s*(`{3,}|:{3,})\s*\{", cell.source, re.M):
+        if cell.cell_type == "markdown" and _DIRECTIVE.search(cell.source):
             refuse(cell, "students would see this directive as raw text. Use plain Markdown")
+        if cell.cell_type == "markdown" and "<!--" in visible(cell.source):
+            refuse(cell, "students would see this comment. End it before the next cell")
+    if tagged := _TAGGED_TEXT.search(assignment.path.read_text(encoding="utf-8")):
+        raise ValueError(
+            f"In {assignment.path}, students would see the text after {tagged[0]}. "
+            "Only a code cell can have a tag."
+        )
 
 
 def _check_papers(assignment: Assignment, papers: list[Paper]) -> None:
