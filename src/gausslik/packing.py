@@ -47,6 +47,7 @@ def pack(files: Mapping[str, bytes]) -> bytes:
     with zipfile.ZipFile(content, "w") as archive:
         for name in sorted(files):
             entry = zipfile.ZipInfo(name)  # dated 1980
-            entry.create_system, entry.external_attr = 3, 0o100644 << 16  # a plain Unix file
+            mode = 0o100755 if files[name].startswith(b"#!") else 0o100644  # a script can be run
+            entry.create_system, entry.external_attr = 3, mode << 16  # 3 is Unix
             archive.writestr(entry, files[name], zipfile.ZIP_DEFLATED, 9)
     return content.getvalue()

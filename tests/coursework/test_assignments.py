@@ -11,7 +11,7 @@ from gausslik import book
 from gausslik.coursework.assignment import NAMES, locate, role
 from gausslik.coursework.course import Course
 from gausslik.coursework.grading.marking import mark
-from gausslik.coursework.grading.submission import Answer, Submission
+from gausslik.coursework.grading.submission import AnswerCell, Submission
 from gausslik.coursework.setting.assigning import assign
 from gausslik.coursework.student import records
 from gausslik.coursework.student.worksheet import Worksheet
@@ -41,7 +41,7 @@ def marks_for(course, student, answers):
     work = Worksheet(student, course.handout)
     work.seal(*course.paper(student).data.values())
     found = {
-        label: Answer(record=records.Record.loads(work.output(label, answer)[records.MIME]))
+        label: AnswerCell(record=records.Record.loads(work.output(label, answer)[records.MIME]))
         for label, answer in answers.items()
     }
     return mark(course, Submission(student, found))

@@ -53,7 +53,7 @@ def write(folder, data='scale = np.loadtxt("data/Zoë 1.csv")', text="![A set-up
 @pytest.fixture
 def assign(monkeypatch, tmp_path):
     """Assign without the trial runs, which test_assigning.py covers."""
-    monkeypatch.setattr(assigning, "_check_solution", lambda *_: None)
+    monkeypatch.setattr(assigning.checks, "check_solution", lambda *_: None)
     monkeypatch.setattr(assigning.reuse, "check", lambda *_: None)
     return lambda **parts: assigning.assign(write(tmp_path / "own", **parts), tmp_path / "course")
 

@@ -16,8 +16,8 @@ from hypothesis import strategies as st
 
 from gausslik.coursework.grading import autograder
 from gausslik.coursework.grading.autograder import make_autograder, results_for
+from gausslik.coursework.grading.class_list import read_roster
 from gausslik.coursework.grading.gradebook import export
-from gausslik.coursework.grading.roster import read_roster
 from gausslik.coursework.grading.run import grade
 from gausslik.coursework.tables import read_table
 

@@ -117,6 +117,12 @@ class Assignment:
             )
         self.files = attachments.named_in(self.cells, path)
 
+    def copy_files(self, folder: Path) -> None:
+        """Put the data files and pictures that the assignment names into another folder."""
+        for file in self.files:
+            (folder / file).parent.mkdir(parents=True, exist_ok=True)
+            (folder / file).write_bytes((self.path.parent / file).read_bytes())
+
     def passages(self) -> list[tuple[str, str]]:
         """Return each question's wording, from its heading on, and the source of its solution."""
         found, wording = [], ""

@@ -46,7 +46,7 @@ Definition = ast.FunctionDef | ast.Lambda
 
 
 @dataclass(frozen=True)
-class Formula:
+class PlainFunction:
     """A function that was read from a notebook, with the helpers and the data that it may name."""
 
     definition: Definition
@@ -65,7 +65,7 @@ class Formula:
 
 def read_function(
     cells: Iterable[str], data: dict[str, Any], form: FunctionForm, values: list[float]
-) -> Formula | None:
+) -> PlainFunction | None:
     """Return the last function in these cells that gives the recorded values at the probes."""
     helpers: dict[str, Definition] = {}
     found = []
@@ -73,10 +73,10 @@ def read_function(
         match node:
             case ast.FunctionDef(name=name) as definition:
                 helpers = helpers | {name: definition}
-                found.append(Formula(definition, helpers, data))
+                found.append(PlainFunction(definition, helpers, data))
             case ast.Assign(targets=[ast.Name(name)], value=ast.Lambda() as short):
                 helpers = helpers | {name: short}
-                found.append(Formula(short, helpers, data))
+                found.append(PlainFunction(short, helpers, data))
     for formula in reversed(found[-20:]):
         try:
             given = np.concatenate([np.ravel(call(formula, probe)) for probe in form.probes])

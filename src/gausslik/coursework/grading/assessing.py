@@ -11,7 +11,7 @@ from typing import Any
 from gausslik.coursework.course import Course
 from gausslik.coursework.grading import inbox, sandbox
 from gausslik.coursework.grading.marking import mark
-from gausslik.coursework.grading.results import Attempt, Result
+from gausslik.coursework.grading.results import Result, SavedAttempt
 from gausslik.coursework.grading.submission import Submission, read_submission
 from gausslik.coursework.student.records import digest, normal
 from gausslik.edits import checksum
@@ -25,7 +25,7 @@ def assess_all(
     reruns: dict[str, Any],
     progress: Callable[[int, int], None],
 ) -> list[Result]:
-    def load(file: inbox.File) -> Submission:
+    def load(file: inbox.InboxFile) -> Submission:
         try:
             content = file.read()
         except ValueError as error:
@@ -96,11 +96,11 @@ def assess(
     return result
 
 
-def _attempt(course: Course, submission: Submission) -> Attempt:
+def _attempt(course: Course, submission: Submission) -> SavedAttempt:
     answers, latest = submission.answers, submission.latest
     records = {i.label: answers[i.label].record for i in course.items if i.label in answers}
     values = [(label, record and record.values) for label, record in records.items()]
-    return Attempt(
+    return SavedAttempt(
         submission.student,
         submission.problem,
         submission.checksum,

@@ -1,11 +1,9 @@
 """Make a Gradescope autograder, and be that autograder. It too runs none of a student's code."""
 
-import io
 import json
 import re
 import sys
 import traceback
-import zipfile
 from importlib.metadata import packages_distributions, version
 from pathlib import Path
 from typing import Any
@@ -20,20 +18,12 @@ from gausslik.coursework.grading.roster import Roster, Student
 from gausslik.coursework.grading.spelling import spelt
 from gausslik.coursework.grading.submission import Submission
 from gausslik.coursework.platforms.gradescope import RUN, SETUP, Gradescope
+from gausslik.coursework.student.worksheet import LIBRARIES
 from gausslik.edits import write_new
+from gausslik.packing import pack
 from gausslik.questions.verdict import find_section
 
-# What grading and the learner's layer import.
-_NEEDS = (
-    "formulaic",
-    "markdown-it-py",
-    "matplotlib",
-    "numpy",
-    "pandas",
-    "pyyaml",
-    "scipy",
-    "sympy",
-)
+_NEEDS = (*LIBRARIES, "markdown-it-py", "pyyaml")  # the last two read assignment.md
 _IMPORT = re.compile(r"(?:^|[;:])\s*(?:from +(\w+)[\w.]* +import|import +([\w., ]+))", re.M)
 
 
@@ -50,14 +40,7 @@ def make_autograder(folder: str | Path, out: str | Path | None = None) -> Path:
     for path in sorted([*package.rglob("*.py"), *package.glob("datasets/*.csv")]):
         files[f"gausslik/{path.relative_to(package).as_posix()}"] = path.read_bytes()
     files |= {f"gausslik/_book/book/{page.name}": page.read_bytes() for page in book.pages()}
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w") as archive:
-        for name, data in files.items():
-            entry = zipfile.ZipInfo(name)
-            entry.create_system = 3  # Unix, or the permissions would be ignored
-            entry.external_attr = (0o100755 if data.startswith(b"#!") else 0o100644) << 16
-            archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
-    return write_new(Path(out or course.folder / "autograder.zip"), content.getvalue(), bool(out))
+    return write_new(Path(out or course.folder / "autograder.zip"), pack(files), bool(out))
 
 
 def _requirements(course: Course) -> str:

@@ -69,8 +69,8 @@ def settle(sheet: Sheet, files: list[Result], roster: Roster, penalty: str) -> S
         late = "" if cells[LATE] else result.late
         _enter(sheet.course, result, cells, penalty)
         auto = show(result.auto(sheet.course))
-        why = " ".join(result.reasons + result.notes)
-        cells |= {"status": result.status, "why": why, "auto": auto, LATE: cells[LATE] or late}
+        cells |= {"status": result.status, "why": result.note, "auto": auto}
+        cells[LATE] = cells[LATE] or late
         # A spreadsheet that was left open will save the earlier ones again.
         earlier = sheet.shown.get(cells["key"], [])[1:]
         shown[cells["key"]] = [cells["id"], *sorted({*earlier, auto, late} - {""})]

@@ -24,7 +24,7 @@ _CLUTTER = re.compile(
 
 
 @dataclass(frozen=True)
-class File:
+class InboxFile:
     """One file, which is read only when asked for. Nothing is ever unpacked to disk."""
 
     name: str
@@ -48,9 +48,9 @@ class File:
 
 def list_files(
     sources: Sequence[Path], late: Sequence[Path], course: Path, stack: ExitStack
-) -> list[File]:
+) -> list[InboxFile]:
     """Return every file in the sources, and in those of late work. `stack` closes the zips."""
-    files: list[File] = []
+    files: list[InboxFile] = []
     for source in [*sources, *late]:
         before = len(files)
         if source.is_dir():
@@ -79,7 +79,7 @@ def list_files(
     return sorted(files, key=lambda file: file.name)
 
 
-def _in_folder(folder: Path, apart: list[Path]) -> list[File]:
+def _in_folder(folder: Path, apart: list[Path]) -> list[InboxFile]:
     """Return a folder's files, less those of the folders inside it that stand apart."""
     files, root = [], folder.resolve()
     inside = [path.resolve() for path in apart if path.resolve().is_relative_to(root)]
@@ -91,24 +91,24 @@ def _in_folder(folder: Path, apart: list[Path]) -> list[File]:
             files.append(_on_disk(path, name))
         else:
             files.append(
-                File(clean(name), 0, bytes, "It is a link to outside its folder, not a file.")
+                InboxFile(clean(name), 0, bytes, "It is a link to outside its folder, not a file.")
             )
         if len(files) > MOST_FILES:
             break
     return files
 
 
-def _on_disk(path: Path, name: str) -> File:
-    return File(clean(name), path.stat().st_size, path.read_bytes)
+def _on_disk(path: Path, name: str) -> InboxFile:
+    return InboxFile(clean(name), path.stat().st_size, path.read_bytes)
 
 
-def _in_zip(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> File:
+def _in_zip(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> InboxFile:
     path, refusal = PureWindowsPath(entry.filename), ""  # that class knows both kinds of slash
     if path.anchor or ".." in path.parts or stat.S_ISLNK(entry.external_attr >> 16):
         refusal = "This entry of the zip points outside its folder, so it was not read."
     elif entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         refusal = "It is compressed in an unusual way. Unzip it yourself, and grade the folder."
-    return File(
+    return InboxFile(
         clean(path.as_posix(), 500), entry.file_size, partial(_unzip, archive, entry), refusal
     )
 

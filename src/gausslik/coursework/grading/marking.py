@@ -8,7 +8,7 @@ from typing import Any
 from gausslik.coursework.course import Course, Item
 from gausslik.coursework.grading.following import Follower
 from gausslik.coursework.grading.judging import NOTHING, fits, is_rounding, judge
-from gausslik.coursework.grading.submission import Answer, Submission, as_png, clean
+from gausslik.coursework.grading.submission import AnswerCell, Submission, as_png, clean
 from gausslik.coursework.student import records
 from gausslik.coursework.student.records import Record
 from gausslik.coursework.student.worksheet import LEFT_OVER, describe
@@ -51,7 +51,7 @@ def mark(course: Course, submission: Submission) -> dict[str, Mark]:
     for item in course.items:
         question, answer = paper.questions[item.label], submission.answers.get(item.label)
         if isinstance(question, Written):
-            result = _by_hand(item, answer or Answer())
+            result = _by_hand(item, answer or AnswerCell())
             # The marker should not charge again for a wrong number that the text quotes.
             slips = [
                 f"They gave {marks[label].answer} for {label}."
@@ -77,7 +77,7 @@ def mark(course: Course, submission: Submission) -> dict[str, Mark]:
 
 
 def _recorded(
-    item: Item, question: Question, answer: Answer, record: Record, follower: Follower
+    item: Item, question: Question, answer: AnswerCell, record: Record, follower: Follower
 ) -> Mark:
     if record.values is None:
         result = Mark(0, judge(question, record), _written_in(item, answer))
@@ -110,7 +110,7 @@ def _recorded(
 
 
 def _without_record(
-    item: Item, answer: Answer, submission: Submission, data: dict[str, Any]
+    item: Item, answer: AnswerCell, submission: Submission, data: dict[str, Any]
 ) -> Mark:
     given = _written_in(item, answer)
     if not given:
@@ -140,7 +140,7 @@ def _is_defined(name: str, submission: Submission, data: dict[str, Any]) -> bool
     )
 
 
-def _written_in(item: Item, answer: Answer) -> str:
+def _written_in(item: Item, answer: AnswerCell) -> str:
     """Return the code of an answer cell, or nothing if it is as it was handed out."""
     code = _RECORDING.sub("", answer.source)
     # The first edition's starter for a formula declared its symbols.
@@ -149,7 +149,7 @@ def _written_in(item: Item, answer: Answer) -> str:
     return "" if untouched else clean(code) or clean(answer.source)
 
 
-def _by_hand(item: Item, answer: Answer) -> Mark:
+def _by_hand(item: Item, answer: AnswerCell) -> Mark:
     """Return a written answer or a plot. A person reads it, so a cell never run will do."""
     values = answer.record.values if answer.record else None
     code = _written_in(item, answer)

@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from dataclasses import replace
 
-from gausslik.coursework.grading.results import Attempt, Result
+from gausslik.coursework.grading.results import Result, SavedAttempt
 from gausslik.coursework.grading.roster import Roster, Student, with_zeros
 from gausslik.coursework.platforms import Sender, sender
 from gausslik.coursework.student.records import normal
@@ -121,7 +121,7 @@ def _choose(files: list[Result], senders: dict[Result, Sender], stated: dict[str
         counted.notes.append(f"Also handed in, and not read: {', '.join(strays)}.")
 
 
-def _rivalry(other: Attempt, counted: Attempt) -> str:
+def _rivalry(other: SavedAttempt, counted: SavedAttempt) -> str:
     """Say why an attempt that does not count may still be the one that the student meant."""
     if other.time is not None and counted.time is not None and other.time > counted.time:
         return "It was run later than the one that you named under “belongs to”."

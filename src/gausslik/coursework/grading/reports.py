@@ -9,7 +9,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from gausslik.coursework.course import Course
-from gausslik.coursework.grading.results import Result
+from gausslik.coursework.grading.results import Result, headline
 from gausslik.coursework.grading.spelling import spelt
 from gausslik.coursework.student.records import digest
 from gausslik.coursework.tables import show
@@ -92,7 +92,7 @@ def summarise(course: Course, results: list[Result]) -> dict[str, Any]:
     tenths = Counter(min(int(10 * auto / (course.auto_points or 1)), 9) for auto in autos)
     return {
         "statuses": Counter(result.status for result in results),
-        "unmarked": sum(r.status == "graded" and r.total is None for r in results),
+        "headline": headline(results),
         "questions": questions,
         "changes": [
             (result, item)

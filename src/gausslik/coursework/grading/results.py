@@ -1,6 +1,7 @@
 """What is known about one file that was handed in, or about a student who handed in none."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass, field, replace
 
 from gausslik.coursework.course import Course
@@ -14,7 +15,7 @@ COLUMNS = ("id", "name", "status", "auto", "auto_max", "total", "note")
 
 
 @dataclass(frozen=True)
-class Attempt:
+class SavedAttempt:
     """What must be remembered of a file, to tell whose it is and whether it has changed."""
 
     student: str = ""  # the id that it claims
@@ -33,7 +34,7 @@ class Attempt:
 @dataclass(eq=False)
 class Result:
     file: str = ""  # empty for a missing student
-    attempt: Attempt = Attempt()
+    attempt: SavedAttempt = SavedAttempt()
     marks: dict[str, Mark] = field(default_factory=dict)
     doubts: list[str] = field(default_factory=list)  # about the file as a whole
     notes: list[str] = field(default_factory=list)  # worth knowing, but no bar to a mark
@@ -72,6 +73,10 @@ class Result:
         return [f"{', '.join(labels)}: {doubt}." for doubt, labels in grouped.items()]
 
     @property
+    def note(self) -> str:
+        return " ".join(self.reasons + self.notes)
+
+    @property
     def status(self) -> str:
         if not self.counts:
             return "not counted"
@@ -99,6 +104,15 @@ class Result:
         return self.adjustment.apply(total) if self.adjustment and total is not None else total
 
 
+def headline(results: list[Result]) -> list[str]:
+    """Say how far the class's marking has come."""
+    count = Counter(result.status for result in results)
+    lines = [f"{count['graded']} graded, {count['review']} to review, {count['missing']} missing."]
+    if waiting := sum(result.status == "graded" and result.total is None for result in results):
+        lines.append(f"{waiting} of those graded will have no total until marked by hand.")
+    return lines
+
+
 def grade_rows(course: Course, results: list[Result]) -> list[list[str]]:
     """Return the rows of grades.csv."""
     labels = [item.label for item in course.items]
@@ -107,7 +121,6 @@ def grade_rows(course: Course, results: list[Result]) -> list[list[str]]:
     for result in results:
         marks = [result.auto(course), course.auto_points, result.total, *map(result.points, labels)]
         name = result.student.name or ("" if result.student.id else result.file)
-        note = " ".join(result.reasons + result.notes)
-        last = [note, result.late, str(result.adjustment or "")]
+        last = [result.note, result.late, str(result.adjustment or "")]
         rows.append([result.student.id, name, result.status, *map(show, marks), *last])
     return rows

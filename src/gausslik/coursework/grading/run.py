@@ -1,8 +1,6 @@
 """Grade a class: read its files, mark them, apply the marking sheet and write the results."""
 
-import os
 import textwrap
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from itertools import chain
@@ -10,12 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from gausslik.coursework.course import SETTINGS, SOURCE, Course, read_json
-from gausslik.coursework.grading import history, reports, sandbox, store
-from gausslik.coursework.grading.adjustments import Adjustment
+from gausslik.coursework.grading import history, remembered, reports, sandbox, store
 from gausslik.coursework.grading.assessing import assess_all
+from gausslik.coursework.grading.class_list import read_roster
 from gausslik.coursework.grading.entries import Settled, settle
-from gausslik.coursework.grading.results import Result, grade_rows
-from gausslik.coursework.grading.roster import Roster, read_roster
+from gausslik.coursework.grading.results import Result, grade_rows, headline
+from gausslik.coursework.grading.roster import Roster
 from gausslik.coursework.grading.sheet import ADJUSTMENT, NAME, Sheet
 from gausslik.coursework.tables import as_csv
 from gausslik.edits import checksum
@@ -30,12 +28,7 @@ class Grading:
     notices: list[str]
 
     def __str__(self) -> str:
-        count, folder = Counter(result.status for result in self.results), self.course.folder
-        lines = [
-            f"{count['graded']} graded, {count['review']} to review, {count['missing']} missing."
-        ]
-        if waiting := sum(r.status == "graded" and r.total is None for r in self.results):
-            lines.append(f"{waiting} of those graded have no total until they are marked by hand.")
+        lines, folder = headline(self.results), self.course.folder
         if late := [result for result in self.results if result.late]:
             penalised = sum(result.adjustment is not None for result in late)
             lines.append(f"{len(late)} came late, {penalised} with an adjustment.")
@@ -43,7 +36,7 @@ class Grading:
             *self.notices,
             f"Marks: {folder / 'grades.csv'}   Report: {folder / 'report.html'}",
         ]
-        if waiting or count["review"]:
+        if any(r.status != "missing" and r.total is None for r in self.results):
             lines.append(f"Next: gausslik mark {folder}, or fill in {folder / NAME}.")
         return "\n".join(lines)
 
@@ -66,14 +59,10 @@ def grade(
     """
     course = Course(folder)
     last = store.last_results(course.folder)
-    record = last | _options(course, last, penalty, withhold)
+    record = last | remembered.options(course, last, penalty, withhold)
     record["files"] = {SOURCE: checksum((course.folder / SOURCE).read_bytes())}
-    rosters = None if roster is None else [roster] if roster else []
-    given = {"submissions": submissions or None, "late": late, "roster": rosters}
-    paths = {name: _paths(course.folder, last, name, named) for name, named in given.items()}
-    if not paths["submissions"]:
-        raise ValueError(f"Name the submissions once: gausslik grade {folder} FOLDER_OR_ZIP")
-    record["sources"] = {k: [_remembered(course.folder, p) for p in v] for k, v in paths.items()}
+    paths = remembered.sources(course.folder, last, submissions, late, roster)
+    record["sources"] = remembered.portable(course.folder, paths)
 
     Sheet(course, last)  # a fault in this, or in the roster, should not wait for a long rerun
     for path in paths["roster"]:
@@ -166,39 +155,6 @@ def _write(
     if own := [name for name in sheet.own if any(row.cells[name] for row in rows)]:
         notices.append(f"These columns of {NAME} are your own, and change no mark: {_some(own)}.")
     return Grading(course, results, notices)
-
-
-def _options(
-    course: Course, last: dict[str, Any], penalty: str | None, withhold: Sequence[str] | bool | None
-) -> dict[str, Any]:
-    labels = [item.label for item in course.items]
-    if isinstance(withhold, bool):
-        withhold = labels if withhold else []
-    if unknown := set(withhold or ()) - set(labels):
-        raise ValueError(f"There is no question {min(unknown)}. They are: {', '.join(labels)}.")
-    penalty = last["penalty"] if penalty is None else f"-{penalty.strip().lstrip('-−')}"
-    Adjustment.read(penalty, course.points)
-    return {"penalty": penalty, "withheld": last["withheld"] if withhold is None else [*withhold]}
-
-
-def _paths(
-    folder: Path, last: dict[str, Any], name: str, named: Sequence[str | Path] | None
-) -> list[Path]:
-    """Return the files that were named, or else those of the last grading."""
-    if named is not None:
-        return [Path(path) for path in named]
-    paths = [folder.resolve().parent / path for path in last.get("sources", {}).get(name, [])]
-    for path in paths:
-        if not path.exists():
-            how = "after the course" if name == "submissions" else f"with --{name}"
-            raise ValueError(f"The last grading read {path}, which is gone. Name it again, {how}.")
-    return paths
-
-
-def _remembered(folder: Path, path: Path) -> str:
-    """Return a path that still holds when the folder round the course is moved."""
-    path, home = Path(os.path.realpath(path)), folder.resolve().parent
-    return (path.relative_to(home) if path.is_relative_to(home) else path).as_posix()
 
 
 def _some(names: list[str]) -> str:

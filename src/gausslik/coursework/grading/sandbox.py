@@ -16,7 +16,7 @@ import numpy as np
 import gausslik
 from gausslik.coursework import kernel
 from gausslik.coursework.assignment import SHIPPED
-from gausslik.coursework.grading.submission import Answer, Submission, read_submission
+from gausslik.coursework.grading.submission import AnswerCell, Submission, read_submission
 from gausslik.coursework.student.records import Record
 
 CELL_SECONDS, NOTEBOOK_SECONDS = 60, 300
@@ -88,7 +88,7 @@ def compare(saved: Submission, run: dict[str, Any]) -> dict[str, str]:
     fresh = {record.question: record for record in map(Record.loads, run["records"])}
     doubts = {}
     for label in saved.answers | fresh:
-        answer, new = saved.answers.get(label, Answer()), fresh.get(label)
+        answer, new = saved.answers.get(label, AnswerCell()), fresh.get(label)
         old = answer.record.values if answer.record else None
         if new and new.values is not None and (old is None or answer.edited):
             saved.answers[label] = replace(answer, record=new, edited=False, error="")

@@ -11,7 +11,7 @@ from typing import Any
 from gausslik.coursework.course import SOURCE, read_json
 from gausslik.coursework.grading import journal
 from gausslik.coursework.grading.marking import Mark
-from gausslik.coursework.grading.results import Attempt, Result
+from gausslik.coursework.grading.results import Result, SavedAttempt
 from gausslik.coursework.grading.roster import Roster, Student
 from gausslik.coursework.grading.sheet import NAME, Sheet
 from gausslik.coursework.student import records
@@ -47,7 +47,7 @@ def load(folder: Path, *, required: bool = True) -> tuple[list[Result], Roster]:
         return [], Roster()
     content = read_json(folder / ANSWERS, "Delete it if it is there, and grade again")
     for file in content["files"]:
-        file["attempt"] = Attempt(**file["attempt"])
+        file["attempt"] = SavedAttempt(**file["attempt"])
         for label, mark in file["marks"].items():
             file["marks"][label] = Mark(**mark | {"verdict": Verdict(**mark["verdict"])})
     students = [Student(**student) for student in content["students"]]

@@ -18,7 +18,7 @@ _TYPED_ID = re.compile(r"""STUDENT_ID {0,9}= {0,9}(?:\\?["']([^"'\\\n]{0,200})\\
 
 
 @dataclass
-class Answer:
+class AnswerCell:
     """What a notebook holds for one question."""
 
     source: str = ""
@@ -44,7 +44,7 @@ class Submission:
     """The answers in one file, or the reason why it has none that we can read."""
 
     typed: str = ""  # the id in the first code cell
-    answers: dict[str, Answer] = field(default_factory=dict)
+    answers: dict[str, AnswerCell] = field(default_factory=dict)
     problem: str = ""
     checksum: str = ""  # of the whole file
     code: list[str] = field(default_factory=list)  # the cells that the student may have written
@@ -94,7 +94,7 @@ def read_submission(content: bytes) -> Submission:
 
 def read_notebook(notebook: Any) -> Submission:
     submission = Submission()
-    above: list[Answer] = []
+    above: list[AnswerCell] = []
     loose = ""  # the student's own text since the last cell that we gave them
     for cell in notebook["cells"]:
         source, tags = "".join(cell["source"]), cell.get("metadata", {}).get("tags", [])
@@ -119,7 +119,7 @@ def read_notebook(notebook: Any) -> Submission:
     return submission
 
 
-def _answers(source: str, tags: list[str], outputs: list[Any]) -> dict[str, Answer]:
+def _answers(source: str, tags: list[str], outputs: list[Any]) -> dict[str, AnswerCell]:
     labels = [tag.removeprefix(ANSWER_TAG) for tag in tags if tag.startswith(ANSWER_TAG)]
     failure: dict[str, Any] = next((out for out in outputs if out["output_type"] == "error"), {})
     error = clean(str(failure.get("ename", "")), 60)
@@ -128,7 +128,7 @@ def _answers(source: str, tags: list[str], outputs: list[Any]) -> dict[str, Answ
         labels += records.CALL.findall(source)
     shown = [output.get("data", {}) for output in outputs]
     pictures = ["".join(data["image/png"]) for data in shown if labels and "image/png" in data]
-    blank = Answer(source[: 2 * LONGEST], picture=as_png(pictures[-1]) if pictures else "")
+    blank = AnswerCell(source[: 2 * LONGEST], picture=as_png(pictures[-1]) if pictures else "")
     failed = replace(blank, error=error, undefined=name[1] if name else "")
     found = {label: replace(failed) for label in labels}
     for record in filter(None, map(Record.in_output, shown)):

@@ -1,41 +1,20 @@
 """Make a course folder from an assignment, once it is shown to be fit to hand out."""
 
-import copy
 import json
 import re
 import secrets
-from collections import Counter
 from pathlib import Path
-from typing import Any
 
 import nbformat
 
-from gausslik.coursework import kernel
-from gausslik.coursework.assignment import NAMES, Assignment, Paper, locate, role, visible
+from gausslik.coursework.assignment import NAMES, Assignment, locate
 from gausslik.coursework.course import SETTINGS, SOURCE
-from gausslik.coursework.grading import store
-from gausslik.coursework.grading.judging import judge
-from gausslik.coursework.grading.results import COLUMNS
-from gausslik.coursework.grading.submission import read_notebook
-from gausslik.coursework.setting import handout, reuse
+from gausslik.coursework.setting import checks, handout, reuse
 from gausslik.coursework.student import records
-from gausslik.coursework.student.written import Written
-
-_TRIALS = [f"trial-{number}" for number in range(20)]
-_FILE_BYTES = 10 * 2**20  # in all, for every submission carries them back
-_OURS = {SOURCE, SETTINGS, "student.ipynb", "solution.ipynb", *store.WRITTEN}
-
-_DIRECTIVE = re.compile(r"(?m)^[ \t>*+\d.)-]*(`{3,}|:{3,}|~{3,})\s*\{")  # in a quote or list too
-_TAGGED_TEXT = re.compile(r"(?m)^\+\+\+.*\btags\b.*")
 
 
 def assign(
-    name: str | Path,
-    out: str | Path,
-    *,
-    seed: str | None = None,
-    book_url: str = "",
-    install: str = "",  # no longer needed: the handout carries the package
+    name: str | Path, out: str | Path, *, seed: str | None = None, book_url: str = ""
 ) -> Path:
     """Write a new course folder, with `student.ipynb` to hand out, and return it."""
     out, seed = Path(out), seed or secrets.token_hex(8)
@@ -46,16 +25,16 @@ def assign(
     if book_url and not re.match(r"https?://", book_url):
         raise ValueError(f"The book's address must start with https:// or http://, not {book_url}.")
     assignment = Assignment(locate(name))
-    _check_cells(assignment)
-    _check_files(assignment)
-    papers = [assignment.paper(seed, student) for student in _TRIALS]
+    checks.check_cells(assignment)
+    checks.check_files(assignment)
+    papers = [assignment.paper(seed, student) for student in checks.TRIALS]
     carried = handout.describe(assignment, papers[0], seed)
-    _check_papers(assignment, papers)
+    checks.check_papers(assignment, papers)
     student, solution = (
         handout.notebook(assignment, papers[0], carried, solved=solved) for solved in (False, True)
     )
     if name not in NAMES:  # the package's tests do this for its own
-        _check_solution(solution, papers[0])
+        checks.check_solution(solution, papers[0])
         reuse.check(assignment.path, seed)
 
     settings = {
@@ -67,120 +46,8 @@ def assign(
     }
     out.mkdir(parents=True, exist_ok=True)
     (out / SOURCE).write_bytes(assignment.path.read_bytes())
-    for file in assignment.files:
-        (out / file).parent.mkdir(parents=True, exist_ok=True)
-        (out / file).write_bytes((assignment.path.parent / file).read_bytes())
+    assignment.copy_files(out)
     nbformat.write(student, out / "student.ipynb")
     nbformat.write(solution, out / "solution.ipynb")
     (out / SETTINGS).write_text(json.dumps(settings), encoding="utf-8")
     return out
-
-
-def _check_files(assignment: Assignment) -> None:
-    """Refuse a data file or a picture that could not travel with the handout and the course."""
-    where, folder = f"In {assignment.path},", assignment.path.parent
-    for file in assignment.files:
-        if file.is_absolute() or ".." in file.parts:
-            raise ValueError(
-                f"{where} {file} is a path that students will not have. Put the file beside the "
-                f"assignment, and name it as {file.name}."
-            )
-        if file.parts[0].lower() in _OURS:
-            raise ValueError(f"{where} {file.parts[0]} is a name that the course needs. Rename it.")
-    if (size := sum((folder / file).stat().st_size for file in assignment.files)) > _FILE_BYTES:
-        raise ValueError(
-            f"{where} the files and pictures come to {size / 2**20:.1f} MB, and a handout carries "
-            f"{_FILE_BYTES // 2**20} MB at most."
-        )
-
-
-def _check_cells(assignment: Assignment) -> None:
-    """Refuse what would put a solution in the students' notebook, or leave a question without."""
-    cells, roles = assignment.cells, [role(cell) for cell in assignment.cells]
-
-    def refuse(cell: Any, problem: str) -> None:
-        raise ValueError(f"In {assignment.path}, {problem}:\n{cell.source[:300]}")
-
-    if cells[0].cell_type != "markdown" or not cells[0].source.startswith("# "):
-        refuse(cells[0], "the file must start with a title, as in '# My assignment'")
-    for cell, this, before, after in zip(
-        cells, roles, ["", *roles], [*roles[1:], ""], strict=False
-    ):
-        if this == "question" and after != "solution":
-            refuse(cell, "a cell tagged solution must come straight after this question")
-        if this == "solution" and before != "question":
-            refuse(cell, "this solution must come straight after its question")
-        if cell.metadata.get("tags", []) not in ([], [this]):
-            refuse(cell, "a cell may have one tag, which is data, question or solution")
-        kinds = "Number|Choice|Function|Expression|Derivation|Written|Plot|Mistake"
-        private = rf"\b({kinds})\(|^(def )?answer\b"
-        if (
-            cell.cell_type == "code"
-            and this in ("", "data")
-            and re.search(private, cell.source, re.M)
-        ):
-            refuse(cell, "students would see this cell. Tag it question or solution")
-        if cell.cell_type == "markdown" and _DIRECTIVE.search(cell.source):
-            refuse(cell, "students would see this directive as raw text. Use plain Markdown")
-        if cell.cell_type == "markdown" and "<!--" in visible(cell.source):
-            refuse(cell, "students would see this comment. End it before the next cell")
-    if tagged := _TAGGED_TEXT.search(assignment.path.read_text(encoding="utf-8")):
-        raise ValueError(
-            f"In {assignment.path}, students would see the text after {tagged[0]}. "
-            "Only a code cell can have a tag."
-        )
-
-
-def _check_papers(assignment: Assignment, papers: list[Paper]) -> None:
-    """Refuse questions that only some students' data suit."""
-    where, first = f"In {assignment.path},", papers[0]
-    clashes = Counter(clash for paper in papers for clash in paper.clashes)
-    for clash, count in clashes.items():
-        if count > 2:
-            raise ValueError(f"{clash} This happened for {count} of {len(papers)} trial students.")
-    for label, question in first.questions.items():
-        if label in COLUMNS:
-            raise ValueError(
-                f"{where} the label {label} is a column of grades.csv. Choose another."
-            )
-        try:
-            forms = {json.dumps(records.dump_form(p.questions[label].form)) for p in papers}
-        except AttributeError:
-            raise ValueError(f"{where} the probes of {label} must be numbers or arrays.") from None
-        if len(forms) > 1:
-            raise ValueError(
-                f"{where} the probes, options or shape of {label} depend on the student's data, "
-                "but one notebook serves the whole class."
-            )
-        if shared := first.data.keys() & getattr(question.form, "symbols", ()):
-            raise ValueError(
-                f"{where} the symbols of {label} would overwrite the student's data "
-                f"({', '.join(sorted(shared))}). Rename one or the other."
-            )
-
-
-def _check_solution(solution: Any, paper: Paper) -> None:
-    """Run the solution notebook as a student would, and require every automatic point."""
-    trial = copy.deepcopy(solution)
-    next(c for c in trial.cells if c.cell_type == "code").source = f'STUDENT_ID = "{_TRIALS[0]}"'
-    trial = kernel.execute(trial)
-    for cell in trial["cells"]:
-        for output in cell.outputs:
-            if output.output_type == "error":
-                failure = f"{output.ename}: {output.evalue}"
-                if output.ename == "FileNotFoundError":
-                    failure += (
-                        " (a file is handed out if the text or the data cell names it in full)"
-                    )
-                raise ValueError(f"The solution notebook fails with {failure}, in:\n{cell.source}")
-    answers = read_notebook(trial).answers
-    for label, question in paper.questions.items():
-        record = answers[label].record
-        if record is None or record.data != records.fingerprint(*paper.data.values()):
-            raise ValueError("The data differ from run to run. Draw random numbers only from rng.")
-        if isinstance(question, Written) and record.values is None:
-            raise ValueError(f"The solution to {label} records nothing. {record.problem}")
-        if not isinstance(question, Written):
-            verdict = judge(question, record)
-            if not verdict.correct or (record.used and question.form.type == "function"):
-                raise ValueError(f"The solution to {label} does not earn its points: {verdict}")

@@ -115,9 +115,7 @@ def main() -> None:
     path, seed = Path(sys.argv[1]), sys.argv[2]
     assignment = Assignment(path)
     with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
-        for file in assignment.files:
-            file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_bytes((path.parent / file).read_bytes())
+        assignment.copy_files(Path(scratch))
         with contextlib.redirect_stdout(io.StringIO()):
             found = undeclared(assignment, seed, "trial-0")
     for label, other in sorted(found):
