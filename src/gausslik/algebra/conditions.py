@@ -19,7 +19,7 @@ _KINK = "a kink"
 
 
 @dataclass(frozen=True)
-class Condition:
+class Need:
     """A relation that must hold throughout some ranges."""
 
     tree: ast.Compare
@@ -42,7 +42,7 @@ class Needs:
         self._read: set[Any] = set()
         self._varying: frozenset[str] = frozenset()  # the names that a derivative is taken by
 
-    def latex(self, condition: Condition) -> str:
+    def latex(self, condition: Need) -> str:
         text = typeset(condition.tree, self.names)
         for index, first, last in condition.ranges:
             if index in self.scene.free(condition.tree) and not self.is_usual((index, first, last)):
@@ -58,20 +58,20 @@ class Needs:
             *map(ast.unparse, usual)
         ]
 
-    def is_plain(self, condition: Condition) -> bool:
+    def is_plain(self, condition: Need) -> bool:
         """Tell whether the tree alone, as an assumption, says what the condition says."""
         return all(map(self.is_usual, condition.ranges))
 
     def is_endless(self, limit: ast.expr) -> bool:
         return not self.scene.free(limit).isdisjoint({"oo", "inf"})
 
-    def is_everywhere(self, condition: Condition) -> bool:
+    def is_everywhere(self, condition: Need) -> bool:
         """Tell whether a line that has a value surely meets the condition, for every index."""
         indices = self.scene.free(condition.tree) & self.names.indices.keys()
         bound = {index for index, _, _ in condition.ranges}
         return condition.necessary and self.is_plain(condition) and indices <= bound
 
-    def of(self, line: ast.expr) -> dict[Any, Condition]:
+    def of(self, line: ast.expr) -> dict[Any, Need]:
         """Return a line's conditions, each under a key that is the same for the same condition."""
         found = {}
         for condition in self._walk(line, {}):
@@ -85,7 +85,7 @@ class Needs:
                 found[ast.unparse(condition.tree), condition.source, *limits] = condition
         return found
 
-    def _walk(self, node: ast.expr, scope: Scope) -> Iterator[Condition]:
+    def _walk(self, node: ast.expr, scope: Scope) -> Iterator[Need]:
         name, args = called(node), getattr(node, "args", [])
         if name in ("sum", "prod", "integral"):
             yield from self._over(name, args, scope)
@@ -128,22 +128,20 @@ class Needs:
             yield from self._power(self.put(node.left, scope), self.put(node.right, scope))
         elif name in ("log", "sqrt", "Gamma", "factorial"):
             relation = ">" if name in ("log", "Gamma") else ">="
-            yield Condition(
+            yield Need(
                 compare(self.put(args[0], scope), relation), necessary=name in ("log", "sqrt")
             )
         elif name == "tan":
-            yield Condition(
-                compare(ast.Call(ast.Name("cos"), [self.put(args[0], scope)], []), "!=")
-            )
+            yield Need(compare(ast.Call(ast.Name("cos"), [self.put(args[0], scope)], []), "!="))
         if (
             name in ("abs", "sqrt")
             and self.scene.free(inside := self.put(args[0], scope)) & self._varying
         ):
-            yield Condition(
+            yield Need(
                 compare(inside, "!=" if name == "abs" else ">"), necessary=False, source=_KINK
             )
 
-    def _over(self, name: str, args: list[Any], scope: Scope) -> Iterator[Condition]:
+    def _over(self, name: str, args: list[Any], scope: Scope) -> Iterator[Need]:
         body, variable, *limits = args
         for limit in limits:
             yield from self._walk(limit, scope)
@@ -170,9 +168,9 @@ class Needs:
                     if start >= 1
                     else ast.UnaryOp(ast.USub(), ast.Constant(str(1 - start)))
                 )
-            yield Condition(compare(last, ">=", before), necessary=False)
+            yield Need(compare(last, ">=", before), necessary=False)
 
-    def _nonzero(self, node: ast.expr) -> Iterator[Condition]:
+    def _nonzero(self, node: ast.expr) -> Iterator[Need]:
         match node:
             case ast.BinOp(op=ast.Mult()):
                 yield from self._nonzero(node.left)
@@ -182,20 +180,20 @@ class Needs:
             case ast.UnaryOp():
                 yield from self._nonzero(node.operand)
             case ast.Call() if called(node) == "sqrt":
-                yield Condition(compare(node.args[0], ">"))
+                yield Need(compare(node.args[0], ">"))
             case ast.Call() if called(node) == "abs":
                 yield from self._nonzero(node.args[0])
             case _ if called(node) not in ("exp", "factorial", "Gamma"):
-                yield Condition(compare(node, "!="))
+                yield Need(compare(node, "!="))
 
-    def _power(self, base: ast.expr, exponent: ast.expr) -> Iterator[Condition]:
+    def _power(self, base: ast.expr, exponent: ast.expr) -> Iterator[Need]:
         number, source = self._constant(exponent), ast.unparse(exponent)
         if number is not None and number % 1 == 0:
             yield from self._nonzero(base) if number < 0 else ()
         elif number is not None:
-            yield Condition(compare(base, ">=" if number > 0 else ">"))
+            yield Need(compare(base, ">=" if number > 0 else ">"))
         elif self._is_whole(exponent):
-            yield Condition(
+            yield Need(
                 compare(base, "!="),
                 unless=(compare(exponent, ">="),),
                 necessary=False,
@@ -203,7 +201,7 @@ class Needs:
             )
         else:
             unless = compare(base, ">="), compare(exponent, ">=")
-            yield Condition(compare(base, ">"), unless=unless, necessary=False, source=source)
+            yield Need(compare(base, ">"), unless=unless, necessary=False, source=source)
 
     def _constant(self, node: ast.expr) -> Any:
         if self.scene.free(node) & {*self.names.symbols, *self.names.definitions}:

@@ -67,7 +67,7 @@ def _timed(seconds: float, work: Callable[[], T]) -> T:
 
 
 def _counted(calls: int, work: Callable[[], T]) -> T | None:
-    class Spent(BaseException):
+    class OutOfTime(BaseException):
         """Nor does another ``within`` swallow this one."""
 
     previous = sys.gettrace()
@@ -77,14 +77,14 @@ def _counted(calls: int, work: Callable[[], T]) -> T | None:
         nonlocal calls
         calls -= 1
         if calls < 0 and _may_stop(frame):
-            raise Spent
+            raise OutOfTime
         if outer:
             outer(frame, event, argument)
 
     try:
         sys.settrace(count)
         return work()
-    except Spent:
+    except OutOfTime:
         return None
     finally:
         sys.settrace(previous)

@@ -32,7 +32,7 @@ from .language.shapes import Shapes
 from .language.syntax import RELATIONS, NotationError, free_indices, own, tidy, typed
 from .language.typeset import RELATION_LATEX, typeset
 from .language.vocabulary import Definition, Vocabulary
-from .language.words import Words
+from .language.words import Lexicon
 from .terms import Stuck
 
 
@@ -350,7 +350,7 @@ def _heading(text: str, vocabulary: Vocabulary) -> tuple[str, str, tuple[str, ..
     found = re.fullmatch(r"\s*([^\s(\[]+)\s*(\(.*\)|\[.+\])?\s*", text, re.DOTALL)
     inside = (found[2] or "") if found else ""
     words = [found[1], *inside[1:-1].replace(",", " ").split()] if found else [""]
-    names = [typed(Words(vocabulary, ()).plain(word)) for word in words]
+    names = [typed(Lexicon(vocabulary, ()).plain(word)) for word in words]
     if len(set(names)) != len(names) or not all(map(str.isidentifier, names)):
         raise NotationError(f"Cannot define {text!r}. Define a name like xbar, e[i] or RSS(m, b).")
     word, *parameters = plain_names(names)

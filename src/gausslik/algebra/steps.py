@@ -8,7 +8,7 @@ from functools import partial
 
 import sympy as sp
 
-from .conditions import ONE, Condition, Needs, compare
+from .conditions import ONE, Need, Needs, compare
 from .decisions import Decision, attempt, listed, weigh
 from .evaluating import Opinion, can_hold, opinion
 from .language.syntax import RELATIONS, NotationError, called, items
@@ -129,12 +129,12 @@ def _sign_of(tree: ast.Compare) -> str:
     return RELATIONS[type(tree.ops[0])]
 
 
-def _strict(condition: Condition) -> Condition:
+def _strict(condition: Need) -> Need:
     return replace(condition, tree=compare(condition.tree.left, ">", condition.tree.comparators[0]))
 
 
 def _follows(
-    needs: Needs, condition: Condition, known: Trees, solved: Trees = (), loose: Trees = ()
+    needs: Needs, condition: Need, known: Trees, solved: Trees = (), loose: Trees = ()
 ) -> bool:
     """Prove a condition from what is known, and perhaps from an equation that is being solved.
 
@@ -178,7 +178,7 @@ def _settling(vocabulary: Vocabulary, step: Step) -> list[str]:
     """Find a few assumptions under which an undecided step can be proved."""
     needs = Needs(vocabulary)
 
-    def settles(extra: Sequence[Condition]) -> bool:
+    def settles(extra: Sequence[Need]) -> bool:
         given = [*step.given, *(condition.tree for condition in extra)]
         lines = vocabulary, step.before, step.relation, step.after, given
         try:
@@ -196,14 +196,14 @@ def _settling(vocabulary: Vocabulary, step: Step) -> list[str]:
     return []
 
 
-def _guesses(needs: Needs, step: Step) -> Iterator[list[Condition]]:
+def _guesses(needs: Needs, step: Step) -> Iterator[list[Need]]:
     """Yield sets of assumptions to try: what the lines need, and then that names are positive."""
     vocabulary, lines = needs.names, (step.before, step.after)
     own = [c for line in lines for c in needs.of(line).values()]
     for line, answer in (lines, lines[::-1]):
         if isinstance(line, ast.Call) and "argm" in called(line) and "argm" not in called(answer):
             own += [
-                Condition(compare(value, ">"))
+                Need(compare(value, ">"))
                 for variable, value in zip(line.args[1:], items(answer), strict=False)
                 for name in vocabulary.reached(variable)
                 if vocabulary.symbols[name].is_nonnegative
@@ -213,7 +213,7 @@ def _guesses(needs: Needs, step: Step) -> Iterator[list[Condition]]:
         int(text) for node in subscripts if (text := str(getattr(node, "value", ""))).isdigit()
     ]
     if max(places, default=0) > 1 and vocabulary.is_whole("n"):
-        own.append(Condition(compare(ast.Name("n"), ">=", ast.Constant(str(max(places))))))
+        own.append(Need(compare(ast.Name("n"), ">=", ast.Constant(str(max(places))))))
     yield own
     yield [_strict(condition) for condition in own]
     names = sorted(needs.scene.free(step.before) | needs.scene.free(step.after))
@@ -223,4 +223,4 @@ def _guesses(needs: Needs, step: Step) -> Iterator[list[Condition]]:
     numbers = [
         ast.Name(n) for n, s in symbols.items() if isinstance(s, sp.Symbol) and not s.is_integer
     ]
-    yield own + [Condition(compare(number, ">")) for number in numbers]
+    yield own + [Need(compare(number, ">")) for number in numbers]

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from .syntax import NotationError, written
 from .tokens import OPENERS, Token, tokenize
 from .vocabulary import Vocabulary
-from .words import FUNCTIONS, SHORTHANDS, SYNONYMS, Words
+from .words import FUNCTIONS, SHORTHANDS, SYNONYMS, Lexicon
 
 _SHOWN = {"==": "=", "⅟": r"\frac", "⒞": r"\binom", "⟬": r"\left.", "⟭": r"\right|"}
 
@@ -22,7 +22,7 @@ class Tokens:
         self, text: str, vocabulary: Vocabulary, parameters: tuple[str, ...], strict: bool
     ) -> None:
         self.left = list(tokenize(text))
-        self.words, self.strict = Words(vocabulary, parameters), strict
+        self.words, self.strict = Lexicon(vocabulary, parameters), strict
         self.previous = Token("end", "")
 
     @property

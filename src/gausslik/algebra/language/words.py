@@ -102,7 +102,7 @@ def _signs(*texts: str) -> list[Token]:
     return [Token("sign", text) for text in texts]
 
 
-class Words:
+class Lexicon:
     """The meanings of words under one vocabulary. Declared names win over built-in ones."""
 
     def __init__(self, vocabulary: Vocabulary, parameters: tuple[str, ...]) -> None:

@@ -58,7 +58,7 @@ class Span:
     level: int = field(default_factory=LEVELS.__next__)
 
 
-class Corner(Exception):
+class CornerFound(Exception):
     """The span, and a place inside it where an absolute value turns."""
 
 
@@ -132,7 +132,7 @@ class Curve(Layer):
             return sign(a)
         root = negate(divide(a, b))
         if order(self.span.low, root) < 0 < order(self.span.high, root):
-            raise Corner(self.span, root)
+            raise CornerFound(self.span, root)
         return sign(b) if order(self.span.low, root) >= 0 else -sign(b)
 
 
@@ -168,7 +168,7 @@ def integral(function: Callable[[Value], Value], low: Value, high: Value) -> Val
     span = Span(low, high)
     try:
         return _accumulated(function, span, _area)
-    except Corner as corner:
+    except CornerFound as corner:
         if corner.args[0] is not span:
             raise
         return add(
@@ -236,7 +236,7 @@ def series(function: Callable[[Value], Value], first: int) -> Value:
     """Sum from ``first`` to infinity."""
     try:
         return _accumulated(function, Span(first - Fraction(1, 2), math.inf), _tail)
-    except Corner:
+    except CornerFound:
         raise Beyond(_NO_RULE) from None
 
 

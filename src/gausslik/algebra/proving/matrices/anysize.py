@@ -16,7 +16,7 @@ from ..calculus import differentiate
 from .averages import Averages
 from .network import gathered
 from .reading import MatrixReader
-from .words import Letter, Sum, Word, Words, size_symbol, transposed
+from .words import Letter, Sum, Word, WordRules, size_symbol, transposed
 
 
 class AnySize(MatrixReader):
@@ -24,7 +24,7 @@ class AnySize(MatrixReader):
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         super().__init__(vocabulary)
-        self.words = Words()
+        self.words = WordRules()
         self.averages = Averages(self.words, self.randomness)
         self.met_entry = False  # whether a line has a subscript
         self.met_cumulant = False  # whether a moment was left to the scalar rules

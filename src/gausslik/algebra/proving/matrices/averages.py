@@ -14,7 +14,7 @@ import sympy as sp
 
 from ...terms import EVERY, Claim, Cumulant, Randomness, Stuck, Summed, cumulant_under
 from .network import LOOSE, Edge, as_matrix, cut, edge_of, gathered, joined, network, products
-from .words import Letter, Shape, Sum, Word, Words, size_symbol
+from .words import Letter, Shape, Sum, Word, WordRules, size_symbol
 
 MAX_FACTORS = 6
 
@@ -24,7 +24,7 @@ ROW, COL = sp.Dummy("row", integer=True), sp.Dummy("col", integer=True)
 class Averages:
     """The random vectors and numbers of one proof."""
 
-    def __init__(self, words: Words, randomness: Randomness) -> None:
+    def __init__(self, words: WordRules, randomness: Randomness) -> None:
         self.words, self.randomness = words, randomness
         self.cumulant = cumulant_under(randomness)
         self.things = {thing.name: thing for thing in sorted(randomness.random, key=str)}

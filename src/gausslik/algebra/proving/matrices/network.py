@@ -10,7 +10,7 @@ from typing import NamedTuple
 import sympy as sp
 
 from ...terms import Stuck, Summed
-from .words import Letter, Sum, Words, size_symbol
+from .words import Letter, Sum, WordRules, size_symbol
 
 MAX_TERMS = 2000
 
@@ -45,7 +45,7 @@ def products(expr: sp.Expr, chosen: Callable[[sp.Expr], bool]) -> list[list[sp.E
     return found
 
 
-def edge_of(words: Words, factor: sp.Expr) -> Edge | None:
+def edge_of(words: WordRules, factor: sp.Expr) -> Edge | None:
     """Return the edge of a number that is made of matrices, if it is one."""
     if found := words.as_entry(factor):
         row, word, col = found
@@ -71,7 +71,7 @@ def joined(edges: list[Edge], label: sp.Expr, size: str | None = None) -> list[E
     return [*others, Edge(first.row, first.matrix @ second.matrix, second.col)]
 
 
-def as_matrix(words: Words, edges: list[Edge], row: sp.Expr, col: sp.Expr) -> Sum:
+def as_matrix(words: WordRules, edges: list[Edge], row: sp.Expr, col: sp.Expr) -> Sum:
     """Return the matrix whose entry at two labels is the product of the edges."""
     factor, pieces = sp.S.One, {}
     for edge in edges:
@@ -90,7 +90,7 @@ def as_matrix(words: Words, edges: list[Edge], row: sp.Expr, col: sp.Expr) -> Su
 
 
 def network(
-    words: Words, factors: list[sp.Expr], sizes: dict[sp.Expr, str], edges: list[Edge]
+    words: WordRules, factors: list[sp.Expr], sizes: dict[sp.Expr, str], edges: list[Edge]
 ) -> tuple[sp.Expr, list[Edge]]:
     """Split a product into a constant and edges, whose ends have the labels in ``sizes``."""
     constant, edges, weights, deltas = sp.S.One, list(edges), [], []
@@ -132,7 +132,7 @@ def _plainly_labelled(edge: Edge, sizes: dict[sp.Expr, str]) -> bool:
     return ends and not edge.matrix.words.mentions(edge.matrix, *sizes)
 
 
-def gathered(words: Words, expr: sp.Expr) -> sp.Expr:
+def gathered(words: WordRules, expr: sp.Expr) -> sp.Expr:
     """Write sums over entries as products of matrices: the sum of H[i, i] is a trace."""
     if not expr.has(Summed):
         return expr
@@ -154,7 +154,7 @@ def gathered(words: Words, expr: sp.Expr) -> sp.Expr:
 
 
 def cut(
-    words: Words, edge: Edge, at: Callable[[Letter], bool]
+    words: WordRules, edge: Edge, at: Callable[[Letter], bool]
 ) -> tuple[list[Edge], dict[sp.Expr, str]]:
     """Cut the chosen vectors out of an edge with one word. Each leaves a labelled end."""
     [(word, c)] = edge.matrix.terms.items()

@@ -41,7 +41,7 @@ def transposed(word: Word) -> Word:
 class Sum:
     """A matrix: the coefficient of each word."""
 
-    words: Words
+    words: WordRules
     shape: Shape
     terms: dict[Word, sp.Expr]
 
@@ -75,7 +75,7 @@ class Sum:
         return max(self.terms, key=lambda word: (len(word), word))
 
 
-class Words:
+class WordRules:
     """The inverses, rewriting rules and scalars that one proof has met.
 
     A word that is a number, such as y'X b, becomes an unspecified function of what it is made
