@@ -6,7 +6,7 @@ import pytest
 
 from gausslik import book
 
-PAGES = [f"book/{page.stem}.html" for page in book.pages()] + ["search.html?q=variance"]
+PAGES = [f"book/{page.stem}.html" for page in book.pages()] + ["search.html"]
 READERS = {
     "desk": {"source": "folder", "theme": "light"},
     "phone": {"source": "server", "theme": "dark", "phone": True},
@@ -19,6 +19,14 @@ def test_page_has_no_fault(visit, name, reader):
     opened = visit(name, **READERS[reader])
     assert opened.page.get_attribute("html", "data-theme") == READERS[reader]["theme"]
     assert opened.faults() == {}
+
+
+@pytest.mark.parametrize("reader", READERS)
+def test_search_results_have_no_fault(visit, reader):
+    opened = visit("search.html?q=variance", **READERS[reader])
+    # Formulas in the excerpts fetch MathJax, after the results are shown.
+    assert opened.weight() < 2_400_000
+    assert opened.faults().keys() <= {"heavy"}
 
 
 def test_site_is_under_70_mb(site):

@@ -28,6 +28,8 @@ FAULTS = r"""() => {
   }
   return faults;
 }"""
+JUST_BEFORE = """e => Reveal.slide(
+  Reveal.getSlides().indexOf(e.closest("section")), 0, e.dataset.fragmentIndex - 1)"""
 
 
 @pytest.fixture(scope="module")
@@ -51,6 +53,8 @@ def show(chromium):
 def test_a_deck_fits_and_holds_the_chapters_figures_and_theorems(show, site, chapter):
     page, text = show(site / "slides" / f"{chapter.stem}.html"), chapter.read_text(encoding="utf-8")
     assert page.evaluate(FAULTS) == []
+    for frame in page.frames[1:]:
+        assert frame.evaluate("document.body.offsetHeight <= innerHeight"), frame.url
     taught = text.partition("## Exercises")[0]
     for name in re.findall(r"name: fig-([\w-]+)", taught):
         assert (site / "slides/figures" / f"{name}.svg").read_text("utf-8").startswith("<?xml")
@@ -74,14 +78,14 @@ def test_steps_and_answers_wait_for_a_click(show, site):
     page = show(site / "slides/03-loglik-rss.html")
     for hidden in (".steps .row:nth-child(2)", "blockquote:has-text('The answer is')"):
         part = page.locator(hidden).first
-        part.evaluate("e => Reveal.slide(Reveal.getSlides().indexOf(e.closest('section')), 0, -1)")
+        part.evaluate(JUST_BEFORE)
         assert not part.is_visible()
         page.keyboard.press("Space")
         part.wait_for(state="visible")
     assert page.evaluate("Reveal.getSlideNotes()").strip()
 
 
-def test_an_interactive_figure_works_and_fits_its_frame(show, site):
+def test_an_interactive_figure_works(show, site):
     page = show(site / "slides/04-least-squares.html")
     frame = page.locator("iframe").first
     frame.evaluate("e => Reveal.slide(Reveal.getSlides().indexOf(e.closest('section')))")
@@ -89,7 +93,6 @@ def test_an_interactive_figure_works_and_fits_its_frame(show, site):
     before = figure.locator("output").all_inner_texts()
     figure.locator("input[type=range]").first.press("ArrowLeft")
     assert figure.locator("output").all_inner_texts() != before
-    assert figure.locator("body").evaluate("e => e.scrollHeight <= innerHeight")
 
 
 def test_a_handout_has_a_page_for_each_slide(show, site):

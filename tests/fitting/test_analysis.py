@@ -115,3 +115,9 @@ def test_named_values_under_test_go_with_their_names(data):
 def test_a_curve_takes_its_row_labels_from_x_if_y_has_none(data):
     fit = gl.fit_curve(lambda x, a, b: a + b * x, data.x, data.y.to_numpy(), [0, 1])
     assert fit.by_row().index.equals(data.index)
+
+
+def test_one_group_spelt_in_two_ways_is_not_counted_twice():
+    data = {"y": [1, 3, 2, 5, 4, 7], "firm": ["Acme", "acme ", "Bolt", "Bolt", "Cog", "Cog"]}
+    with pytest.raises(ValueError, match="cluster has both 'Acme' and 'acme '"):
+        gl.fit("y ~ 1", data, cluster="firm")

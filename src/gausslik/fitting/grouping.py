@@ -26,6 +26,10 @@ def _numbered(model: Model, labels: Any, name: str) -> NDArray[np.intp] | None:
     if labels is None:
         return None
     codes = arrays.as_groups(labels, name, len(model.y) + len(model.dropped))
+    from gausslik.fitting.formulas.tables import two_spellings  # it loads pandas
+
+    if problem := two_spellings(sorted({x for x in labels if isinstance(x, str)})):
+        raise ValueError(f"{name} {problem}, or number the groups.")
     if (missing := codes[model.times()] < 0).any():
         row = model.times()[missing.argmax()]
         raise ValueError(f"{name} is missing in row {row} (counting from 0).")

@@ -94,19 +94,25 @@ def _spelling(label: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", label).lower().split()).rstrip(".")
 
 
+def two_spellings(labels: list[str]) -> str:
+    """Say so, if different labels look like one that was typed in two ways."""
+    spellings = {_spelling(label): label for label in labels}
+    for label in labels:
+        other = spellings[_spelling(label)]
+        if other != label and len(label) > 2:  # short codes such as Aa and aa may differ
+            return f"has both {label!r} and {other!r}. Spell them alike"
+    return ""
+
+
 def refuse_false_categories(distinct: Iterable[Any], name: str) -> None:
     """One typo must not turn a measurement into dozens of categories, or a category into two."""
     labels = [str(label) for label in distinct]
-    problem, spellings = "", {_spelling(label): label for label in labels}
     if 2 * sum(bool(_DATE.match(label)) for label in labels) > len(labels):
         problem = "holds dates. Turn them into numbers, such as days since the first"
     elif 2 * sum(bool(_AMOUNT.fullmatch(label)) for label in labels) > len(labels):
         example = min(labels, key=lambda label: label.replace(".", "").lstrip("-").isdigit())
         problem = f"looks like numbers, but holds text such as {example!r}. Convert it to numbers"
     else:
-        for label in labels:
-            other = spellings[_spelling(label)]
-            if other != label and len(label) > 2:  # short codes such as Aa and aa may differ
-                problem = f"has both {label!r} and {other!r}. Spell them alike"
+        problem = two_spellings(labels)
     if problem:
         raise ValueError(f"{name} {problem}, or write C({name}) to take each text as a category.")

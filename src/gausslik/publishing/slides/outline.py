@@ -30,7 +30,7 @@ _TELLING = re.compile(r"\*\*|\0| = ")
 _SENTENCE = re.compile(r"(?:\$[^$]*\$|`[^`]*`|.)+?(?:[.?!][*)”]*(?= [^a-z])|$)")
 
 
-class Words(Markdown):
+class Unlinked(Markdown):
     """A slide has no links to follow."""
 
     def span(self, node: nodes.Node) -> str:
@@ -75,7 +75,7 @@ class Outline:
 
     def __init__(self, env: Any, docname: str, folder: Path) -> None:
         self.env, self.docname, self.folder = env, docname, folder
-        self.words = Words(env, docname)
+        self.words = Unlinked(env, docname)
         executed = Path(env.mystnb_config.output_folder, f"{docname}.ipynb")
         self.cells = json.loads(executed.read_bytes())["cells"] if executed.exists() else []
         self.slides: list[Slide] = []
@@ -225,11 +225,10 @@ class Outline:
         name = numbering.box_name(self.env, self.docname, node)
         blocks = [self.words.blocks(node[1].children)]
         blocks.append("\\\n".join(map(self.words.block, asked.findall(nodes.paragraph))))
-        cases = [case for case in asked["data"].get("cases", []) if case["value"]]
-        if cases:  # the edition without solutions has none
-            right, *wrong = ((", ".join(case["value"]), case["message"]) for case in cases)
-            lines = [f"**{letters}:** {why.removeprefix('Not right. ')}" for letters, why in wrong]
-            blocks += [PAUSE, quoted("\\\n".join([f"**The answer is {right[0]}.**", *lines]))]
+        if key := asked["data"].get("export"):  # the edition without solutions has none
+            lines = [f"**The answer is {', '.join(key['answer'])}.**"]
+            lines += [f"**{', '.join(m['answer'])}:** {m['message']}" for m in key["mistakes"]]
+            blocks += [PAUSE, quoted("\\\n".join(lines))]
         solution = node.next_node(solution_node, descend=False, siblings=True)
         prose = [p for p in (solution[-1] if solution else []) if isinstance(p, nodes.paragraph)]
         notes = [self.words.block(paragraph) for paragraph in prose]
