@@ -72,6 +72,10 @@ def opinion(
         except (Spent, RecursionError):
             seen.blind |= trial < len(FIRST)
     seen.doubt = examiner.doubt
+    if thorough and not seen.counterexample:  # large sizes may have used up the allowance
+        with suppress(NoValue, Spent, RecursionError), allowing(GLANCE_WORK):
+            if search.meets(small := search.near_zero()):
+                seen.counterexample = _fair(search, examiner, small)
     return seen
 
 

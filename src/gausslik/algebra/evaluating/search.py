@@ -122,6 +122,10 @@ class Search:
                 covariance = self.rng.choice([0, 0, 1, HALF, -HALF])
                 yield self._point(Trial(n, sizes, pool, covariance, self.rng.randrange(3)))
 
+    def near_zero(self) -> Point:
+        """Return a point where every number is small at once, which chance seldom finds."""
+        return self._point(Trial(1, [1], [Fraction(1, 100)]))
+
     def _point(self, trial: Trial) -> Point:
         scene, rng = self.scene, random.Random(self.rng.random())
         is_plain = cache(lambda name: rng.random() < 0.3)
