@@ -31,11 +31,13 @@ _SENTENCE = re.compile(r"(?:\$[^$]*\$|`[^`]*`|.)+?(?:[.?!][*)”]*(?= [^a-z])|$)
 
 
 class Unlinked(Markdown):
-    """A slide has no links to follow."""
+    """A slide has no links to follow, so the title of a section stands in quotes."""
 
     def span(self, node: nodes.Node) -> str:
         if isinstance(node, nodes.reference):
-            return self.spans(node)
+            is_title = any("std-ref" in part["classes"] for part in node.findall(nodes.inline))
+            words = self.spans(node)
+            return f"“{words}”" if is_title and words[:1].isupper() else words
         computed = isinstance(node, nodes.Element) and "output" in node["classes"]
         return super().span(node) + (_COMPUTED if computed else "")
 
@@ -206,7 +208,7 @@ class Outline:
         name = f"figures/{node['names'][0].removeprefix('fig-')}"
         files = {"svg": "".join(data["image/svg+xml"])}
         if page := re.search("srcdoc='([^']*)'", "".join(data.get("text/html", ""))):
-            files["html"] = unescape(page[1])
+            files["html"] = unescape(page[1]) + "<style>.panel { max-height: 250px }</style>"
         for ending, text in files.items():
             (self.folder / f"{name}.{ending}").write_text(text, encoding="utf-8")
         alt = re.sub(r"[][]", "", cell["metadata"]["mystnb"]["image"]["alt"])
