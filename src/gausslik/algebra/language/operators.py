@@ -61,8 +61,13 @@ def _braced(parser: Parser) -> ast.expr:
 def _root(parser: Parser) -> ast.expr:
     if not parser.tokens.took("["):
         return parser.function("sqrt")
-    share = ast.BinOp(ast.Constant("1"), ast.Div(), parser.listed("]"))
-    return ast.BinOp(_braced(parser), ast.Pow(), share)
+    order, inside = parser.listed("]"), _braced(parser)
+    share = ast.BinOp(ast.Constant("1"), ast.Div(), order)
+    if isinstance(order, ast.Constant) and str(order.value)[-1] in "13579":
+        # A negative number has an odd root, but no fractional power.
+        size = ast.BinOp(call("abs", inside), ast.Pow(), share)
+        return ast.BinOp(call("sign", inside), ast.Mult(), size)
+    return ast.BinOp(inside, ast.Pow(), share)
 
 
 def _open_subscript(parser: Parser) -> bool:
