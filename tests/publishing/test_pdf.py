@@ -31,7 +31,8 @@ def test_the_pdf_is_whole(gausslik_in_checkout, tmp_path, edition):
     log = log.read_text(encoding="utf-8", errors="replace")
 
     assert "??" not in text
-    assert not re.search(r"^\f?Correct\.$", text, re.MULTILINE)
+    chapters = text[: text.rindex("\nHow to run the book\n")]  # the guides do show verdicts
+    assert not re.search(r"^\f?Correct\.$", chapters, re.MULTILINE)
     assert "pen and paper" in text
     assert re.findall(r"Missing character.*|.*undefined on input.*", log) == []
     too_wide = re.findall(r"Overfull \\[hv]box \(([\d.]+)pt.*", log)
