@@ -200,3 +200,27 @@ def test_an_upgrade_lowers_no_mark(old, monkeypatch, change, told):
         grade(old, "in", roster="gradebook.csv")
         assert grades(old, "price") == before and before["007"] == "2"
         assert f"stays at 2 This release would {told}" in report(old)
+
+
+def test_a_mark_that_an_upgrade_kept_goes_when_its_question_is_dropped(old, monkeypatch):
+    mark = assessing.mark
+
+    def harsher(course, submission):
+        marks = mark(course, submission)
+        return marks | {"price": replace(marks["price"], points=0)}
+
+    monkeypatch.setattr(assessing, "mark", harsher)
+    grade(old, "in", roster="gradebook.csv")
+    assert grades(old, "price")["007"] == "2"
+    source = old / "assignment.md"
+    text = re.sub(r'(?s)("price",.*?points=)2', r"\g<1>0", source.read_text("utf-8"), count=1)
+    source.write_text(text, "utf-8")
+    grade(old)
+    assert grades(old, "price")["007"] == "0"
+
+
+def test_days_late_count_even_if_they_equal_the_automatic_mark(ann):
+    days = ann.grade(penalty="2")["ann"]["auto"]
+    ann.enter("ann", {"late": days})
+    row = ann.grade()["ann"]
+    assert (row["handed in"], row["total"]) == (days, "7.5")

@@ -38,7 +38,7 @@ def compare(sheet: Sheet, last: dict[str, Any], files: list[Result]) -> Moves:
             # A rerun's doubts are news about the file, and no change in the rules.
             doubted = mark.doubt and file.attempt.checksum not in last["reruns"]
             upgrade = protected or old.kept.get(label) == mark.points
-            if upgrade and (doubted or mark.points < before):
+            if upgrade and before <= item.points and (doubted or mark.points < before):
                 file.kept[label] = mark.points
                 if doubted:
                     file.notes.append(f"{label} keeps its mark, but deserves a look: {mark.doubt}.")

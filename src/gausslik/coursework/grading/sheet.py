@@ -90,7 +90,9 @@ class Sheet:
     def entries_of(self, row: SheetRow) -> dict[str, str]:
         """Return what the instructor entered on a row."""
         entries = {name: row.cells[name] for name in self.entries}
-        ours = entries[LATE] in self.shown.get(row.cells["key"], [])[1:]
+        # What we wrote under "late" is words. The numbers stood under "auto".
+        shown = self.shown.get(row.cells["key"], [])[1:]
+        ours = entries[LATE] in shown and read_number(entries[LATE]) is None
         return entries | {LATE: ""} if ours else entries
 
     @property
