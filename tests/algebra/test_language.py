@@ -372,6 +372,8 @@ def test_working_needs_no_declarations(working, statuses):
         (r"\sum_{i=1}^N (x_i - \bar x) = 0", "runs to N"),
         ("x² = 4\nx = +-2", "±"),
         ("x^1/2 = √x", "Do you mean"),
+        ("E(c) = c", "what is random"),
+        ("Var(a + b) = 0", "what is random"),
     ],
 )
 def test_what_would_be_misread_is_refused(working, words):

@@ -8,7 +8,7 @@ from typing import Any
 
 import sympy as sp
 
-from .decisions import Decision
+from .decisions import Decision, with_and
 from .display import Row, Working
 from .language.lines import Line, is_readable, leading_relation
 from .language.names import latex_name
@@ -54,7 +54,8 @@ class Chain:
         if averages := sorted(reached & set(MOMENTS)):
             if not vocabulary.random:
                 raise NotationError(
-                    f'{averages[0]} needs to know what is random, as in Notation(random="X").'
+                    f"{averages[0]} needs to know what is random. Declare the random names, "
+                    'as in Notation(random="X"). Every other name is then a constant.'
                 )
             random, moments = self._moments(reached | vocabulary.reached(*given))
             self.averaged |= random
@@ -182,18 +183,18 @@ class Chain:
                 "refuted": "refuted by a counterexample",
                 "checked": f"checked exactly at {verdict.reason} only",
                 "proved": "proved symbolically"
-                + (f" for every {_listed(counts)}" if counts else ""),
+                + (f" for every {with_and(counts)}" if counts else ""),
             }.get(verdict.status, verdict.status)
             groups.setdefault(words, []).append(str(number))
         clauses = [
             f"step {steps[0]} is {words}"
             if len(steps) == 1
-            else f"steps {_listed(steps)} are {words}"
+            else f"steps {with_and(steps)} are {words}"
             for words, steps in sorted(groups.items(), key=lambda g: g[0].startswith("proved"))
         ]
         if len(groups) == 1 and (len(verdicts) == 1 or verdicts[0].status in ("proved", "checked")):
             clauses = list(groups)
-        sentence = "; ".join(clauses) + (f", given {_listed(conditions)}" if conditions else "")
+        sentence = "; ".join(clauses) + (f", given {with_and(conditions)}" if conditions else "")
         sentence += ", wherever each inverse exists" if "inv" in self.used else ""
         return f"{sentence[0].upper()}{sentence[1:]}.{_needs(verdicts)}"
 
@@ -240,7 +241,7 @@ def _needs(verdicts: list[Decision]) -> str:
     sentences, said = "", set[str]()
     for number, verdict in enumerate(verdicts, 1):
         if new := [f"${condition}$" for condition in verdict.conditions if condition not in said]:
-            sentences += f" {f'Step {number}' if verdicts[1:] else 'It'} needs {_listed(new)}."
+            sentences += f" {f'Step {number}' if verdicts[1:] else 'It'} needs {with_and(new)}."
             said.update(verdict.conditions)
     return sentences
 
@@ -268,7 +269,3 @@ def expect(verdict: Decision, flawed: bool, where: str, lines: str) -> None:
     if verdict.status == "undecided":
         why = f"{verdict.reason} Try smaller steps, or add an assumption with given=."
     raise DerivationError(f"{where} {outcome}.\n{lines}\n{why}".strip())
-
-
-def _listed(words: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))

@@ -1,6 +1,6 @@
 """The outcome of a check, from the two opinions behind it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -69,6 +69,10 @@ def weigh(proof: Attempt, seen: Opinion) -> Decision:
     )
 
 
-def listed(formulas: tuple[str, ...] | list[str]) -> str:
-    *others, last = (f"${formula}$" for formula in formulas)
+def with_and(words: Iterable[str]) -> str:
+    *others, last = words
     return f"{', '.join(others)} and {last}" if others else last
+
+
+def listed(formulas: Iterable[str]) -> str:
+    return with_and(f"${formula}$" for formula in formulas)

@@ -155,11 +155,14 @@ def _is_exponential(node: ast.AST) -> bool:
 
 
 def _random(averaged: set[str]) -> set[str]:
-    """Noise and estimates are always random. Beside a capital, other small letters are not."""
+    """Noise and estimates are always random. Beside a capital, other small letters are not.
+
+    Custom says nothing of the c in E(c), so there the writer is asked.
+    """
     noise = {name for name in averaged if re.match(r"(var)?eps|e$|.+hat", name)}
     capitals = {name for name in averaged if name[0].isupper()}
     usual = {name for name in averaged if re.match("[uvxyze]", name)}
-    return noise | (capitals or usual) or averaged
+    return noise | (capitals or usual)
 
 
 def _refuse_transposes(nodes: Sequence[ast.AST]) -> None:

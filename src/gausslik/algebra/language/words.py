@@ -303,7 +303,8 @@ class Lexicon:
             return HINTS[name]
         names = [*map(typed, self.vocabulary.names), *CONSTANTS, *CALLS]
         close = [other for other in names if _key(other).lower() == _key(name).lower()]
-        close = close or difflib.get_close_matches(name[:40], names, 1, 0.65 if name[1:] else 1)
+        if not close and name[1:] and name not in _LETTER_NAMES:  # a letter is no misspelling
+            close = difflib.get_close_matches(name[:40], names, 1, 0.65)
         return f"Did you mean {close[0]}?" if close else ""
 
 

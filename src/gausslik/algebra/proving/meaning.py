@@ -1,7 +1,6 @@
 """Turn a parsed line into sympy expressions, with exact numbers."""
 
 import ast
-import difflib
 import operator
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -193,13 +192,7 @@ class Reader:
             return self.vocabulary.symbols[name]
         if name in CONSTANTS:
             return CONSTANTS[name]
-        if name in CALLS:
-            raise NotationError(f"{name} is a function. Write it like {CALLS[name][1]}.")
-        names = [*self.vocabulary.symbols, *self.vocabulary.definitions, *CONSTANTS, *CALLS]
-        close = difflib.get_close_matches(name, names, 1) or [n for n in names if n == name.lower()]
-        close = ["log"] if name == "ln" else close
-        advice = f"Did you mean {close[0]}? Otherwise declare" if close else "Declare"
-        raise NotationError(f"{name} is not declared. {advice} it in Notation(...), or define it.")
+        raise NotationError(f"{name} is not declared.")
 
     def entry(self, name: str, place: tuple[sp.Expr, ...], scope: Scope) -> sp.Expr:
         if not all(index.is_integer for index in place):
