@@ -381,6 +381,27 @@ def test_what_would_be_misread_is_refused(working, words):
         attempt(working)
 
 
+@pytest.mark.parametrize(
+    ("working", "status"),
+    [
+        ("E(β0 + β1 x_i + ε_i) = β0 + β1 x_i + E(ε_i)", "proved"),
+        ("E(X β + ε) = X β + E(ε)", "proved"),
+        ("Var(m x + b + u) = Var(u)", "proved"),
+        ("E(Σ x_i y_i) = Σ x_i E(y_i)", "proved"),
+        ("E(A x) = A E(x)", "proved"),
+        ("E(C X) = C E(X)", "proved"),
+        ("Cov(x, y) = E(x y) - E(x) E(y)", "proved"),
+        ("E(x y) = E(x) E(y)", "refuted"),
+        ("E(X Y) = X E(Y)", "refuted"),
+        ("E(y^2) = y E(y)", "refuted"),
+        ("Cov(x, ε) = 0", "refuted"),
+        ("Var(x + ε) = Var(x) + Var(ε)", "refuted"),
+    ],
+)
+def test_covariates_and_what_is_taken_outside_are_guessed_to_be_fixed(working, status):
+    assert attempt(working).statuses == [status]
+
+
 def test_the_verdict_says_what_was_guessed_to_be_random():
     assert attempt("E(a X) = a E(X)").note.endswith("It takes only $X$ to be random.")
 

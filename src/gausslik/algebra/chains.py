@@ -54,8 +54,8 @@ class Chain:
         if averages := sorted(reached & set(MOMENTS)):
             if not vocabulary.random:
                 raise NotationError(
-                    f"{averages[0]} needs to know what is random. Declare the random names, "
-                    'as in Notation(random="X"). Every other name is then a constant.'
+                    f"{averages[0]} needs to know what is random. Declare the random names "
+                    '(in Python, with Notation(random="X")). Every other name is then a constant.'
                 )
             random, moments = self._moments(reached | vocabulary.reached(*given))
             self.averaged |= random
@@ -134,7 +134,9 @@ class Chain:
     ) -> Working:
         """Check the steps. Unless ``flawed`` is None, raise at the first unexpected verdict."""
         if not lines[1:]:
-            raise NotationError("A derivation needs at least one step after its first line.")
+            raise NotationError(
+                "A derivation needs at least one step after its first line. A repeat is no step."
+            )
         equations = isinstance(lines[0].tree, ast.Compare)
         rows = [Row(*self._sides(lines[0].tree), "", "defined")] if equations else []
         shown, verdicts = [lines[0].text], []

@@ -289,6 +289,7 @@ class Notation:
 
         A name with an index is a sequence, a limit of a sum is a count, ``f``, ``g`` and ``h`` are
         functions if they are called, and the capitals inside ``E``, ``Var`` or ``Cov`` are random.
+        So is noise, beside which a covariate is fixed.
         """
         lines = [part for line in split_lines(working) for part in pieces_of(line)]
         names: dict[str, Any] = guess_names(lines)

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from .spelling import GREEK, JOIN
@@ -98,7 +98,8 @@ def guess_roles(trees: Sequence[ast.expr], names: dict[str, list[str]]) -> dict[
     for node in nodes:
         if isinstance(node, ast.Subscript):
             whole |= {"n"}.union(*map(names_in, items(node.slice)))
-    averaged = {typed(name) for node in nodes if called(node) in MOMENTS for name in names_in(node)}
+    moments = [node for node in nodes if isinstance(node, ast.Call) and _is_moment(node)]
+    averaged = {typed(name) for node in moments for name in names_in(node)}
 
     indices = {written(node.args[1]) for node in sums}
     stems = [name.partition("_")[0] for name in names["real"] if name.partition("_")[2] in indices]
@@ -112,31 +113,45 @@ def guess_roles(trees: Sequence[ast.expr], names: dict[str, list[str]]) -> dict[
     _refuse_transposes(nodes)
     _refuse_other_means(sums, [name for name in owners if owners[name] and name.endswith("bar")])
 
-    averaged = {owners.get(name) or name for name in averaged} & {*numbers, *sequences}
+    def owned(found: Iterable[str]) -> set[str]:
+        return {owners.get(typed(x)) or typed(x) for x in found} & {*numbers, *sequences} - whole
+
+    inside = [owned(names_in(part)) for node in moments for part in node.args]
     indexed = bool(whole & set("ijk"))
     plain = [name for name in "nijk" if name not in whole and not (name == "n" and indexed)]
     return names | {
         "real": [name for name in numbers if name not in whole] + plain,
         "counts": [name for name in numbers if name in whole],
         "sequences": sequences,
-        "random": sorted(_random(averaged - whole or averaged)),
+        "random": sorted(_random(inside, owned(_outside(trees, _is_moment)))),
     }
 
 
 def _summed(trees: Sequence[ast.expr], numbers: list[str]) -> list[str]:
     """Find the x and y of Σxy. Any other letter varies too, if it never stands outside a sum."""
-    inside, outside = set[str](), set[str]()
-    waiting: list[ast.AST] = list(trees)
-    while waiting:
-        node = waiting.pop()
-        if getattr(node, "has_no_index", False):
-            inside |= names_in(node)
-        elif isinstance(node, ast.Name):
-            outside.add(node.id)
-        else:
-            waiting += ast.iter_child_nodes(node)
+    sums = (node for tree in trees for node in ast.walk(tree) if _is_bare_sum(node))
+    inside, outside = set[str]().union(*map(names_in, sums)), _outside(trees, _is_bare_sum)
     varying = inside - (outside - set("xyzXYZ"))
     return [name for name in numbers if own(name) in varying and not name.endswith("bar")]
+
+
+def _is_bare_sum(node: ast.AST) -> bool:
+    return getattr(node, "has_no_index", False)
+
+
+def _is_moment(node: ast.AST) -> bool:
+    return called(node) in MOMENTS
+
+
+def _outside(nodes: Iterable[ast.AST], is_closed: Callable[[ast.AST], bool]) -> set[str]:
+    """Return the names that stand outside every part of some kind."""
+    found: set[str] = set()
+    for node in nodes:
+        if isinstance(node, ast.Name):
+            found.add(node.id)
+        elif not is_closed(node):
+            found |= _outside(ast.iter_child_nodes(node), is_closed)
+    return found
 
 
 def _owner(name: str, sequences: list[str], whole: set[str]) -> str:
@@ -154,12 +169,16 @@ def _is_exponential(node: ast.AST) -> bool:
     return called(node) in ("log", "exp")
 
 
-def _random(averaged: set[str]) -> set[str]:
-    """Noise and estimates are always random. Beside a capital, other small letters are not.
+def _random(inside: list[set[str]], outside: set[str]) -> set[str]:
+    """Choose the random names, from those inside each moment and those outside them all.
 
-    Custom says nothing of the c in E(c), so there the writer is asked.
+    Noise and estimates are random. A covariate beside noise is fixed, and so is what the writer
+    takes outside, unless it is also averaged by itself. Custom says nothing of the c in E(c).
     """
+    averaged = set[str]().union(*inside)
     noise = {name for name in averaged if re.match(r"(var)?eps|e$|.+hat", name)}
+    fixed = (outside - {*"XYZ"}) | ({*"xX"} if noise or "u" in averaged else set())
+    averaged -= {name for name in fixed if {name} not in inside}
     capitals = {name for name in averaged if name[0].isupper()}
     usual = {name for name in averaged if re.match("[uvxyze]", name)}
     return noise | (capitals or usual)
