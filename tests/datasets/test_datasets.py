@@ -269,3 +269,10 @@ def test_labels_stay_as_they_were_written(save):
     table = read_csv(save("a,b,c\n" + "1,TRUE,e\u0301\n2,FALSE,\u00e9\n,,\n" * 20), missing="?")
     assert table[:2].to_dict("list") == {"a": [1, 2], "b": ["TRUE", "FALSE"], "c": ["é", "é"]}
     assert len(table) == 40
+
+
+def test_years_are_names_only_over_values_of_another_kind(save):
+    wide = read_csv(save("country,2000,2001\nA,1990,2\nB,2.5,3\n"))
+    assert list(wide) == ["country", "2000", "2001"]
+    with pytest.raises(ValueError, match="line 1: there are numbers, such as 1990"):
+        read_csv(save("1990,1995\n1991,1999\n1992,2003\n"))

@@ -41,18 +41,20 @@ def to_frame(layout: Layout, decimal: str | None, missing: Any) -> pd.DataFrame:
         else:
             table[column.name] = column.labels(marks_among_numbers)
     labels = {column.name: column.texts for column in texts if column not in numeric}
-    _require_names(layout, [name for name in table if name not in labels])
+    _require_names(layout, {name: table[name] for name in table if name not in labels})
     if layout.check_summaries:
         summaries.refuse_summaries(layout, table, labels)
     return pd.DataFrame(table, copy=False)
 
 
-def _require_names(layout: Layout, names: list[str]) -> None:
+def _require_names(layout: Layout, numbers: dict[str, Any]) -> None:
     """A file with no header would lose its first row."""
-    names = [name for name in names if name in layout.header and not cells.is_mark(name)]
-    odd = [
-        name for name in names if cells.is_number(name) and not re.fullmatch(r"(19|20)\d\d", name)
-    ]
+
+    def is_year(name: str) -> bool:  # it is a name, unless it could be one of the values under it
+        return bool(re.fullmatch(r"(19|20)\d\d", name) and (abs(numbers[name] - 2000) > 500).any())
+
+    names = [name for name in numbers if name in layout.header and not cells.is_mark(name)]
+    odd = [name for name in names if cells.is_number(name) and not is_year(name)]
     if odd and all(map(cells.is_number, names)) and not layout.is_named:
         raise layout.no_names(odd[0])
 
