@@ -106,6 +106,8 @@ def spoiled(line):
     else:
         yield from [f"({line}) + 1", f"2*({line})"]
     yield from [line.replace("(", "(1 + ", 1), line.replace(" - ", " + ", 1), f"-{line}"]
+    # A matrix that is zero survives all of those.
+    yield from [re.sub(r"\bE\(", "(", line), line.rpartition("@")[2]]
 
 
 @pytest.mark.parametrize("name", PAGES)

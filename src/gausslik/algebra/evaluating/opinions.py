@@ -52,7 +52,8 @@ def opinion(
     if (examiner := _examiner(search, before, relation, after)) is None:
         return Opinion(blind=True)
     trial = 0
-    with allowing(WORK * examiner.effort) as allowance:
+    costly = search.scene.random & vocabulary.shapes.keys()  # a whole covariance matrix to meet
+    with allowing(WORK * max(examiner.effort, 2 if costly else 1)) as allowance:
         try:
             for trial, point, plain in _points(search, examiner):
                 if not thorough and (seen.agreed or seen.blind or (trial > 3 and not seen.met)):

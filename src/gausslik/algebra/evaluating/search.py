@@ -127,7 +127,8 @@ class Search:
         return self._point(Trial(1, [1], [Fraction(1, 100)]))
 
     def _point(self, trial: Trial) -> Point:
-        scene, rng = self.scene, random.Random(self.rng.random())
+        # A float would seed by its hash, which differs in a browser.
+        scene, rng = self.scene, random.Random(int(self.rng.random() * 2**61))
         is_plain = cache(lambda name: rng.random() < 0.3)
 
         @cache
