@@ -47,7 +47,7 @@ def _assign(args: argparse.Namespace) -> None:
     from gausslik.coursework.setting.assigning import assign
 
     out = assign(args.name, args.out, seed=args.seed, book_url=args.book)
-    print(f"Post {out / 'student.ipynb'}: it is all that a student needs. Keep the rest private.")
+    print(f"Post {out / 'student.ipynb'}: it is all that a student needs.\nKeep the rest private.")
 
 
 def _grade(args: argparse.Namespace) -> None:

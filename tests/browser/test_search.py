@@ -118,6 +118,6 @@ def test_every_passage_has_its_anchor(visit):
 
 def test_a_query_stays_text_and_no_match_says_so(visit):
     opened = visit("search.html?q=<xqzv>zzyzx</xqzv>")
-    expect(opened.page.get_by_role("status")).to_contain_text("Nothing matches")
+    expect(opened.page.locator("#found")).to_contain_text("Nothing matches")
     assert opened.page.locator("xqzv").count() == 0
     assert opened.errors == []

@@ -30,7 +30,8 @@ def test_every_page_is_a_valid_notebook_with_no_raw_markup(folder):
     assert sorted(path.stem for path in folder.glob("*.ipynb")) == PAGES
     for path in folder.rglob("*.ipynb"):
         nbformat.validate(nbformat.read(path, as_version=4))
-        assert not re.search(r"\{[a-z:-]+\}`|```\{|:::|^\([\w-]+\)=", prose(path), re.M), path.name
+        markup = r"(?m)(?<!_)\{[a-z:-]+\}`|```\{|:::|^\([\w-]+\)="  # S_{xx} is no role
+        assert not re.search(markup, prose(path)), path.name
 
 
 def test_every_link_leads_to_a_heading(folder):
