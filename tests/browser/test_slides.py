@@ -25,6 +25,7 @@ FAULTS = r"""() => {
     }
     for (const e of slide.querySelectorAll("mjx-merror, merror")) note("bad mathematics", e);
     if (slide.children.length < 3) note("empty", slide);
+    if (slide.children[1].textContent.startsWith("Proved")) note("a mark with no steps", slide);
   }
   return faults;
 }"""

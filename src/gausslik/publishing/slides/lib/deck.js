@@ -42,12 +42,12 @@ function overflow(slide) {
   const content = blocks(slide);
   const fits = (element) => box(element).bottom - box(slide).top <= BOTTOM;
   const first = content.findIndex((block) => !fits(block));
-  const start = content.findIndex((block) => block.dataset.click === content[first].dataset.click);
-  if (start > 0) return content.slice(start);
   // A mark stays with the last steps that it speaks of.
   const isMark = content[first].querySelector(":scope > small") && content[first - 1]?.matches(".rows");
   const place = isMark ? first - 1 : first;
   const block = content[place];
+  const start = content.findIndex((other) => other.dataset.click === block.dataset.click);
+  if (start > 0) return content.slice(start);
   const holder = block.querySelector(":scope > tbody") ?? block;
   const parts = block.matches(".rows, ul, ol, blockquote, table") ? [...holder.children] : [];
   const kept = Math.min(parts.filter(fits).length, parts.length - (block.matches(".steps") ? 2 : 1));
