@@ -61,14 +61,14 @@ async function setMathsIn(element) {
   await loadMathJax();
   const setOrKeep = (typed) => {
     try {
-      return setNow(typed.slice(1, -1));
+      return setNow(typed.replaceAll("$", "")); // with its comma, which must not start a line
     } catch {
       return typed;
     }
   };
   for (const parent of [element, ...element.querySelectorAll(":not(code, code *, .math *)")]) {
     for (const text of [...parent.childNodes].filter((node) => node instanceof Text)) {
-      text.replaceWith(...text.data.split(/(\$[^$]+\$)/).map((part, k) => (k % 2 ? setOrKeep(part) : part)));
+      text.replaceWith(...text.data.split(/(\$[^$]+\$[.,]?)/).map((part, k) => (k % 2 ? setOrKeep(part) : part)));
     }
   }
 }

@@ -5,6 +5,8 @@ from typing import Any
 
 from gausslik.algebra import Notation
 from gausslik.algebra.language.lines import split_lines
+from gausslik.algebra.language.names import latex_name
+from gausslik.algebra.language.syntax import own
 
 _KINDS = {
     "real": "real",
@@ -95,7 +97,10 @@ def examine(fields: dict[str, str]) -> dict[str, Any]:
     words = re.findall(r"[^\W\d_]+", f"{fields['working']} {fields['given']}")
     spare = set("nijk") - set(words)
     names["real"] = [name for name in names["real"] if name not in names["random"]]
-    used = {kind: [f"`{name}`" for name in names[kind] if name not in spare] for kind in _KINDS}
+    used = {
+        kind: [f"${latex_name(own(name), {})}$" for name in names[kind] if name not in spare]
+        for kind in _KINDS
+    }
     taken = "; ".join(f"{_KINDS[kind]} {', '.join(used[kind])}" for kind in used if used[kind])
     statuses = set(working.statuses)
     correct = False if "refuted" in statuses else statuses == {"proved"} or None
