@@ -361,3 +361,10 @@ def test_an_autograder_that_fails_still_leaves_results(tmp_path, monkeypatch, ca
     results = json.loads((tmp_path / "results/results.json").read_text())
     assert "not your fault" in results["tests"][0]["output"]
     assert "course.json" in capsys.readouterr().err
+
+
+def test_an_export_before_any_marking_says_what_to_do(room):
+    room.solved_by("007")
+    room.grade()
+    told = export(room.folder, room.write("gradebook.csv", CANVAS), column="Tiny homework")
+    assert "nothing to upload. Next: gausslik mark" in told[-1]

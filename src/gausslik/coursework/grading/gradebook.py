@@ -45,6 +45,8 @@ def export(
         lines.append(f"Marks out of {results['points']:g} are scaled to the gradebook's {most}.")
     if changed:
         lines.append(f"{changed} of them replace a different mark in the gradebook.")
+    if not filled and not told:
+        return [*lines, f"So there is nothing to upload. Next: gausslik mark {folder}"]
     lines += [*told, f"Upload the marks: {path}"]
     if "sources" not in results:
         return [*lines, "For a zip of the feedback, grade once more and export again."]
