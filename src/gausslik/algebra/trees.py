@@ -9,7 +9,7 @@ from mpmath.libmp import prec_to_dps, to_str
 from sympy.core.function import AppliedUndef
 
 from .conditions import compare
-from .language.syntax import CALLS
+from .language.syntax import CALLS, call
 from .language.vocabulary import Vocabulary
 from .terms import Stuck
 
@@ -59,9 +59,7 @@ class Translator:
             tree = self.tree(expr.function)
             for limits in expr.limits:
                 plain = len(limits) == 3 and isinstance(limits[0], sp.Symbol | sp.Idx)
-                tree = (
-                    _call(_OVER[type(expr)], tree, *map(self.tree, limits)) if plain else _UNKNOWN
-                )
+                tree = call(_OVER[type(expr)], tree, *map(self.tree, limits)) if plain else _UNKNOWN
             return tree
         if isinstance(expr, sp.Derivative):
             if not all(
@@ -69,12 +67,12 @@ class Translator:
                 for v, k in expr.variable_count
             ):
                 return _UNKNOWN
-            return _call("diff", self.tree(expr.expr), *map(self.tree, expr.variables))
+            return call("diff", self.tree(expr.expr), *map(self.tree, expr.variables))
         if isinstance(expr, sp.Subs) and all(
             type(v) in (sp.Symbol, sp.Dummy) for v in expr.variables
         ):
             places = zip(expr.variables, expr.point, strict=True)
-            return _call(
+            return call(
                 "at",
                 self.tree(expr.expr),
                 *(compare(self.name(v), "==", self.tree(p)) for v, p in places),
@@ -104,14 +102,14 @@ class Translator:
             case sp.UnevaluatedExpr():
                 return args[0]
             case sp.log() if args[1:]:
-                return _joined(ast.Div(), [_call("log", arg) for arg in args])
+                return _joined(ast.Div(), [call("log", arg) for arg in args])
             case sp.loggamma():
-                return _call("log", _call("Gamma", *args))
+                return call("log", call("Gamma", *args))
             case sp.ceiling():
-                return _negated(_call("floor", _negated(args[0])))
+                return _negated(call("floor", _negated(args[0])))
             case sp.KroneckerDelta():
                 return ast.IfExp(compare(args[0], "==", args[1]), ast.Constant(1), ast.Constant(0))
-        return _call(_CALLS[expr.func], *args) if expr.func in _CALLS else _UNKNOWN
+        return call(_CALLS[expr.func], *args) if expr.func in _CALLS else _UNKNOWN
 
 
 def decimal(number: sp.Float) -> sp.Rational:
@@ -121,10 +119,6 @@ def decimal(number: sp.Float) -> sp.Rational:
     double = number._prec == 53 and sp.Float(float(number)) == number
     digits = repr(float(number)) if double else to_str(number._mpf_, prec_to_dps(number._prec))
     return sp.Rational(Fraction(digits))
-
-
-def _call(name: str, *args: ast.expr) -> ast.expr:
-    return ast.Call(ast.Name(name), list(args), [])
 
 
 def _negated(tree: ast.expr) -> ast.expr:
@@ -141,6 +135,6 @@ def _joined(operator: ast.operator, args: list[ast.expr]) -> ast.expr:
     )
 
 
-_CONSTANTS = {sp.pi: ast.Name("pi"), sp.oo: ast.Name("oo"), sp.E: _call("exp", ast.Constant(1))}
+_CONSTANTS = {sp.pi: ast.Name("pi"), sp.oo: ast.Name("oo"), sp.E: call("exp", ast.Constant(1))}
 _CONSTANTS[-sp.oo] = _negated(_CONSTANTS[sp.oo])
 _RESERVED = {*CALLS, "floor", "pi", "oo", "inf"}

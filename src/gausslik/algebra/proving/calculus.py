@@ -1,6 +1,6 @@
 """Derivatives, and the integrals of the normal and Laplace densities, by rules that are sound."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import count
 
 import sympy as sp
@@ -9,6 +9,7 @@ from sympy.core.function import AppliedUndef
 from ..orders import NEGATIVE, POSITIVE, REAL, ZERO, Sign
 from ..terms import Claim, Corner, Cumulant, Multiplied, Over, Reciprocal, Stuck, Summed, declared
 from .normal_form.normal import Normaliser
+from .normal_form.series import SignOf
 
 _SMOOTH = (sp.exp, sp.log, sp.sin, sp.cos, sp.tan, sp.atan, sp.sinh, sp.cosh, sp.tanh, sp.erf)
 _SMOOTH += (sp.gamma, sp.loggamma)  # type: ignore[assignment]
@@ -99,9 +100,6 @@ def _integral(integral: sp.Integral, given: Sequence[Claim]) -> sp.Expr:
 def _sign(expr: sp.Expr, given: Sequence[Claim] = ()) -> Sign:
     algebra = Normaliser(given)
     return algebra.sign(algebra.form(expr))
-
-
-SignOf = Callable[[sp.Expr], Sign]
 
 
 def _definite(body: sp.Expr, t: sp.Symbol, low: sp.Expr, high: sp.Expr, sign: SignOf) -> sp.Expr:

@@ -12,9 +12,10 @@ from typing import Any
 
 import sympy as sp
 
+from ...language.vocabulary import Shape
 from ...terms import EVERY, Claim, Cumulant, Randomness, Stuck, Summed, cumulant_under
 from .network import LOOSE, Edge, as_matrix, cut, edge_of, gathered, joined, network, products
-from .words import Letter, Shape, Sum, Word, WordRules, size_symbol
+from .words import Letter, Sum, Word, WordRules, size_symbol
 
 MAX_FACTORS = 6
 

@@ -9,9 +9,8 @@ from typing import Any, NamedTuple
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
+from ...language.vocabulary import Shape
 from ...terms import EVERY, Stuck, Summed
-
-Shape = tuple[str, str]  # the names of the sizes; a vector has "1" columns
 
 MAX_WORDS = 500
 

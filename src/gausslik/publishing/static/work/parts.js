@@ -22,7 +22,7 @@ function makeScrollable(place) {
 
 // Return the nodes of a message that may hold `code` and $mathematics$.
 function phrase(message) {
-  return message.split(/(`[^`]+`|\$[^$]+\$)/).map((part, k) => {
+  return message.split(/(`[^`]+`|\$[^$]+\$[.,]?)/).map((part, k) => {
     if (k % 2 === 0) return part;
     if (part[0] === "`") return make("code", {}, part.slice(1, -1));
     const place = make("span", { className: "inline" }, part);
