@@ -77,8 +77,8 @@ for (const type of ["wheel", "touchmove"]) {
 // The text is hidden until this ends (see page.css), so nothing moves once it can be read.
 async function settle() {
   await fontsLoading;
+  await loaded; // the interactive figures' frames, too. To wait after the layout would cost a paint
   document.documentElement.classList.remove("loading");
-  await loaded; // the interactive figures' frames, too
   document.body.offsetWidth; // a layout starts any rarer font loading
   await document.fonts.ready;
   fit();
