@@ -16,11 +16,12 @@ def _build(args: argparse.Namespace) -> None:
         print(f"The PDF is ready: {pdf.build(args.out, solutions=not args.no_solutions)}")
         return
     folder = site.build(args.out, solutions=not args.no_solutions)
-    print(f"The site is ready in {folder}. To read it and work its exercises, run: gausslik serve")
+    serve = "gausslik serve" + " --no-solutions" * args.no_solutions
+    print(f"The site is ready in {folder}. To read it and work its exercises, run: {serve}")
 
 
 def _serve(args: argparse.Namespace) -> None:
-    with site.server(site.run_sphinx(), args.port) as server:
+    with site.server(site.run_sphinx(solutions=not args.no_solutions), args.port) as server:
         print(f"Read the book at http://127.0.0.1:{server.server_port}/ (Ctrl+C stops)", flush=True)
         with contextlib.suppress(KeyboardInterrupt):
             server.serve_forever()
@@ -181,12 +182,13 @@ def _parser() -> argparse.ArgumentParser:
     build = commands.add_parser("build", help="build the website")
     build.add_argument("--out", type=Path, metavar="DIR", help="default: _build/html or _build/pdf")
     build.add_argument("--pdf", action="store_true", help="a PDF in place of the site")
-    build.add_argument("--no-solutions", action="store_true", help="no solutions or self-checks")
     build.set_defaults(run=_build)
 
     serve = commands.add_parser("serve", help="build if needed, and serve to this machine")
     serve.add_argument("--port", type=int, default=8000, help="default: 8000")
     serve.set_defaults(run=_serve)
+    for each in (build, serve):
+        each.add_argument("--no-solutions", action="store_true", help="no solutions or self-checks")
 
     notebooks = commands.add_parser("notebooks", help="write every chapter as a notebook")
     notebooks.add_argument("dir", type=Path, metavar="DIR")

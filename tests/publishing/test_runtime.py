@@ -4,6 +4,7 @@ import hashlib
 import io
 import json
 import zipfile
+from pathlib import Path
 from threading import Thread
 from urllib.request import urlopen
 
@@ -12,7 +13,7 @@ import pytest
 import scipy.special
 import sympy
 
-from gausslik import book
+from gausslik import book, cli
 from gausslik.algebra import Notation
 from gausslik.publishing import site
 from gausslik.publishing.web.problems import derivation_problem
@@ -50,6 +51,18 @@ def test_the_server_names_the_types_that_a_worker_needs(monkeypatch):
         with urlopen(f"http://127.0.0.1:{server.server_port}/pyodide.js") as response:
             assert response.headers["Content-Type"] == "text/javascript"
         server.shutdown()
+
+
+@pytest.mark.parametrize("options", [[], ["--no-solutions"]])
+def test_the_command_that_a_build_suggests_serves_that_edition(options, monkeypatch, capsys):
+    editions = []
+    monkeypatch.setattr(site, "run_sphinx", lambda solutions: editions.append(solutions) or Path())
+    monkeypatch.setattr(site, "folders", lambda: (Path.cwd(), None))
+    monkeypatch.setattr(site.ThreadingHTTPServer, "serve_forever", lambda _: None)
+    assert cli.main(["build", *options]) == 0
+    suggested = capsys.readouterr().out.partition("run: gausslik")[2].split()
+    assert cli.main([*suggested, "--port", "0"]) == 0
+    assert editions == [not options] * 2
 
 
 def test_the_special_functions_agree_with_scipy():

@@ -4,7 +4,7 @@ class CheckerError extends Error {}
 
 const checker = (() => {
   const ADDRESS = new URL("worker.js", document.currentScript.src);
-  const FROM_FOLDER = "The checker cannot start from a folder: run `gausslik serve`, and open the address that it prints.";
+  const FROM_FOLDER = "The checker cannot start from a folder: run `gausslik serve`, or `python -m http.server -b 127.0.0.1` in the site’s folder, and open the address that it prints.";
   // Python limits each task by counting its steps. This is for one step that never ends.
   const PATIENCE_MS = 120_000;
   const OFFER_STOP_MS = 3_000;
