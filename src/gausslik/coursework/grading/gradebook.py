@@ -46,7 +46,7 @@ def export(
     if changed:
         lines.append(f"{changed} of them replace a different mark in the gradebook.")
     if not filled and not told:
-        return [*lines, f"So there is nothing to upload. Next: gausslik mark {folder}"]
+        return [*lines, f"So {path} has nothing to upload. Next: gausslik mark {folder}"]
     lines += [*told, f"Upload the marks: {path}"]
     if "sources" not in results:
         return [*lines, "For a zip of the feedback, grade once more and export again."]
