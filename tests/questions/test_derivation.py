@@ -218,3 +218,48 @@ def test_an_abbreviation_may_be_typed_in_either_case_unless_both_are_names():
 
 def test_a_formula_with_no_symbols_is_asked_for_as_a_number():
     assert Expression("none", answer="1/(2*pi)").form.wanted == "an exact number"
+
+
+@pytest.mark.parametrize(
+    ("question", "working"),
+    [
+        (
+            SQUARE,
+            "a(a + b) = a² + ab\nb(a + b) = ab + b²\nS = a(a + b) + b(a + b)\n= a² + 2ab + b²",
+        ),
+        (SQUARE, "= a(a + b) + b(a + b)\nso ab + ab = 2ab = 2ba  # twice\n= a² + 2ab + b²"),
+        (SQUARE, "= a(a + b) + b(a + b)\n= a² + 2ab + b²\n(1 + 2)² = 1 + 4 + 4"),
+        (SOLVE, "Σμ = nμ\nΣy_i - nμ = 0\nμ = ȳ"),
+    ],
+)
+def test_a_true_side_calculation_costs_nothing(question, working):
+    verdict = question.check(working)
+    assert (verdict.correct, verdict.credit, verdict.doubt) == (True, 1, ""), verdict
+    shown = {step["line"] for step in verdict.steps if step["status"] == "proved"}
+    assert shown == set(range(1, working.count("\n") + 2))
+
+
+@pytest.mark.parametrize(
+    ("working", "doubted"),
+    [
+        ("a(a + b) = a² + ab\nb(a + b) = ab + b²\n(a + b)² = a² + 2ab + b²", True),  # its only work
+        ("a(a + b) = a² + b\n= a(a + b) + b(a + b)\n= a² + ab + b + b²", True),
+        ("1 + 1 = 2\n= a² + 2ab + b²", True),
+        ("a(a + b)\n= a² + ab\n(a + b)²\n= a² + 2ab + b²", True),
+        ("a² + b²\n= b² + a²", False),
+        ("a² + b²\nb² + a²\na a + b b", False),
+        ("(a + b)² = a² + b²", False),
+        ("= a² + b² = b² + a²", False),
+        ("(a + b)(a + b) = a² + b²", False),
+    ],
+)
+def test_a_person_marks_other_side_calculations_but_not_plain_slips(working, doubted):
+    verdict = SQUARE.check(working)
+    assert not verdict.correct and verdict.credit < 1
+    assert verdict.doubt == "line 1 may be a side calculation" * doubted
+
+
+def test_a_goal_may_ask_for_each_name_once():
+    goal = Milestone("a and b once", once="a b")
+    question = Derivation("once", notation=s, start="a² + 2ab + b²", answer="(a + b)²", goal=goal)
+    assert question.check("|b + a|²") and not question.check("(a + b)(a + b)")

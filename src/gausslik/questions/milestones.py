@@ -23,6 +23,8 @@ class Milestone:
         Names or functions of which the line has none, and of which it has every one.
     only
         The names that it may use. Built-in functions are not restricted.
+    once
+        Names that it may hold only once each.
     solved_for
         A name that stands alone on one side of the line, and is not on the other.
     expanded
@@ -41,18 +43,21 @@ class Milestone:
     without: str = ""
     using: str = ""
     only: str = ""
+    once: str = ""
     solved_for: str = ""
     expanded: bool = False
     like: str = ""
 
     def is_met(self, line: ast.expr, vocabulary: Vocabulary) -> bool:
-        without, using, only, solved = (
+        without, using, only, once, solved = (
             _names(words, vocabulary)
-            for words in (self.without, self.using, self.only, self.solved_for)
+            for words in (self.without, self.using, self.only, self.once, self.solved_for)
         )
         names = names_in(line)
+        written = [node.id for node in ast.walk(line) if isinstance(node, ast.Name)]
         return (
             not names & without
+            and all(written.count(name) <= 1 for name in once)
             and names >= using
             and (not only or names <= {*only, *CALLS, *CONSTANTS})
             and solved <= _solved_for(line, vocabulary)

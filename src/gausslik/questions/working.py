@@ -7,7 +7,14 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from gausslik.algebra import Notation, NotationError
-from gausslik.algebra.language.lines import Line, count_steps, read_line, split_lines
+from gausslik.algebra.language.lines import (
+    Line,
+    count_steps,
+    first_lines,
+    leading_relation,
+    read_line,
+    split_lines,
+)
 from gausslik.algebra.language.parser import parse
 from gausslik.algebra.language.syntax import Undeclared, tidy, typed
 from gausslik.algebra.language.typeset import typeset
@@ -84,6 +91,16 @@ class DerivationForm(AnswerForm):
                 return found, f"Line {number}: working may have {MAX_STEPS} steps."
             found += [(number, step) for step in steps]
         return found, ""
+
+    def sides(self, text: str) -> list[Line]:
+        """Return the sides of a line that could stand by itself, as ``a = b`` can, or else none."""
+        vocabulary = self.names.vocabulary
+        relation, rest = leading_relation(in_declared_case(text, vocabulary.names))
+        try:
+            found = [] if relation else first_lines(rest, vocabulary, continued=True)
+        except NotationError:
+            return []
+        return found if found[1:] else []
 
     def _explained(self, error: NotationError) -> str:
         if not isinstance(error, Undeclared):
