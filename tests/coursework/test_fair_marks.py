@@ -305,3 +305,17 @@ def test_no_mark_of_the_first_release_falls(name, tmp_path):
         content = (tmp_path / name / "inbox" / f"{row['id']}.ipynb").read_bytes()
         for label, result in mark(course, read_submission(content)).items():
             assert result.points is None or result.decided >= float(row[label]), (row["id"], label)
+
+
+@pytest.mark.parametrize(
+    ("label", "formula", "points"),
+    [
+        ("score", "(Sxx - c Sxy)/phi c^3", None),
+        ("score", "(sxx - c Sxy)/(phi c^3)", None),
+        ("score", "(Sxx - c Sxy)/(q c^3)", 0),
+        ("two-readings", "-log(2*3.14159*phi) - ((u - mu)^2 + (v - mu)^2)/(2 phi)", 1.5),
+        ("two-readings", "-log(3.14159*phi) - ((u - mu)^2 + (v - mu)^2)/(2 phi)", 0),
+    ],
+)
+def test_a_formula_that_may_be_right_is_no_plain_zero(spring, label, formula, points):
+    assert sit(spring, "ann", {label: f"answer = {formula!r}"})[label].decided == points

@@ -149,3 +149,9 @@ def test_a_starter_binds_no_name_of_the_chapters():
 )
 def test_the_books_own_exercises(label, answer, opening):
     assert check(label, answer).message.startswith(opening)
+
+
+def test_a_power_of_a_symbol_called_e_is_asked_about():
+    question = Expression("pull", answer="e**2 * exp(-e/s)", symbols={"e": (-3, 3), "s": (1, 2)})
+    assert question.check("e^2 exp(-e/s)")
+    assert "Do you mean exp(...)" in question.check("e^2 e^(-e/s)").message

@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from statistics import median
 from typing import Any
 
 from gausslik.algebra.chains import Chain
@@ -91,7 +92,17 @@ class Expression(Question):
                 return Verdict(False, f"Not right. Take yours as the left side. {found}")
         if verdict is WRONG and (missing := sorted(self.names - set(reading.used))):
             return Verdict(False, f"Not right. The formula should depend on {', '.join(missing)}.")
+        if verdict is WRONG and self._has_rounded_constant(reading):
+            message = "Close. Keep constants exact, as in pi, sqrt(2) or 1/3."
+            return Verdict(False, message, credit=0.75)
         return verdict
+
+    def _has_rounded_constant(self, reading: Reading) -> bool:
+        """Tell whether a formula with a decimal such as 3.14 is within 1% at every probe."""
+        right, decimals = self.known[0], re.findall(r"\d*\.\d+", reading.text)
+        floor = median(map(abs, right.values)) / 1000  # for a probe where the terms nearly cancel
+        slack = [abs(value) / 100 + floor for value in right.values]
+        return any(_figures(x) >= 3 for x in decimals) and right.matches(reading.values, slack)
 
     def _counterexample(self, text: str) -> str:
         """Ask the checker about a formula that has the right value at every probe."""
@@ -185,6 +196,8 @@ def _built(
 def _is_rounded(tree: ast.expr) -> bool:
     """Tell whether a formula has a long decimal, as np.pi leaves: it is not meant exactly."""
     numbers = (str(node.value) for node in ast.walk(tree) if isinstance(node, ast.Constant))
-    return any(
-        re.search(r"\.\d*[1-9]", x) and len(x.replace(".", "").strip("0")) > 8 for x in numbers
-    )
+    return any(re.search(r"\.\d*[1-9]", x) and _figures(x) > 8 for x in numbers)
+
+
+def _figures(decimal: str) -> int:
+    return len(decimal.replace(".", "").strip("0"))

@@ -15,6 +15,7 @@ import sympy as sp
 
 from gausslik.algebra.declarations import copied, symbol
 from gausslik.algebra.language import syntax
+from gausslik.algebra.language.guessing import is_power_of_e
 from gausslik.algebra.language.lines import leading_relation, split_label
 from gausslik.algebra.language.names import distinct_spellings
 from gausslik.algebra.language.parser import parse
@@ -194,6 +195,11 @@ def _tree(text: str, kinds: Kinds, strict: bool = True) -> ast.expr:
         raise BadAnswer("Give one formula, with no equals sign or inequality inside it.")
     if isinstance(tree, ast.Tuple):
         raise BadAnswer("Give one formula. Write decimals with a point, and no commas.")
+    if "e^" in text.replace(" ", "") and any(map(is_power_of_e, ast.walk(tree))):
+        raise BadAnswer(
+            "Here e is one of the question's symbols. Do you mean exp(...), or a power of that "
+            "symbol, e**(...)? Write one of them."
+        )
     return tree
 
 

@@ -162,11 +162,16 @@ def _owner(name: str, sequences: list[str], whole: set[str]) -> str:
     return stem if stem in sequences else ""
 
 
-def _is_exponential(node: ast.AST) -> bool:
+def is_power_of_e(node: ast.AST) -> bool:
+    """Tell e^x, in which e is likely to be Euler's number, from the square of a residual."""
     match node:
         case ast.BinOp(left=ast.Name(id="e"), op=ast.Pow(), right=exponent):
             return bool(names_in(exponent))
-    return called(node) in ("log", "exp")
+    return False
+
+
+def _is_exponential(node: ast.AST) -> bool:
+    return is_power_of_e(node) or called(node) in ("log", "exp")
 
 
 def _random(inside: list[set[str]], outside: set[str]) -> set[str]:

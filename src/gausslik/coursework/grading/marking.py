@@ -19,7 +19,9 @@ _RECORDING = re.compile(r"(?m)^work\.record\(.*, answer\)")
 _UNDEFINED = re.compile(r"name \\?'(\w{1,100})\\?' is not defined")
 
 # Refusals that say nothing of whether the answer is right, unlike "a number is not a formula".
-_UNSEEN = re.compile(f"of type |{re.escape(records.TOO_LARGE)}|{re.escape(LEFT_OVER)}")
+_UNSEEN = re.compile(
+    f"of type |you mean |one of them|{re.escape(records.TOO_LARGE)}|{re.escape(LEFT_OVER)}"
+)
 
 
 @dataclass
