@@ -8,20 +8,32 @@ import mpmath as mp
 import pytest
 
 from gausslik.algebra import Notation
-from gausslik.algebra.evaluating import TooMuchWork, Undefined, exact_at, value_at
+from gausslik.algebra.evaluating import constant
+from gausslik.algebra.evaluating.constants import plain
 from gausslik.algebra.evaluating.numbers import arithmetic as ar
+from gausslik.algebra.evaluating.numbers import matrices
 from gausslik.algebra.evaluating.numbers.chance import expectation
 from gausslik.algebra.evaluating.numbers.reals import NoValue, ends
 from gausslik.algebra.evaluating.points import Point
 from gausslik.algebra.evaluating.scenes import Scene
 
 S = Notation(real="a b t", sequences="x", vectors={"v": "p"}, matrices={"A": "p p"})
-DATA = {"a": 0.5, "b": -2, "n": 3, "p": 3, "x": [1, 2, 4], "v": [1, 0, 2]}
+DATA = {"a": Fraction(1, 2), "b": -2, "n": 3, "p": 3, "x": [1, 2, 4], "v": [1, 0, 2]}
 DATA["A"] = [[2, 1, 0], [0, 1, 3], [1, 0, 1]]
 
 
-def value(text, how=value_at):
-    return how(S._parse(text), S.vocabulary, DATA)
+def datum(key):
+    found = DATA[key.name]
+    for index in key.place:
+        found = found[index - 1]
+    return found
+
+
+def value(text):
+    """Return a number, a vector's entries or a matrix's rows."""
+    result = Point(Scene(S.vocabulary), datum)(S._parse(text))
+    rows = [[plain(x) for x in row] for row in matrices.rows(result)]
+    return rows if rows[0][1:] else [row[0] for row in rows] if rows[1:] else rows[0][0]
 
 
 @pytest.mark.parametrize(
@@ -42,22 +54,25 @@ def value(text, how=value_at):
     ],
 )
 def test_a_rational_value_is_exact(text, expected):
-    assert value(text, exact_at) == expected
+    assert value(text) == expected and not isinstance(value(text), float)
 
 
 @pytest.mark.parametrize(
     "text",
-    ["0/(b + 2)", "0*log(b)", "sqrt(b)**2", "x[0]", "x[n + 1]", "v[4]", "sum(1, i, 3, 1)", "t"]
+    ["0/(b + 2)", "0*log(b)", "sqrt(b)**2", "v[4]", "sum(1, i, 3, 1)"]
     + ["at(diff(max(t, 0), t), t=0)", "inv(A - A)", "factorial(b)"],
 )
 def test_a_line_with_no_value_says_so(text):
-    with pytest.raises(Undefined):
+    with pytest.raises(NoValue):
         value(text)
 
 
-def test_an_endless_sum_is_given_up():
-    with pytest.raises(TooMuchWork):
-        value("sum(i, i, 1, 10**12)")
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [("8**(1/3)/3", Fraction(2, 3)), ("t", None), ("1/0", None), ("sum(i, i, 1, 10**12)", None)],
+)
+def test_a_constant_has_no_name_and_takes_little_work(text, expected):
+    assert constant(S._parse(text), S.vocabulary) == expected
 
 
 @pytest.mark.parametrize(

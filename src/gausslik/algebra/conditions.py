@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from .evaluating import Undefined, exact_at
+from .evaluating import constant
 from .evaluating.scenes import Scene
 from .language.syntax import RELATIONS, called, items
 from .language.typeset import typeset
@@ -206,10 +206,7 @@ class Needs:
     def _constant(self, node: ast.expr) -> Any:
         if self.scene.free(node) & {*self.names.symbols, *self.names.definitions}:
             return None
-        try:
-            return exact_at(node, self.names, {})
-        except Undefined:
-            return None
+        return constant(node, self.names)
 
     def _is_whole(self, node: ast.expr) -> bool:
         match node:
