@@ -263,3 +263,9 @@ def test_a_goal_may_ask_for_each_name_once():
     goal = Milestone("a and b once", once="a b")
     question = Derivation("once", notation=s, start="a² + 2ab + b²", answer="(a + b)²", goal=goal)
     assert question.check("|b + a|²") and not question.check("(a + b)(a + b)")
+
+
+def test_a_false_equation_with_a_sound_arrow_is_no_side_calculation():
+    verdict = SOLVE.check("Σy_i - μ = 0 => μ = Σy_i\nΣy_i - nμ = 0\nμ = ȳ")
+    assert not verdict.correct and "Line 1 is false" in verdict.message
+    assert verdict.steps[0]["status"] == "refuted"

@@ -1,5 +1,6 @@
 """The form of an answer that is several lines of working. It holds no solution."""
 
+import ast
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -100,7 +101,8 @@ class DerivationForm(AnswerForm):
             found = [] if relation else first_lines(rest, vocabulary, continued=True)
         except NotationError:
             return []
-        return found if found[1:] else []
+        # The parts of "a = b => c = d" are equations, which may agree and both be false.
+        return found if found[1:] and not isinstance(found[0].tree, ast.Compare) else []
 
     def _explained(self, error: NotationError) -> str:
         if not isinstance(error, Undeclared):
