@@ -6,22 +6,20 @@ import math
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
-from functools import cached_property, lru_cache
-from itertools import pairwise
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 from gausslik.algebra import Decision, Notation
 from gausslik.algebra.chains import Chain
-from gausslik.algebra.language.lines import Line, count_steps, leading_relation
+from gausslik.algebra.language.lines import Line, count_steps
 from gausslik.algebra.language.typeset import RELATION_LATEX, typeset
+from gausslik.questions.asides import Asides
 from gausslik.questions.credit import Checked, Marking, Scheme
 from gausslik.questions.forms import BadAnswer, Reading
 from gausslik.questions.milestones import LastLine, Milestone
 from gausslik.questions.question import CORRECT, Case, Mistake, Question
 from gausslik.questions.verdict import Verdict
-from gausslik.questions.working import DerivationForm
-
-Numbered = list[tuple[int, Line]]  # the start and each step, with the number of its line as typed
+from gausslik.questions.working import DerivationForm, Numbered
 
 
 class Derivation(Question):
@@ -198,38 +196,9 @@ class Derivation(Question):
 
     def _judged(self, reading: Reading, trusted: bool) -> Verdict:
         texts = [str(text) for text in reading.values]
-        return self._with_asides(texts, *self.form.lines(texts), trusted)
-
-    def _with_asides(
-        self, texts: list[str], lines: Numbered, problem: str, trusted: bool
-    ) -> Verdict:
-        """Judge working in which a line may be a side calculation, and no step of the chain."""
-        verdict = self._as_chain(texts, lines, problem, trusted)
-        slip = next((step for step in verdict.steps if step["status"] == "refuted"), None)
-        if slip is None:
-            return verdict
-        number = slip["line"]
-        sides = self.form.sides(texts[number - 1])
-        own = [step for step in verdict.steps if step["line"] == number]
-        doubt = f"line {number} may be a side calculation"
-        if not (sides and self._all_hold(sides)):
-            afresh = len(own) == len(sides) if sides else _heads_a_paragraph(texts, number)
-            return replace(verdict, doubt=doubt) if afresh and slip is own[0] else verdict
-        rest = self._with_asides(texts, [x for x in lines if x[0] != number], problem, trusted)
-        if rest.correct:
-            aside = [step | {"status": "proved", "why": "A side calculation."} for step in own]
-            steps = sorted([*rest.steps, *aside], key=lambda step: step["line"])
-            return replace(rest, steps=tuple(steps))
-        slip["why"] = "It is true by itself, but it does not go on from the line above."
-        message = f"Undecided. Line {number} is true by itself, but it breaks the chain of steps."
-        credit = max(verdict.credit, rest.credit)
-        return Verdict(False, message, credit=credit, doubt=doubt, steps=verdict.steps)
-
-    def _all_hold(self, sides: list[Line]) -> bool:
-        try:
-            return all(self._decide(*pair) for pair in pairwise(sides))
-        except ValueError:  # the sides cannot be compared
-            return False
+        lines, problem = self.form.lines(texts)
+        as_chain = partial(self._as_chain, texts, problem=problem, trusted=trusted)
+        return Asides(texts, self.scheme.vocabulary, self._decide, as_chain).judge(lines)
 
     def _as_chain(self, texts: list[str], lines: Numbered, problem: str, trusted: bool) -> Verdict:
         steps: list[Checked] = []
@@ -287,12 +256,6 @@ class Derivation(Question):
             "milestones": [asdict(milestone) for milestone in self.scheme.milestones],
             "leap": self.scheme.leap,
         }
-
-
-def _heads_a_paragraph(texts: list[str], number: int) -> bool:
-    """Tell whether a line with no sign has signed lines under it, and is not the only chain."""
-    bare = [k for k, text in enumerate([*texts, ""], 1) if not leading_relation(text)[0]]
-    return number in bare and number + 1 not in bare and (number > 1 or len(bare) > 2)
 
 
 def _frozen(answer: Any) -> Any:

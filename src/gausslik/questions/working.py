@@ -1,6 +1,5 @@
 """The form of an answer that is several lines of working. It holds no solution."""
 
-import ast
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,19 +7,14 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from gausslik.algebra import Notation, NotationError
-from gausslik.algebra.language.lines import (
-    Line,
-    count_steps,
-    first_lines,
-    leading_relation,
-    read_line,
-    split_lines,
-)
+from gausslik.algebra.language.lines import Line, count_steps, read_line, split_lines
 from gausslik.algebra.language.parser import parse
 from gausslik.algebra.language.syntax import Undeclared, tidy, typed
 from gausslik.algebra.language.typeset import typeset
 from gausslik.algebra.language.words import in_declared_case
 from gausslik.questions.forms import AnswerForm, BadAnswer, NoAnswer, Reading, TooLarge
+
+Numbered = list[tuple[int, Line]]  # the start and each step, with the number of its line as typed
 
 MAX_STEPS = 40
 MAX_CHARACTERS = 10_000
@@ -78,7 +72,7 @@ class DerivationForm(AnswerForm):
                 raise BadAnswer(self._explained(error)) from None
             return f"= {typeset(lines[-1][1].tree, self.names.vocabulary)}"
 
-    def lines(self, texts: Sequence[str]) -> tuple[list[tuple[int, Line]], str]:
+    def lines(self, texts: Sequence[str]) -> tuple[Numbered, str]:
         """Return the start and each step, with the numbers of their lines, and why they stop."""
         vocabulary = self.names.vocabulary
         found = [(0, Line("==", parse(self.start, vocabulary), tidy(self.start)))]
@@ -92,17 +86,6 @@ class DerivationForm(AnswerForm):
                 return found, f"Line {number}: working may have {MAX_STEPS} steps."
             found += [(number, step) for step in steps]
         return found, ""
-
-    def sides(self, text: str) -> list[Line]:
-        """Return the sides of a line that could stand by itself, as ``a = b`` can, or else none."""
-        vocabulary = self.names.vocabulary
-        relation, rest = leading_relation(in_declared_case(text, vocabulary.names))
-        try:
-            found = [] if relation else first_lines(rest, vocabulary, continued=True)
-        except NotationError:
-            return []
-        # The parts of "a = b => c = d" are equations, which may agree and both be false.
-        return found if found[1:] and not isinstance(found[0].tree, ast.Compare) else []
 
     def _explained(self, error: NotationError) -> str:
         if not isinstance(error, Undeclared):
