@@ -149,6 +149,7 @@ def test_a_derivation_that_is_false_on_purpose_has_no_goal_and_no_false_hint():
         ({"working": "|a b| = a b", "given": "a > 0 and b > 0"}, True, "given"),
         ({"working": "y'X b = b'X'y", "arrays": "y: n, b: p, X: n by p"}, True, "be: vector"),
         ({"working": "A = A", "arrays": "A"}, None, "Cannot read the size"),
+        ({"working": "sigma1 + sigma2 = 2 sigma1"}, False, r"$\sigma_{1}$, $\sigma_{2}$"),
         ({"working": "a +"}, None, "Not checked."),
     ],
 )

@@ -83,7 +83,8 @@ def examine(fields: dict[str, str]) -> dict[str, Any]:
     """Give the verdict on each step, and say how the names were taken."""
     try:
         names = _declarations(fields)
-        working = Notation(**names).attempt(fields["working"], given=_items(fields["given"]))
+        notation = Notation(**names)
+        working = notation.attempt(fields["working"], given=_items(fields["given"]))
     except ValueError as error:
         return {"verdict": {"message": f"Not checked. {error}"}}
     first = working.rows[0]
@@ -97,8 +98,9 @@ def examine(fields: dict[str, str]) -> dict[str, Any]:
     words = re.findall(r"[^\W\d_]+", f"{fields['working']} {fields['given']}")
     spare = set("nijk") - set(words)
     names["real"] = [name for name in names["real"] if name not in names["random"]]
+    spelt = notation.vocabulary.latex
     used = {
-        kind: [f"${latex_name(own(name), {})}$" for name in names[kind] if name not in spare]
+        kind: [f"${latex_name(own(name), spelt)}$" for name in names[kind] if name not in spare]
         for kind in _KINDS
     }
     taken = "; ".join(f"{_KINDS[kind]} {', '.join(used[kind])}" for kind in used if used[kind])
