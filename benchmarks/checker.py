@@ -7,12 +7,14 @@ Times are processor times. The steps are those of tests/claims.py, and tests/bru
 """
 
 import re
+import signal
 import statistics
 import sys
 import time
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
-from functools import cache, partial
+from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 import sympy as sp
@@ -21,8 +23,6 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 import brute  # noqa: E402
 import claims  # noqa: E402
-
-from gausslik.algebra.limit import within  # noqa: E402
 
 STATUSES = ["proved", "refuted", "undecided", "no value", "refused"]
 SECONDS_FOR_A_PEER = 10
@@ -71,6 +71,21 @@ def in_sympy(text):
     return sp.sympify(text, locals=names)
 
 
+@contextmanager
+def time_limit(seconds):
+    """sympy has no way to give up, so interrupt it."""
+
+    def stop(*_):
+        raise TimeoutError
+
+    signal.signal(signal.SIGVTALRM, stop)
+    signal.setitimer(signal.ITIMER_VIRTUAL, seconds, 0.1)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+
+
 def peers(count=300):
     """Compare on the steps that sympy can be asked: equalities with no further assumption."""
 
@@ -101,11 +116,8 @@ def peers(count=300):
         for case in cases:
             start = time.process_time()
             try:
-                answer = (
-                    decide(case)
-                    if decide is by_checker
-                    else within(SECONDS_FOR_A_PEER, partial(decide, case))
-                )
+                with time_limit(SECONDS_FOR_A_PEER):
+                    answer = decide(case)
             except Exception:
                 answer = None
             times.append(time.process_time() - start)

@@ -5,6 +5,7 @@ import re
 from typing import NamedTuple
 
 from gausslik.algebra import Notation
+from gausslik.algebra.budget import Budget
 from gausslik.algebra.chains import Chain
 
 
@@ -350,4 +351,4 @@ def decide(s, case):
         assert "cannot all be true" in str(error)
         return None
     relation = "==" if case.relation in ("=", "<=>") else case.relation
-    return chain.check(s._parse(case.before), relation, s._parse(case.after))
+    return chain.check(s._parse(case.before), relation, s._parse(case.after), Budget())

@@ -3,15 +3,15 @@
 import os
 import random
 import re
-from functools import partial
 
 from gausslik.algebra import NotationError
-from gausslik.algebra.evaluating import opinion
-from gausslik.algebra.language.parser import parse
-from gausslik.algebra.language.syntax import RELATIONS
-from gausslik.algebra.limit import within
-from gausslik.algebra.proving.steps import proves_step
-from gausslik.algebra.terms import Stuck
+from gausslik.algebra.budget import Budget, BudgetExceeded
+from gausslik.algebra.decision import PROOF_WORK
+from gausslik.algebra.evaluating import search
+from gausslik.algebra.language.parsing import parse
+from gausslik.algebra.language.vocabulary import Step
+from gausslik.algebra.proving import proves_step
+from gausslik.algebra.proving.terms import Stuck
 
 
 def cases(text):
@@ -21,18 +21,18 @@ def cases(text):
 def read(notation, case):
     """A case is a claim, or two lines joined by <=>. A bar stands before each assumption."""
     vocabulary, (claim, *given) = notation.vocabulary, case.split(" | ")
-    trees = [*vocabulary.moments, *(parse(line, vocabulary) for line in given)]
+    trees = (*vocabulary.moments, *(parse(line, vocabulary) for line in given))
     if " <=> " in claim:
         before, after = (parse(line, vocabulary) for line in claim.split(" <=> "))
-        return vocabulary, before, "==", after, trees
+        return Step(vocabulary, before, "==", after, trees)
     tree = parse(claim, vocabulary)
-    return vocabulary, tree.left, RELATIONS[type(tree.ops[0])], tree.comparators[0], trees
+    return Step(vocabulary, tree.left, tree.sign, tree.right, trees)
 
 
 def is_proved(notation, case):
     try:
-        return proves_step(*read(notation, case))
-    except Stuck:
+        return proves_step(read(notation, case), Budget(PROOF_WORK))
+    except (Stuck, BudgetExceeded):
         return False
 
 
@@ -75,10 +75,10 @@ def check_mutants(originals):
         for _ in range(rng.choice([1, 2, 2, 3])):
             case = mutated(case, rng)
         try:
-            if not within(1, partial(is_proved, notation, case)):
+            if not is_proved(notation, case):
                 continue
         except NotationError:
             continue
         proved += 1
-        assert not opinion(*read(notation, case), thorough=False).counterexample, case
+        assert not search(read(notation, case), Budget(), thorough=False).counterexample, case
     assert proved > seed / 10

@@ -1,13 +1,12 @@
 """Write a step out at small sizes, and put it to sympy with none of the prover's rules."""
 
-import ast
 import operator
 import random
 from itertools import product
 
 import sympy as sp
 
-from gausslik.algebra.language.syntax import RELATIONS, called, free_indices, items
+from gausslik.algebra.language import tree
 
 SIZES = [
     {"n": 3},
@@ -17,12 +16,12 @@ SIZES = [
 ]  # the first that meets the assumptions; others are 2
 
 OPERATIONS = {
-    ast.Add: operator.add,
-    ast.Sub: operator.sub,
-    ast.Mult: operator.mul,
-    ast.MatMult: operator.mul,
-    ast.Div: operator.truediv,
-    ast.Pow: operator.pow,
+    tree.Add: operator.add,
+    tree.Subtract: operator.sub,
+    tree.Multiply: operator.mul,
+    tree.MatrixProduct: operator.mul,
+    tree.Divide: operator.truediv,
+    tree.Power: operator.pow,
 }
 FUNCTIONS = {"abs": sp.Abs, "Gamma": sp.gamma, "max": sp.Max, "min": sp.Min}
 FUNCTIONS |= {
@@ -48,13 +47,13 @@ class Writer:
         self.vocabulary, self.sizes, self.random, self.moments = vocabulary, sizes, {}, {}
         reached = vocabulary.reached(*trees) & vocabulary.definitions.keys()
         trees = [*trees, *(vocabulary.definitions[name].body for name in reached)]
-        nodes = [node for tree in trees for node in ast.walk(tree)]
+        nodes = [node for line in trees for node in line.walk()]
         # The inverse of a matrix of symbols is too slow, so such a matrix gets fixed numbers.
-        inverted = vocabulary.reached(*(node for node in nodes if called(node) == "inv"))
+        inverted = vocabulary.reached(*(node for node in nodes if node.head == "inv"))
         self.fixed = {name for name in inverted if vocabulary.is_sequence(name)}
         self.fixed -= vocabulary.random
-        ends = [end for node in nodes if called(node) in ("sum", "prod") for end in node.args[2:]]
-        self.counts = vocabulary.reached(*ends, *vocabulary.lasts.values()) | {"n"}
+        ends = [end for node in nodes if node.head in ("sum", "prod") for end in node.children[2:]]
+        self.counts = vocabulary.reached(*ends, *vocabulary.indices.values()) | {"n"}
         self.counts |= {size for shape in vocabulary.shapes.values() for size in shape}
 
     def size(self, name):
@@ -102,28 +101,30 @@ class Writer:
 
     def read(self, node, scope):
         match node:
-            case ast.Constant():
+            case tree.Number():
                 return sp.Rational(node.value)
-            case ast.Name():
-                return self.name(node.id, scope)
-            case ast.Subscript():
-                whole, place = self(node.value, scope), [self(i, scope) for i in items(node.slice)]
+            case tree.Name():
+                return self.name(node.name, scope)
+            case tree.Entry():
+                whole, place = self.name(node.name, scope), [self(i, scope) for i in node.indices]
                 if isinstance(whole, sp.MatrixBase):
                     return whole[place[0] - 1, place[1] - 1 if place[1:] else 0]
                 return whole(*place)
-            case ast.Attribute():
-                return getattr(value := self(node.value, scope), "T", value)
-            case ast.UnaryOp():
+            case tree.Transpose():
+                return getattr(value := self(node.operand, scope), "T", value)
+            case tree.Negation():
                 return -self(node.operand, scope)
-            case ast.BinOp():
-                return OPERATIONS[type(node.op)](self(node.left, scope), self(node.right, scope))
-            case ast.Tuple():
-                return sp.Matrix([e for part in node.elts for e in entries(self(part, scope))])
-            case ast.Compare():
-                sides = [self(side, scope) for side in (node.left, *node.comparators)]
-                pairs = zip(sides, node.ops, sides[1:], strict=False)
-                return [(gap, RELATIONS[type(op)]) for a, op, b in pairs for gap in gaps(a, b)]
-        return self.call(called(node), node.args, scope)
+            case tree.Binary():
+                return OPERATIONS[type(node)](self(node.left, scope), self(node.right, scope))
+            case tree.Tuple():
+                return sp.Matrix([e for part in node.items for e in entries(self(part, scope))])
+            case tree.Relation():
+                sides = [self(side, scope) for side in node.sides]
+                pairs = zip(sides, node.signs, sides[1:], strict=False)
+                return [(gap, op) for a, op, b in pairs for gap in gaps(a, b)]
+            case tree.Derivative():
+                return self.derivative(node.body, node.variables * node.order, scope)
+        return self.call(node.head, node.children, scope)
 
     def call(self, name, args, scope):
         match name:
@@ -131,28 +132,21 @@ class Writer:
                 first, last = (self(end, scope) for end in args[2:])
                 if not (first.is_Integer and last.is_Integer):
                     index = sp.Dummy(integer=True, nonnegative=True)
-                    term = self(args[0], scope | {args[1].id: index})
+                    term = self(args[0], scope | {args[1].name: index})
                     return (sp.summation if name == "sum" else sp.product)(
                         term, (index, first, last)
                     )
                 places = map(sp.Integer, range(first, last + 1))
-                terms = [self(args[0], scope | {args[1].id: k}) for k in places]
+                terms = [self(args[0], scope | {args[1].name: k}) for k in places]
                 return sp.Add(*terms) if name == "sum" else sp.Mul(*terms)
             case "integral":
                 t, ends = sp.Dummy(real=True), [self(end, scope) for end in args[2:]]
-                return self.integral(self(args[0], scope | {args[1].id: t}), t, ends)
-            case "diff":
-                by = args[1:]
-                if isinstance(by[-1], ast.Constant):
-                    by = by[:1] * int(by[-1].value)
-                return self.derivative(args[0], by, scope)
+                return self.integral(self(args[0], scope | {args[1].name: t}), t, ends)
             case "at":
                 places = {}
                 for place in args[1:]:
-                    value, squared = self(place.comparators[0], scope), hasattr(place.left, "op")
-                    places[(place.left.left if squared else place.left).id] = (
-                        sp.sqrt(value) if squared else value
-                    )
+                    value, squared = self(place.right, scope), type(place.left) is tree.Power
+                    places[tree.variable_name(place.left)] = sp.sqrt(value) if squared else value
                 return self(args[0], scope | places)
             case "argmax" | "argmin":
                 variables = [e for arg in args[1:] for e in self.listed(self(arg, scope))]
@@ -198,11 +192,11 @@ class Writer:
         if not by:
             return self(body, scope)
         node = by[-1]
-        if isinstance(node, ast.BinOp):
+        if isinstance(node, tree.Power):
             return self.derivative(body, [*by[:-1], node.left], scope) / (
                 2 * self(node.left, scope)
             )
-        name = getattr(node, "value", node).id
+        name = tree.variable_name(node)
         whole, places = self.name(name, scope), {}
 
         def stand_in(value, key):
@@ -219,7 +213,7 @@ class Writer:
         value, variable = self.derivative(body, by[:-1], inner), self(node, inner)
         if variable.is_Matrix:
             slope = sp.Matrix(entries(value)).jacobian(list(variable))
-            slope = slope if isinstance(node, ast.Attribute) else slope.T
+            slope = slope if isinstance(node, tree.Transpose) else slope.T
         else:
             slope = value.diff(variable)
         return slope.subs(dict(places.values()))
@@ -258,8 +252,8 @@ class Writer:
 
     def each(self, *trees):
         """Yield every choice of the free indices."""
-        lasts = self.vocabulary.lasts
-        names = sorted(set().union(*(free_indices(tree, lasts) for tree in trees)))
+        lasts = self.vocabulary.indices
+        names = sorted({name for line in trees for name in line.names} & lasts.keys())
         for place in product(*(range(1, int(self(lasts[name], {})) + 1) for name in names)):
             yield dict(zip(names, map(sp.Integer, place), strict=True))
 
@@ -342,15 +336,16 @@ def differs(gap, signs):
 
 
 def kind_of(step):
-    if "arg" in called(step.before)[:3] + called(step.after)[:3]:
+    if tree.Optimum in (type(step.before), type(step.after)):
         return "optimum"
-    if isinstance(step.before, ast.Compare):
+    if isinstance(step.before, tree.Relation):
         return "equation"
     return "identity" if step.relation == "==" else "ordering"
 
 
-def verdict(vocabulary, step):
+def verdict(step):
     """Return "confirmed", "unsettled" or "contradicted"."""
+    vocabulary = step.vocabulary
     for sizes in SIZES:
         write = Writer(vocabulary, [step.before, step.after, *step.given], sizes)
         whole = [g for g in step.given if all(map(vocabulary.is_whole, vocabulary.reached(g)))]

@@ -9,10 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gausslik.algebra import Notation, NotationError, attempt
+from gausslik.algebra.language.canonical_order import canonical
 from gausslik.algebra.language.lines import split_lines
-from gausslik.algebra.language.outline import outline
-from gausslik.algebra.language.parser import parse
-from gausslik.algebra.language.syntax import written
+from gausslik.algebra.language.parsing import parse
+from gausslik.algebra.language.to_text import written
 
 s = Notation(
     real="a b m R mu beta0 betahat_1 theta",
@@ -156,7 +156,7 @@ REFUSED = {
     "x(i)": "x[i]",
     "2phy": "Did you mean phi",
     "nu": "nu is not declared",
-    "floor(a)": "give its formula",
+    "heavy(a)": "give its formula",
     "S(a)": "give its formula",
     r"\overline{xy}": "xybar is not declared",
     r"x_1 + \dots + x_n": "Write a sum",
@@ -193,7 +193,7 @@ def test_a_line_that_is_not_clear_says_why(text, words):
 @pytest.mark.parametrize(("notation", "table"), [(s, READ), (t, READ_WITH_MATRICES)])
 def test_what_is_shown_back_reads_as_the_same_line(notation, table):
     def shape(text):
-        return outline(parse(text, notation.vocabulary), notation.vocabulary)
+        return canonical(parse(text, notation.vocabulary), notation.vocabulary)
 
     for reading in table:
         assert shape(notation.latex(reading)) == shape(reading), reading
@@ -219,7 +219,7 @@ def python_line(rng, depth):
     if depth == 0 or rng.random() < 0.1:
         return rng.choice(LEAVES.split())
     shapes = "{}+{} {}-{} {}*{} {}@{} {}/{} {}/{} {}**{} {}^{} ({}) -{} ({}).T log({}) f({},)"
-    shapes += " max({},{}) sum({},i,2,{}) (g)({}) at({},m={}) ({}<{}<=a) g(({},{})) diff({},m,2)"
+    shapes += " max({},{}) sum({},i,2,{}) (g)({}) at({},m={}) diff({},m,2)"
     shape = rng.choice(shapes.split())
     shape = shape if rng.random() < 0.7 else re.sub(r"(\{\})", r" \1 ", shape)
     return shape.format(python_line(rng, depth - 1), python_line(rng, depth - 1))
@@ -230,11 +230,16 @@ def test_a_line_of_python_means_what_it_does_in_python():
         def visit_Constant(self, node):
             return ast.Constant(float(node.value))
 
+    def in_python(text):
+        python = re.sub(r"m ?=", "m==", text.replace("^", "**").replace("lambda", "lam")).strip()
+        python = re.sub(r"(?<=[\d.])\.T", " .T", python)
+        return ast.dump(Evaluated().visit(ast.parse(python, mode="eval")))
+
     for seed in range(1000):
         text = python_line(random.Random(seed), 4)
-        python = re.sub(r"m=", "m==", text.replace("^", "**").replace("lambda", "lam")).strip()
-        theirs, ours = ast.parse(python, mode="eval").body, parse(text, s.vocabulary)
-        assert ast.unparse(Evaluated().visit(ours)) == ast.unparse(Evaluated().visit(theirs)), text
+        tree = parse(text, s.vocabulary)
+        assert in_python(written(tree)) == in_python(text), text
+        assert parse(written(tree), s.vocabulary) == tree
 
 
 PIECES = sorted(
@@ -295,14 +300,14 @@ def test_the_longest_lines_give_a_tree_or_a_short_message(piece):
         ("sum(sum(w[i, j], j), i)", "sum(sum(w[j, i], j), i)", False),
     ],
 )
-def test_an_outline_forgets_only_order_and_padding(first, second, same):
-    shapes = [outline(parse(text, s.vocabulary), s.vocabulary) for text in (first, second)]
+def test_the_canonical_order_forgets_only_order_and_padding(first, second, same):
+    shapes = [canonical(parse(text, s.vocabulary), s.vocabulary) for text in (first, second)]
     assert (shapes[0] == shapes[1]) == same
 
 
-def test_matrices_keep_their_order_in_an_outline():
+def test_matrices_keep_their_order_in_an_canonical():
     first, second = (parse(text, t.vocabulary) for text in ("H@X@X.T", "X@X.T@H"))
-    assert outline(first, t.vocabulary) != outline(second, t.vocabulary)
+    assert canonical(first, t.vocabulary) != canonical(second, t.vocabulary)
 
 
 @pytest.mark.parametrize(
@@ -362,9 +367,6 @@ def test_working_needs_no_declarations(working, statuses):
     [
         ("x² = 4\nx = 2 or x = -2", "Line 2: or is not declared. Write x = 1 or"),
         ("x² = 4\nx = 2 if x > 0", "Put # before"),
-        ("tanh(x) = 1", "Write it with exp"),
-        ("atan(1) = pi/4", "no inverses"),
-        ("sec x = 1/cos x", "sin and cos"),
         ("V(2X) = 2 V(X)", "V is not declared"),
         ("P(A + B) = P(A) + P(B)", "P is not declared"),
         ("(A + B)^T = A^T + B^T", "A transpose needs"),

@@ -3,7 +3,9 @@ import re
 import pytest
 
 from gausslik.algebra import DerivationError, Notation, NotationError
-from gausslik.algebra.proving.steps import holds_at_sizes
+from gausslik.algebra.budget import Budget
+from gausslik.algebra.language.vocabulary import Step
+from gausslik.algebra.proving import holds_at_sizes
 
 
 def notation():
@@ -125,7 +127,7 @@ def test_false_claim_is_refuted(case):
 def test_writing_out_the_entries_agrees_with_the_proof_by_words(case):
     s = notation()
     tree = s._parse(case.replace("[k]", "[1]").replace(", k]", ", 1]"))
-    assert holds_at_sizes(s.vocabulary, tree.left, "==", tree.comparators[0], [], {})
+    assert holds_at_sizes(Step(s.vocabulary, tree.left, "==", tree.right), {}, Budget())
 
 
 def test_the_normal_equations_are_solved():

@@ -9,11 +9,19 @@ import pytest
 import sympy as sp
 
 from gausslik.algebra import verify
-from gausslik.algebra.limit import within
-from gausslik.algebra.plain import _prepared
+from gausslik.algebra.budget import Budget, BudgetExceeded
+from gausslik.algebra.decision import PROOF_WORK
+from gausslik.algebra.from_sympy import tree_of
+from gausslik.algebra.language.errors import NotationError
 from gausslik.algebra.proving.calculus import integrate
-from gausslik.algebra.proving.normal_form.normal import Normaliser
-from gausslik.algebra.terms import Claim, Stuck
+from gausslik.algebra.proving.claims import Claim
+from gausslik.algebra.proving.normal_form import context_for
+from gausslik.algebra.proving.normal_form.signs import proved_sign
+from gausslik.algebra.proving.terms import Stuck
+from gausslik.algebra.proving.to_sympy import Translator
+from gausslik.algebra.verification import vocabulary_of
+
+GIVEN_UP = (Stuck, BudgetExceeded, NotationError)
 
 SEEDS = range(int(os.environ.get("GAUSSLIK_SEEDS", 150)))
 
@@ -159,21 +167,22 @@ def atom_value(atom, at, scope):
     return tame(named[atom.kind](*args))
 
 
+def translated(expr):
+    return Translator(vocabulary_of([expr]), Budget(PROOF_WORK)).scalar(tree_of(expr), {})
+
+
 def compare_with_normal_form(seed):
     """Return at how many points the form's value and its sign were confirmed."""
     expr = expression(random.Random(seed), 3 + seed % 2)
 
-    def normalise():
-        algebra = Normaliser(bounds=True)
-        form = algebra.form(_prepared([expr])[0])
-        return form, algebra.sign(form)
-
     try:
-        form, sign = within(2, normalise) or (None, None)
-    except Stuck:
+        ctx = context_for([], Budget(PROOF_WORK), bounds=True)
+        form = ctx.form(translated(expr))
+        sign = proved_sign(ctx, form)
+    except GIVEN_UP:
         return 0
     confirmed = 0
-    for trial in range(6 if form is not None else 0):
+    for trial in range(6):
         at = Sample(trial)
         try:
             truth = value(expr, at, {})
@@ -279,13 +288,13 @@ def test_signs_deduced_from_assumptions_hold_where_the_assumptions_do():
         expr = outer(rng.choice([f + g, f - g, f * g, f / g, f * h - g, g * h + f**2, g - h]))
         try:
             signs = [">" if value(e, at, {}) > 0 else "<=" for e in (f, g)]
-            truth, ready = value(expr, at, {}), _prepared([expr, f, g])
-            algebra = Normaliser(list(map(Claim, ready[1:], signs, [sp.S.Zero] * 2)), bounds=True)
-            form = algebra.form(ready[0])
+            truth, given = value(expr, at, {}), map(Claim, map(translated, (f, g)), signs)
+            ctx = context_for(list(given), Budget(PROOF_WORK), bounds=True)
+            form = ctx.form(translated(expr))
+            sign = proved_sign(ctx, form)
             assert mp.almosteq(form_value(form, at, {}), truth, 1e-25, 1e-25), seed
-        except (ArithmeticError, TypeError, Stuck):  # a TypeError: f or g is complex
+        except (ArithmeticError, TypeError, *GIVEN_UP):  # a TypeError: f or g is complex
             continue
-        sign = within(2, lambda: algebra.sign(form)) or {-1, 0, 1, 2}  # noqa: B023
         assert (2 if truth.imag else mp.sign(truth.real)) in sign, seed
         narrow += len(sign) < 3
     assert narrow > len(SEEDS) / 4
@@ -297,12 +306,12 @@ def test_derivatives_agree_with_difference_quotients():
     for seed in SEEDS:
         expr, at = expression(random.Random(seed), 3, (), (a, a, b, u, 2)), Sample(seed)
         try:
-            slope = Normaliser().form(_prepared([sp.Derivative(expr, a)])[0])
+            slope = context_for([], Budget(PROOF_WORK)).form(translated(sp.Derivative(expr, a)))
             step = mp.mpf(10) ** -20
             above, below = (value(expr, at, {a: at[a] + way * step}) for way in (1, -1))
             assert mp.almosteq(form_value(slope, at, {}), (above - below) / step / 2, 1e-15, 1e-15)
             compared += 1
-        except (ArithmeticError, Stuck):
+        except (ArithmeticError, *GIVEN_UP):
             continue
     assert compared > len(SEEDS) / 2
 
@@ -312,5 +321,5 @@ def test_derivatives_agree_with_difference_quotients():
 def test_integrals_agree_with_quadrature(ends, power):
     integrand = (a - 2) ** power * sp.exp(-3 * a**2 / 2 + a - 1)
     found = sp.Rational(str(mp.quad(sp.lambdify(a, integrand, "mpmath"), list(map(float, ends)))))
-    exact = integrate(sp.Integral(integrand, (a, *ends)), [])
+    exact = integrate(sp.Integral(integrand, (a, *ends)), [], Budget())
     assert float(exact.evalf(30)) == pytest.approx(float(found), rel=1e-9)

@@ -4,27 +4,21 @@
 """
 
 import ast
-import copy
 import re
 from collections import Counter
-from dataclasses import fields, replace
-from functools import partial
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 import stock
 
 from gausslik import book
 from gausslik.algebra import Notation, chains
-from gausslik.algebra.language.syntax import RELATIONS, called, written
-from gausslik.algebra.limit import within
+from gausslik.algebra.language.to_text import written
+from gausslik.algebra.language.vocabulary import Step
 
 BOOK = Path(__file__).parents[2] / "book"
 PAGE = BOOK / "checking.md"
 TABLE = re.compile(r"(?<=\n)\| Kind of step .*?\n\n", re.DOTALL)
-
-SECONDS = 3  # for sympy to settle a step, in counted calls
 
 METHODS = {
     "declare",
@@ -57,7 +51,7 @@ def uses_algebra(statement):
     calls = (node for node in ast.walk(statement) if isinstance(node, ast.Attribute))
     return any(
         c.attr in METHODS and getattr(c.value, "attr", "") != "linalg" for c in calls
-    ) or any(called(node) == "attempt" for node in ast.walk(statement))
+    ) or any(getattr(node, "id", "") == "attempt" for node in ast.walk(statement))
 
 
 def algebra_of(page):
@@ -80,18 +74,16 @@ def algebra_of(page):
 
 def proved_steps(page, monkeypatch):
     """Run a page's algebra, and return each different step that the checker proves."""
-    found, check = {}, chains.check_step
+    found, check = {}, chains.decide
 
-    def recorded(vocabulary, step, used):
-        decision = check(vocabulary, step, used)
+    def recorded(step, budget):
+        decision = check(step, budget)
         if decision.status == "proved":
-            now = {f.name: copy.copy(getattr(vocabulary, f.name)) for f in fields(vocabulary)}
-            lines = [step.before, step.after, *step.given]
-            found[step.relation, *map(written, lines)] = replace(vocabulary, **now), step
+            found[step.relation, *map(written, [step.before, step.after, *step.given])] = step
         return decision
 
     with monkeypatch.context() as patch:
-        patch.setattr(chains, "check_step", recorded)
+        patch.setattr(chains, "decide", recorded)
         patch.chdir(BOOK)
         exec(compile(algebra_of(page), page.name, "exec"), {"display": lambda *_: None})
     return found
@@ -107,15 +99,21 @@ def table(steps, confirmed):
     return "".join(f"| {' | '.join(map(str, row))} |\n" for row in [*head, *rows, foot]) + "\n"
 
 
+@pytest.mark.parametrize("page", sorted(BOOK.glob("0[2-5]-*.md")), ids=lambda page: page.stem)
+def test_sympy_is_asked_about_every_step_that_leads_to_least_squares(page, monkeypatch):
+    verdicts = {
+        lines: stock.verdict(step) for lines, step in proved_steps(page, monkeypatch).items()
+    }
+    assert len(verdicts) > 20
+    assert {lines: verdict for lines, verdict in verdicts.items() if verdict != "confirmed"} == {}
+
+
 @pytest.mark.built
 def test_sympy_contradicts_no_proved_step_and_the_page_has_the_count(monkeypatch, request):
     refresh, steps, confirmed = request.config.option.refresh, Counter(), Counter()
     for page in sorted(BOOK.glob("*.md")):
-        for lines, (vocabulary, step) in proved_steps(page, monkeypatch).items():
-            # sympy's work varies with its cache, so the page counts only what had time to spare.
-            verdict = within(
-                SECONDS / 2 if refresh else SECONDS, partial(stock.verdict, vocabulary, step)
-            )
+        for lines, step in proved_steps(page, monkeypatch).items():
+            verdict = stock.verdict(step)
             assert verdict != "contradicted", (page.name, lines)
             steps[stock.kind_of(step)] += 1
             confirmed[stock.kind_of(step)] += verdict == "confirmed"
@@ -156,10 +154,5 @@ def test_sympy_tells_true_steps_from_false(claim, verdict):
         moments=["E(eps) = 0", "Var(eps) = phi*eye(n)"],
     )
     tree = s._parse(claim)
-    step = SimpleNamespace(
-        before=tree.left,
-        relation=RELATIONS[type(tree.ops[0])],
-        after=tree.comparators[0],
-        given=s.vocabulary.moments,
-    )
-    assert stock.verdict(s.vocabulary, step) == verdict
+    step = Step(s.vocabulary, tree.left, tree.sign, tree.right, s.vocabulary.moments)
+    assert stock.verdict(step) == verdict

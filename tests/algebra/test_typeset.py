@@ -9,8 +9,9 @@ import pytest
 import sympy as sp
 
 from gausslik.algebra import Notation
-from gausslik.algebra.proving.meaning import Reader
-from gausslik.algebra.terms import Multiplied, Summed
+from gausslik.algebra.budget import Budget
+from gausslik.algebra.proving.terms import Multiplied, Summed
+from gausslik.algebra.proving.to_sympy import Translator
 
 s = Notation(real="a b mu", sequences="x", indices={"i": "n"})
 TOKEN = re.compile(r"\\[a-zA-Z]+|\d+\.?\d*|\S")
@@ -126,7 +127,10 @@ def test_what_is_printed_reads_back_as_what_is_proved():
     compared = 0
     for seed in range(400):
         text = line(random.Random(seed), 3)
-        printed, proved = Eye(s.latex(text)).until(""), Reader(s._vocabulary).line(s._parse(text))
+        printed, proved = (
+            Eye(s.latex(text)).until(""),
+            Translator(s.vocabulary, Budget()).scalar(s._parse(text), {}),
+        )
         try:
             pair = number(printed), number(proved)
         except (TypeError, OverflowError):

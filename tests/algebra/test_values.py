@@ -8,14 +8,14 @@ import mpmath as mp
 import pytest
 
 from gausslik.algebra import Notation
-from gausslik.algebra.evaluating import constant
-from gausslik.algebra.evaluating.constants import plain
+from gausslik.algebra.budget import Budget, BudgetExceeded
+from gausslik.algebra.evaluating import value_at
 from gausslik.algebra.evaluating.numbers import arithmetic as ar
 from gausslik.algebra.evaluating.numbers import matrices
-from gausslik.algebra.evaluating.numbers.chance import expectation
-from gausslik.algebra.evaluating.numbers.reals import NoValue, ends
+from gausslik.algebra.evaluating.numbers.random_variables import expectation
+from gausslik.algebra.evaluating.numbers.reals import NoValue, ends, is_exact, middle
 from gausslik.algebra.evaluating.points import Point
-from gausslik.algebra.evaluating.scenes import Scene
+from gausslik.algebra.evaluating.variables import Variables
 
 S = Notation(real="a b t", sequences="x", vectors={"v": "p"}, matrices={"A": "p p"})
 DATA = {"a": Fraction(1, 2), "b": -2, "n": 3, "p": 3, "x": [1, 2, 4], "v": [1, 0, 2]}
@@ -29,9 +29,13 @@ def datum(key):
     return found
 
 
+def plain(x):
+    return x if is_exact(x) or type(x) is float else mp.libmp.to_float(middle(x), rnd="n")
+
+
 def value(text):
     """Return a number, a vector's entries or a matrix's rows."""
-    result = Point(Scene(S.vocabulary), datum)(S._parse(text))
+    result = Point(Variables(S.vocabulary), datum, Budget())(S._parse(text))
     rows = [[plain(x) for x in row] for row in matrices.rows(result)]
     return rows if rows[0][1:] else [row[0] for row in rows] if rows[1:] else rows[0][0]
 
@@ -67,12 +71,16 @@ def test_a_line_with_no_value_says_so(text):
         value(text)
 
 
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [("8**(1/3)/3", Fraction(2, 3)), ("t", None), ("1/0", None), ("sum(i, i, 1, 10**12)", None)],
-)
-def test_a_constant_has_no_name_and_takes_little_work(text, expected):
-    assert constant(S._parse(text), S.vocabulary) == expected
+def test_a_value_at_a_chosen_point_is_a_float_or_a_refusal():
+    def at(text):
+        return value_at(S._parse(text), S.vocabulary, lambda name, place: 0.5, Budget(10_000))
+
+    assert at("8**(1/3)/3 + t") == pytest.approx(2 / 3 + 0.5)
+    for text in ("1/(2*t - 1)", "oo", "integral(1/(1 + a**2), a, 0, 1)"):
+        with pytest.raises(NoValue):
+            at(text)
+    with pytest.raises(BudgetExceeded):
+        at("sum(i, i, 1, 10**12)")
 
 
 @pytest.mark.parametrize(
@@ -133,10 +141,10 @@ def test_every_interval_holds_the_true_value():
 @pytest.mark.parametrize("style", range(3))
 def test_a_law_has_the_moments_that_were_chosen(style):
     s = Notation(random="X Y U G", independent="U", normal="G")
-    scene = Scene(s.vocabulary)
-    scene.random = s.vocabulary.random
+    variables = Variables(s.vocabulary)
+    variables.random = s.vocabulary.random
     chosen = {"mean": 2, "variance": 3, "covariance": Fraction(1, 2)}
-    point = Point(scene, lambda key: chosen[key.role], style=style)
+    point = Point(variables, lambda key: chosen[key.role], Budget(), style=style)
     expected = {"E(X)": 2, "Var(Y)": 3, "Cov(X, Y)": Fraction(1, 2), "Var(U)": 3}
     expected |= {"E((G - 2)**3)": 0, "E((G - 2)**4)": 27}
     assert {text: point(s._parse(text)) for text in expected} == expected

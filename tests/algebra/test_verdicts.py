@@ -7,7 +7,7 @@ import brute
 import claims
 import pytest
 
-from gausslik.algebra import Notation, steps
+from gausslik.algebra import Notation, proving
 
 
 def notation():
@@ -175,7 +175,7 @@ def test_a_true_step_is_not_refuted(case):
 
 @pytest.mark.parametrize("case", [*REFUTED, *NOWHERE])
 def test_a_prover_that_proves_everything_is_overruled(case, monkeypatch):
-    monkeypatch.setattr(steps, "proves_step", lambda *_: True)
+    monkeypatch.setattr(proving, "proves_step", lambda *_: True)
     assert decide(case).status == ("refuted" if case in REFUTED else "undecided")
 
 

@@ -4,7 +4,7 @@ import pytest
 import sympy as sp
 from sympy import Abs, Derivative, Integral, Max, Piecewise, Product, Sum, exp, log, oo, pi, sqrt
 
-from gausslik.algebra import decisions, verify
+from gausslik.algebra import Notation, decision, verify
 
 n, m = sp.symbols("n m", integer=True, positive=True)
 i, j = sp.symbols("i j", integer=True)
@@ -142,9 +142,7 @@ OPEN = [
     (sqrt(z**2), Abs(z)),
     (log(exp(z)), z),
     (log(z * z2), log(z) + log(z2)),
-    (log(t * c), log(t) + log(c)),
     (Sum(1, (i, 3, n)), n - 2),
-    (Integral(exp(-c * t**2), LINE), sqrt(pi / c)),
     (t, sp.Symbol("t", positive=True)),
     (Sum(1 / i**2, (i, 1, oo)), pi**2 / 6),
     (1 / S(y[i] - ybar), 1),
@@ -166,6 +164,12 @@ def test_verdict(left, right, status):
     assert verify(left, right).status == status
 
 
+def test_a_claim_has_the_conditions_that_it_has_in_a_chapter():
+    in_a_chapter = Notation(real="c t").check("log(c*t) = log(c) + log(t)")
+    assert verify(log(c * t), log(c) + log(t)) == in_a_chapter
+    assert in_a_chapter.conditions == ("c > 0", "t > 0")
+
+
 def test_a_counterexample_names_the_point_and_both_values():
     assert verify(sqrt(t**2), t).counterexample == (
         "At $t = -1$, the left side is $1$ and the right is $-1$."
@@ -184,7 +188,7 @@ def test_what_is_no_expression_is_refused(value):
 
 
 def test_a_huge_claim_is_given_up_in_any_thread(monkeypatch):
-    monkeypatch.setattr(decisions, "SECONDS_TO_PROVE", 0.2)
+    monkeypatch.setattr(decision, "PROOF_WORK", 20_000)
     many = sum(sp.symbols("a:8", real=True))
     with ThreadPoolExecutor() as pool:
         verdict = pool.submit(verify, (many**2 - 1) ** 40, (many - 1) ** 40 * (many + 1) ** 40)

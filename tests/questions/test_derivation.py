@@ -5,6 +5,7 @@ from dataclasses import asdict
 import pytest
 
 from gausslik.algebra import Decision, Notation
+from gausslik.algebra.budget import Budget
 from gausslik.algebra.chains import Chain
 from gausslik.book import MIME
 from gausslik.questions import Derivation, Expression, Milestone, Mistake, load
@@ -131,10 +132,10 @@ def test_an_undecided_or_unread_step_goes_to_a_person(monkeypatch):
     monkeypatch.setattr(
         Chain,
         "check",
-        lambda chain, before, relation, after: (
+        lambda chain, before, relation, after, budget: (
             Decision("undecided", reason="No rule applies.")
             if "exp" in chain.vocabulary.reached(before, after)
-            else decide(chain, before, relation, after)
+            else decide(chain, before, relation, after, budget)
         ),
     )
     verdict = question.check(["(a + b)² exp(0)", "a² + 2ab + b²"])
@@ -204,7 +205,7 @@ def test_a_condition_is_shown_with_the_verdict():
 
 def test_steps_that_there_is_no_time_for_are_undecided_and_not_remembered():
     question, reading = load(SQUARE.export()), Reading(["(a + b)(b + a)", "a² + 2ab + b²"])
-    assert question.judge(reading, seconds=0).doubt == "the checker cannot decide line 1"
+    assert question.judge(reading, Budget(0)).doubt == "the checker cannot decide line 1"
     assert question.judge(reading).correct
 
 

@@ -18,6 +18,7 @@ SLOPE = Expression(
 )
 DIVISOR = Expression("divisor", answer="k + 2", symbols={"k": "count"})
 LOG = Expression("log", answer="-t**2", symbols="t", forbid=["exp"])
+COUNTS = {"n": "count", "p": "count"}
 R, k, phi, t = sp.symbols("R k phi t")
 
 
@@ -49,7 +50,12 @@ R, k, phi, t = sp.symbols("R k phi t")
         (Expression("x", answer="Piecewise((t, t > 0), (0, True))"), "(t + |t|)/2"),
         (Expression("x", answer="E*pi", symbols="E pi"), "pi E"),
         (Expression("x", answer="y", symbols={"y": range(2)}), "y²"),
-        (Expression("x", answer="n - p", symbols={"n": "count", "p": "count"}), "|p - n|"),
+        (Expression("x", answer="n - p", symbols=COUNTS, given="p < n"), "|p - n|"),
+        (DIVISOR, "k + 2,0"),
+        (Expression("x", answer="t/2"), "0,5t"),
+        (Expression("x", answer=sp.besselj(1, t) / 2), sp.besselj(1, t) * 0.5),
+        (Expression("x", answer=sp.Limit(sp.sin(k * t) / k, k, 0)), "t"),
+        (Expression("x", answer="Integral(1/(1 + u**2), (u, 0, t))", symbols="t"), "atan(t)"),
         (Expression("x", answer="1 - u", symbols={"u": (0, 1)}), "|u - 1|"),
         (Expression("x", answer="Sum(t*k, (k, 1, 1000))", symbols="t"), "500500t"),
         (Expression("x", answer="Integral(t*u, (u, 0, 2))", symbols="t"), "2t"),
@@ -68,14 +74,17 @@ def test_a_right_formula_passes_however_it_is_typed(question, answer):
         (SLOPE, "sum(x[i]*y[i], i, 1, 2n)/sum(x[i]**2, i, 1, 2n)", "past the ends"),
         (SLOPE, "Sum(x[i], (i, 1, 1000))", "past the ends"),
         (SLOPE, "y[i]/x[i]", "needs a sum"),
-        (SLOPE, "y/x", "with an index"),
+        (SLOPE, "y/x", "Pick an entry"),
         (DIVISOR, "Max(k+2, 9)", "Not right"),
         (DIVISOR, sp.Max(k + 2, 9), "Not right"),
         (DIVISOR, "min(k + 2, 14)", "Not right"),
         (DIVISOR, "k + 2 + (k-7)(k-8)(k-9)(k-10)(k-11)(k-12)", "Not right"),
-        (DIVISOR, "k + 2,0", "with a point"),
+        (DIVISOR, "k + 2,000", "Do you mean 2000 or 2.000?"),
+        (Expression("x", answer="n", symbols=COUNTS), "max(n, p)", "Not right"),
+        (Expression("x", answer="n - p", symbols=COUNTS), "|n - p|", "Not right"),
+        (Expression("x", answer="u", symbols={"u": "positive"}), "-sqrt(-u)**2", "no value at u ="),
         (DIVISOR, "k = k + 2", "no equals sign"),
-        (DIVISOR, "k + (k < 2)", "not a formula"),
+        (DIVISOR, "k + (k < 2)", "whole line"),
         (DIVISOR, "k + E(k)", "Not right"),
         (LOG, sp.log(np.e ** -(t**2)), "holds exp"),
         (LOG, "log(np.e**(-t**2))", "holds exp"),

@@ -105,7 +105,11 @@ def test_right_answers_pass_in_any_form(question, answer):
         (LOG_DENSITY, n * e, "uses n"),
         (LOG_DENSITY, sp.Eq(e, e * phi), "equals sign"),
         (LOG_DENSITY, sp.log(sp.exp(-(e**2) / phi / 2) / sp.sqrt(2 * sp.pi * phi)), "holds exp"),
-        (LOG_DENSITY, sp.Integral(-e / phi, e) - sp.log(2 * sp.pi * phi) / 2, "holds Integral"),
+        (
+            LOG_DENSITY,
+            sp.Integral(-e / phi, e) - sp.log(2 * sp.pi * phi) / 2,
+            "cannot read this Integral",
+        ),
     ],
 )
 def test_wrong_answers_are_told_why(question, answer, told):
@@ -200,7 +204,7 @@ def test_sums_may_start_at_zero_or_one():
     question = Expression("x", answer=sp.Sum(x[i] * y[i], (i, 1, count)) / count)
     assert question.check(sp.Sum(y[e] * x[e] / n, (e, 0, n - 1))).correct
     assert not question.check(sp.Sum(y[e] * x[e] / n, (e, 0, n))).correct
-    assert "index" in question.check(sp.Symbol("x") * n).message
+    assert "Pick an entry" in question.check(sp.Symbol("x") * n).message
 
 
 def test_an_answer_outside_its_domain_is_the_authors_error():

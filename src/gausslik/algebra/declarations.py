@@ -1,19 +1,23 @@
 """Turn the arguments of ``Notation`` into a vocabulary."""
 
-import ast
 import keyword
 from collections.abc import Iterable, Mapping, Sequence
-from copy import copy
+from dataclasses import replace
 from typing import Any
 
 import sympy as sp
 
-from .language.parser import parse
-from .language.syntax import CALLS, CONSTANTS, MOMENTS, NotationError, names_in, own
+from .language.errors import NotationError
+from .language.functions import CONSTANTS, MOMENTS, escaped
+from .language.parsing import parse
+from .language.tree import Name, Node, Relation
 from .language.vocabulary import Shape, Vocabulary
 
-# An author may take these names for their own use. The other built-in names are reserved.
-_FREE = (*MOMENTS, "tan", "factorial", "binomial")
+# An author may take the name of any other built-in function for their own use.
+RESERVED = {*CONSTANTS, "log", "exp", "sqrt", "abs", "sign", "sin", "cos", "erf", "Gamma", "max"}
+RESERVED |= {"min", "inv", "trace", "det", "norm", "diag", "eye", "sum", "prod", "diff", "at"}
+RESERVED |= {"integral", "argmax", "argmin"}
+
 _WHOLE = {"integer": True, "positive": True}
 KINDS: dict[str, tuple[Any, dict[str, bool]]] = {
     "real": (sp.Symbol, {"real": True}),
@@ -38,15 +42,8 @@ def symbol(kind: str, name: str) -> Any:
 
 def usual_vocabulary() -> Vocabulary:
     """Return the names that need no declaration: n, and the indices that run up to it."""
-    return Vocabulary(
-        symbols={name: symbol("counts", name) for name in "nijk"},
-        indices=dict.fromkeys("ijk", "n"),
-        lasts={index: ast.Name("n") for index in "ijk"},
-    )
-
-
-def copied(vocabulary: Vocabulary) -> Vocabulary:
-    return Vocabulary(**{field: copy(value) for field, value in vars(vocabulary).items()})
+    symbols = {name: symbol("counts", name) for name in "nijk"}
+    return Vocabulary(symbols, indices=dict.fromkeys("ijk", Name("n")))
 
 
 def declared_in(earlier: Vocabulary, names: Mapping[str, Any]) -> Vocabulary:
@@ -58,11 +55,11 @@ def declared_in(earlier: Vocabulary, names: Mapping[str, Any]) -> Vocabulary:
                 raise NotationError(f"{name} is declared twice. Give each name one meaning.")
             new[name] = symbol(kind, name)
     shapes = {
-        own(name): _shape(name, sizes, count)
+        escaped(name): _shape(name, sizes, count)
         for count, kind in enumerate(("vectors", "matrices"), 1)
         for name, sizes in names.get(kind, {}).items()
     }
-    lasts = {own(index): own(str(last)) for index, last in names.get("indices", {}).items()}
+    lasts = {escaped(index): escaped(str(last)) for index, last in names.get("indices", {}).items()}
     for size in filter(str.isidentifier, [*lasts.values(), *sum(shapes.values(), ())]):
         known = new.get(size, earlier.symbols.get(size))
         if known is None or (size in ("j", "k") and size not in new):
@@ -81,60 +78,46 @@ def declared_in(earlier: Vocabulary, names: Mapping[str, Any]) -> Vocabulary:
         if name not in earlier.symbols or name in earlier.indices:
             new[name] = symbol("real", name)
 
-    vocabulary = _without(earlier, set(new))
-    vocabulary.symbols |= new
-    vocabulary.indices |= lasts
-    vocabulary.lasts |= {i: parse(last, vocabulary, strict=False) for i, last in lasts.items()}
-    vocabulary.shapes |= shapes
-    vocabulary.symmetric |= set(symmetric)
-    for kind, members in random.items():
-        getattr(vocabulary, kind).update(members)
-    vocabulary.moments += _moments(names.get("moments", ()), vocabulary)
-    return vocabulary
+    def kept(table: dict[str, Any]) -> dict[str, Any]:
+        return {name: value for name, value in table.items() if name not in new}
+
+    groups = random | {"symmetric": set(symmetric)}
+    vocabulary = Vocabulary(
+        earlier.symbols | new,
+        kept(earlier.definitions),
+        kept(earlier.indices) | {i: parse(x, earlier, strict=False) for i, x in lasts.items()},
+        kept(earlier.shapes) | shapes,
+        latex=earlier.latex,
+        **{kind: getattr(earlier, kind).difference(new) | group for kind, group in groups.items()},
+    )
+    moments = [line for line in earlier.moments if not line.names & earlier.random & new.keys()]
+    return replace(vocabulary, moments=(*moments, *_moments(names.get("moments", ()), vocabulary)))
 
 
-def _without(earlier: Vocabulary, names: set[str]) -> Vocabulary:
-    vocabulary = copied(earlier)
-    for name in names:
-        for table in (vocabulary.definitions, vocabulary.indices, vocabulary.lasts):
-            table.pop(name, None)
-        vocabulary.shapes.pop(name, None)
-    vocabulary.moments = [m for m in earlier.moments if not names_in(m) & names & earlier.random]
-    for kind in ("symmetric", *_RANDOM):
-        getattr(vocabulary, kind).difference_update(names)
-    return vocabulary
-
-
-def _moments(lines: str | Sequence[str], vocabulary: Vocabulary) -> list[ast.expr]:
+def _moments(lines: str | Sequence[str], vocabulary: Vocabulary) -> list[Node]:
     trees = [parse(line, vocabulary) for line in ([lines] if isinstance(lines, str) else lines)]
     for tree in trees:
         reached = vocabulary.reached(tree)
-        if not (
-            isinstance(tree, ast.Compare) and reached & {*MOMENTS} and reached & vocabulary.random
-        ):
+        if not (isinstance(tree, Relation) and reached & MOMENTS and reached & vocabulary.random):
             raise NotationError(
                 "Each of moments= states a moment of a name in random=, as in 'E(Y[i]) = mu'."
             )
     return trees
 
 
-def is_reserved(word: str) -> bool:
-    return word in (*CALLS, *CONSTANTS) and word not in _FREE
-
-
 def plain_names(names: str | Iterable[str]) -> list[str]:
     """Return the tree's spelling of each name in a string or a list."""
     words = (names if isinstance(names, str) else " ".join(names)).replace(",", " ").split()
     for word in words:
-        if not word.isidentifier() or keyword.iskeyword(own(word)) or is_reserved(word):
+        if not word.isidentifier() or keyword.iskeyword(escaped(word)) or word in RESERVED:
             raise NotationError(
                 f"{word!r} cannot be a name. Choose another, and spell it with latex=."
             )
-    return [own(word) for word in words]
+    return [escaped(word) for word in words]
 
 
 def _shape(name: str, sizes: str, count: int) -> Shape:
-    words = [own(word) for word in str(sizes).replace(",", " ").split()]
+    words = [escaped(word) for word in str(sizes).replace(",", " ").split()]
     if (
         len(words) != count
         or words == ["1"] * count

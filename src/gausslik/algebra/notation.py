@@ -1,6 +1,5 @@
 """The names that a chapter uses, and the derivations that it writes with them."""
 
-import ast
 import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -8,32 +7,27 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-import sympy as sp
-
 from gausslik.prose import Formula
 
-from .chains import Chain, DerivationError, Written, expect, reader_for
-from .decisions import Decision
-from .declarations import copied, declared_in, is_reserved, plain_names, usual_vocabulary
+from .author_steps import Written, read_steps
+from .budget import Budget, BudgetExceeded
+from .chains import Chain, DerivationError, expect
+from .decision import PROOF_WORK, Decision
+from .declarations import RESERVED, declared_in, plain_names, usual_vocabulary
 from .display import Row, Working
+from .language.errors import NotationError
+from .language.functions import escaped, unescaped
 from .language.guessing import guess_names, guess_roles
-from .language.lines import (
-    Line,
-    first_lines,
-    leading_relation,
-    pieces_of,
-    read_line,
-    split_lines,
-    without_title,
-)
-from .language.names import distinct_spellings, latex_name
-from .language.parser import parse
+from .language.latex_names import distinct_spellings, latex_name
+from .language.lines import leading_relation, pieces_of, read_working, split_lines
+from .language.parsing import parse
+from .language.parsing.lexicon import Lexicon
 from .language.shapes import Shapes
-from .language.syntax import RELATIONS, NotationError, free_indices, own, tidy, typed
-from .language.typeset import RELATION_LATEX, typeset
+from .language.to_latex import RELATION_LATEX, typeset
+from .language.to_text import tidy
+from .language.tree import Node, Relation
 from .language.vocabulary import Definition, Vocabulary
-from .language.words import Lexicon
-from .terms import Stuck
+from .proving import Stuck, check_definition
 
 
 class Notation:
@@ -111,9 +105,9 @@ class Notation:
         self._history.append({"declare": names})
 
     def _adopt(self, vocabulary: Vocabulary, latex: Mapping[str, str]) -> None:
-        self._spellings |= {(x if is_reserved(x) else own(x)): text for x, text in latex.items()}
-        vocabulary.latex = distinct_spellings(vocabulary.names, self._spellings)
-        self._vocabulary = vocabulary
+        self._spellings |= {(x if x in RESERVED else escaped(x)): text for x, text in latex.items()}
+        spelt = distinct_spellings(vocabulary.names, self._spellings)
+        self._vocabulary = replace(vocabulary, latex=spelt)
 
     def define(
         self,
@@ -129,9 +123,9 @@ class Notation:
         The result shows the definition. Later lines that use the name use that same definition.
         """
         vocabulary, word, head = self._with_definition(name, meaning)
-        with suppress(Stuck):  # it is well formed, though a step that uses it may be undecided
-            _try_reading(vocabulary, word)
-        self._adopt(vocabulary, {} if latex is None else {typed(word): latex})
+        with suppress(Stuck, BudgetExceeded):  # it is well formed, though steps may be undecided
+            check_definition(vocabulary, word, Budget(PROOF_WORK))
+        self._adopt(vocabulary, {} if latex is None else {unescaped(word): latex})
         self._history.append({"define": [name, meaning, latex]})
         body = vocabulary.definitions[word].body
         row = Row(self._set(head), "=", self._set(body), reason, "defined")
@@ -139,17 +133,17 @@ class Notation:
             _label(label), "definition", "", (row,), (f"{tidy(name)} = {tidy(meaning)}",)
         )
 
-    def _with_definition(self, name: str, meaning: str) -> tuple[Vocabulary, str, ast.expr]:
-        vocabulary = copied(self._vocabulary)
+    def _with_definition(self, name: str, meaning: str) -> tuple[Vocabulary, str, Node]:
+        vocabulary = self._vocabulary
         word, brackets, parameters = _heading(name, vocabulary)
         body = parse(meaning, vocabulary, parameters)
-        if loose := free_indices(body, vocabulary.indices) - set(parameters):
+        if loose := body.names.intersection(vocabulary.indices).difference(parameters):
             index = min(loose)
             raise NotationError(
                 f"The index {index} is free in {meaning!r}. Define {word}[{index}]."
             )
-        shape = Shapes(vocabulary).of(body)
-        vocabulary.definitions[word] = Definition(brackets, parameters, body, shape)
+        definition = Definition(brackets, parameters, body, Shapes(vocabulary).of(body))
+        vocabulary = replace(vocabulary, definitions=vocabulary.definitions | {word: definition})
         head = brackets[:1].join([word, ", ".join(parameters)]) + brackets[1:]
         return vocabulary, word, parse(head, vocabulary, parameters)
 
@@ -185,7 +179,8 @@ class Notation:
         if not flawed <= set(range(1, len(steps) + 1)):
             raise NotationError(f"flawed_at must name steps from 1 to {len(steps)}.")
         chain = Chain(self._vocabulary, given)
-        return chain.run(chain.read(start, steps, label), _label(label), flawed, self.export())
+        lines = read_steps(start, steps, label, self._vocabulary)
+        return chain.run(lines, _label(label), flawed, self.export())
 
     optimise = optimize = solve = derive
 
@@ -199,25 +194,11 @@ class Notation:
         ['refuted']
         """
         chain = Chain(self._vocabulary, given)
-        lines = chain.read(start, steps, None) if steps else self._working(start, chain.given)
+        if steps:
+            lines = read_steps(start, steps, None, self._vocabulary)
+        else:
+            lines = read_working(start, self._vocabulary, chain.given)
         return chain.run(lines, None, None, self.export())
-
-    def _working(self, text: str, given: Sequence[ast.expr]) -> list[Line]:
-        """Read lines that were typed as one piece of text."""
-        texts, lines = split_lines(text), list[Line]()
-        continued = not texts[1:] or bool(leading_relation(texts[1])[0])
-        for number, line in enumerate(texts, 1):
-            try:
-                if lines:
-                    repeat = Line("==", lines[-1].tree, lines[-1].text)
-                    lines += read_line(line, self._vocabulary, lines) or [repeat]
-                else:
-                    if continued and (texts[1:] or line.partition("#")[0].count("=") > 1):
-                        line = without_title(line, self._vocabulary, given)
-                    lines = first_lines(line, self._vocabulary, continued)
-            except NotationError as error:
-                raise NotationError(f"Line {number}: {error}") from None
-        return lines
 
     def check(self, claim: str, *, given: str | Sequence[str] = ()) -> Decision:
         """Decide one equation or inequality.
@@ -227,10 +208,9 @@ class Notation:
         proved
         """
         tree = self._parse(claim)
-        if not isinstance(tree, ast.Compare) or len(tree.ops) != 1:
+        if not isinstance(tree, Relation) or tree.signs[1:]:
             raise NotationError(f"{claim!r} must be one equation or inequality, such as 'a < b'.")
-        relation = RELATIONS[type(tree.ops[0])]
-        return Chain(self._vocabulary, given).check(tree.left, relation, tree.comparators[0])
+        return Chain(self._vocabulary, given).check(tree.left, tree.sign, tree.right, Budget())
 
     def claim(self, claim: str, *, given: str | Sequence[str] = ()) -> Formula:
         """Prove one equation or inequality, and return it typeset, for a theorem or a sentence.
@@ -279,7 +259,7 @@ class Notation:
                 continue
             name, meaning, latex = entry["define"]
             vocabulary, word, _ = notation._with_definition(name, meaning)
-            notation._adopt(vocabulary, {} if latex is None else {typed(word): latex})
+            notation._adopt(vocabulary, {} if latex is None else {unescaped(word): latex})
         notation._history = [dict(entry) for entry in history]
         return notation
 
@@ -304,10 +284,10 @@ class Notation:
         """The names as they stand. Later declarations do not change what this returned."""
         return self._vocabulary
 
-    def _parse(self, text: str) -> ast.expr:
+    def _parse(self, text: str) -> Node:
         return parse(text, self._vocabulary)
 
-    def _set(self, tree: ast.expr) -> str:
+    def _set(self, tree: Node) -> str:
         return typeset(tree, self._vocabulary)
 
 
@@ -333,25 +313,12 @@ def _as_plain(value: Any) -> Any:
     return list(value) if isinstance(value, Iterable) else str(value)
 
 
-def _try_reading(vocabulary: Vocabulary, word: str) -> None:
-    parameters = vocabulary.definitions[word].parameters
-    values = [vocabulary.symbols.get(p, sp.Dummy(p, real=True)) for p in parameters]
-    try:
-        reader_for(vocabulary).expand(word, values, {})
-    except NotationError:
-        # A parameter may borrow the name of a sequence, as y does in a density p(y).
-        numbers = [sp.Dummy(real=True) if isinstance(v, sp.IndexedBase) else v for v in values]
-        if numbers == values:
-            raise
-        reader_for(vocabulary).expand(word, numbers, {})
-
-
 def _heading(text: str, vocabulary: Vocabulary) -> tuple[str, str, tuple[str, ...]]:
     """Split ``RSS(m, b)`` into its name, its brackets and its parameters."""
     found = re.fullmatch(r"\s*([^\s(\[]+)\s*(\(.*\)|\[.+\])?\s*", text, re.DOTALL)
     inside = (found[2] or "") if found else ""
     words = [found[1], *inside[1:-1].replace(",", " ").split()] if found else [""]
-    names = [typed(Lexicon(vocabulary, ()).plain(word)) for word in words]
+    names = [unescaped(Lexicon(vocabulary, ()).plain(word)) for word in words]
     if len(set(names)) != len(names) or not all(map(str.isidentifier, names)):
         raise NotationError(f"Cannot define {text!r}. Define a name like xbar, e[i] or RSS(m, b).")
     word, *parameters = plain_names(names)

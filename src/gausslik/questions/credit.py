@@ -1,17 +1,19 @@
 """What checked working has shown, what it earns, and what its author is told."""
 
-import ast
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from gausslik.algebra.decisions import Decision, listed
+from gausslik.algebra.decision import Decision, listed
+from gausslik.algebra.language.canonical_order import canonical
 from gausslik.algebra.language.lines import Line, count_steps
-from gausslik.algebra.language.outline import outline, size
-from gausslik.algebra.language.syntax import written
+from gausslik.algebra.language.to_text import written
+from gausslik.algebra.language.tree import Relation
 from gausslik.algebra.language.vocabulary import Vocabulary
 from gausslik.questions.milestones import LastLine, Milestone
 from gausslik.questions.question import CORRECT, Mistake
 from gausslik.questions.verdict import Verdict
+
+Decide = Callable[[Line, Line], Decision]
 
 
 @dataclass(frozen=True)
@@ -53,9 +55,7 @@ class Checked:
 class Marking:
     """What some checked steps have shown. An undecided step is taken to hold, and is flagged."""
 
-    def __init__(
-        self, scheme: Scheme, decide: Callable[[Line, Line], Decision], steps: list[Checked]
-    ) -> None:
+    def __init__(self, scheme: Scheme, decide: Decide, steps: list[Checked]) -> None:
         self.scheme, self.decide, self.steps = scheme, decide, steps
         self.lines = [scheme.model[0], *(step.line for step in steps)]
         self.slips = [step for step in steps if step.is_slip]
@@ -66,20 +66,21 @@ class Marking:
 
     def _known_mistake(self, step: Checked) -> Mistake | None:
         line, pairs = replace(step.line, relation="=="), self.scheme.mistakes
-        same_kind = [(m, slip) for m, slip in pairs if _kind(slip) == _kind(line)]
+        same_kind = [(m, slip) for m, slip in pairs if _is_equation(slip) == _is_equation(line)]
         return next((mistake for mistake, slip in same_kind if self.decide(slip, line)), None)
 
     def _follow(self) -> None:
         vocabulary = self.scheme.vocabulary
-        seen = [outline(self.lines[0].tree, vocabulary)]
-        handed: set[int] = set()  # forms that a false line had, and so no later step achieved
+        seen = [canonical(self.lines[0].tree, vocabulary)]
+        # If a false line drops the product, the next line does not earn “no product left”.
+        by_slip: set[int] = set()
         for place, step in enumerate(self.steps, 1):
-            forms, shape = self._forms(place), outline(step.line.tree, vocabulary)
+            forms, shape = self._forms(place), canonical(step.line.tree, vocabulary)
             if step.is_slip:
                 if not self._keeps_to_the_problem(place):
                     return
-                handed = forms
-            elif new := forms - handed - self.earned:
+                by_slip = forms
+            elif new := forms - by_slip - self.earned:
                 self.earned |= new
             elif shape not in seen and self._is_progress(place):
                 self.plain_steps += 1
@@ -92,16 +93,16 @@ class Marking:
         if wanted and shown != "==" and shown[:1] != wanted[0]:
             return False
         start = self.lines[0].tree
-        if isinstance(start, ast.Compare) and written(start.comparators[0]) == "0":
+        if isinstance(start, Relation) and written(start.right) == "0":
             start = start.left
-        parts = (part for part in ast.walk(self.lines[place].tree) if type(part) is type(start))
-        return outline(start, vocabulary) not in (outline(part, vocabulary) for part in parts)
+        parts = (part for part in self.lines[place].tree.walk() if type(part) is type(start))
+        return canonical(start, vocabulary) not in (canonical(part, vocabulary) for part in parts)
 
     def _steps_shown(self) -> int:
         """Count the steps. Those after the last line was written count if they lead back."""
         vocabulary = self.scheme.vocabulary
-        first, *shapes = (outline(line.tree, vocabulary) for line in self.lines)
-        last = outline(self.scheme.model[-1].tree, vocabulary)
+        first, *shapes = (canonical(line.tree, vocabulary) for line in self.lines)
+        last = canonical(self.scheme.model[-1].tree, vocabulary)
         end = shapes.index(last) + 1 if last in shapes else len(shapes)
         lines = self.lines if first in shapes[end:] else self.lines[: end + 1]
         return count_steps(lines, vocabulary)
@@ -117,7 +118,9 @@ class Marking:
         shown, wanted = _overall(self.lines[: place + 1]), _overall(scheme.model)
         if wanted != "==" and not self.slips:  # a bound must be the very one that was asked for
             last = scheme.model[-1]
-            if _kind(last) != _kind(line) or not self.decide(last, replace(line, relation="==")):
+            if _is_equation(last) != _is_equation(line) or not self.decide(
+                last, replace(line, relation="==")
+            ):
                 return met
         implied = shown == wanted or (shown and wanted in ("<=", ">=") and shown in wanted + "=")
         return met | {len(scheme.milestones)} if implied else met
@@ -125,12 +128,12 @@ class Marking:
     def _is_tidied_later(self, place: int) -> bool:
         """Tell whether a line in the goal's form is still on the way, to a shorter one."""
         vocabulary, goal, tree = self.scheme.vocabulary, self.scheme.goal, self.lines[place].tree
-        shape = outline(tree, vocabulary)
-        return shape != outline(self.scheme.model[-1].tree, vocabulary) and any(
+        shape = canonical(tree, vocabulary)
+        return shape != canonical(self.scheme.model[-1].tree, vocabulary) and any(
             not step.is_slip
             and goal.is_met(step.line.tree, vocabulary)
-            and size(step.line.tree) < size(tree)
-            and outline(step.line.tree, vocabulary) != shape
+            and step.line.tree.size < tree.size
+            and canonical(step.line.tree, vocabulary) != shape
             for step in self.steps[place:]
         )
 
@@ -213,8 +216,8 @@ class Marking:
         return f"{opening} {listed(needed)}" if opening else f" It needs {listed(needed)}."
 
 
-def _kind(line: Line) -> bool:
-    return isinstance(line.tree, ast.Compare)
+def _is_equation(line: Line) -> bool:
+    return isinstance(line.tree, Relation)
 
 
 def _overall(lines: Sequence[Line]) -> str:

@@ -1,25 +1,26 @@
 """A question whose answer is several lines: each step is checked, and the working earns marks."""
 
-import ast
 import json
-import math
-import time
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from functools import cached_property, lru_cache, partial
 from typing import Any
 
 from gausslik.algebra import Decision, Notation
+from gausslik.algebra.budget import Budget
 from gausslik.algebra.chains import Chain
 from gausslik.algebra.language.lines import Line, count_steps
-from gausslik.algebra.language.typeset import RELATION_LATEX, typeset
-from gausslik.questions.asides import Asides
-from gausslik.questions.credit import Checked, Marking, Scheme
+from gausslik.algebra.language.to_latex import RELATION_LATEX, typeset
+from gausslik.algebra.language.tree import Node, Relation
+from gausslik.questions.credit import Checked, Decide, Marking, Scheme
 from gausslik.questions.forms import BadAnswer, Reading
 from gausslik.questions.milestones import LastLine, Milestone
 from gausslik.questions.question import CORRECT, Case, Mistake, Question
+from gausslik.questions.side_calculations import SideCalculations
 from gausslik.questions.verdict import Verdict
 from gausslik.questions.working import DerivationForm, Numbered
+
+WORK = 3_000_000  # units, for the whole of some working. An honest one takes a hundredth of that
 
 
 class Derivation(Question):
@@ -55,7 +56,6 @@ class Derivation(Question):
     """
 
     form: DerivationForm
-    _deadline = math.inf  # in processor time, while some working is being judged
 
     def __init__(
         self,
@@ -143,7 +143,7 @@ class Derivation(Question):
         )
         self.known = [Case(self.answer, [], CORRECT)]
         self.known += [Case(form.read(m.answer).values, [], m.verdict) for m in mistakes]
-        self._decided: dict[tuple[str, ...], Decision] = {}
+        self._decided: dict[tuple[Node, str, Node], Decision] = {}
 
     def _own(self, form: DerivationForm, working: Any) -> tuple[list[str], list[Line]]:
         """Read the author's working, or a mistake."""
@@ -164,51 +164,52 @@ class Derivation(Question):
         for form in (self.scheme.goal, *self.scheme.milestones):
             if form.is_met(start.tree, self.scheme.vocabulary):
                 raise ValueError(f"In {self.label}, the start already has the form “{form.words}”.")
-        if not (verdict := self._judged(Reading(self.answer), trusted=False)).correct:
+        if not (verdict := self.judge(Reading(self.answer), trusted=False)).correct:
             raise ValueError(f"In {self.label}, the answer does not pass. {verdict.message}")
         for mistake, line in self.scheme.mistakes:
-            if self._decide(start, line):
+            if self._decide(Budget(), start, line):
                 raise ValueError(f"In {self.label}, the mistake “{mistake.message}” is true.")
 
     @cached_property
     def _chain(self) -> Chain:
         return Chain(self.scheme.vocabulary, self.form.given)
 
-    def _decide(self, before: Line, after: Line) -> Decision:
+    def _decide(self, budget: Budget, before: Line, after: Line) -> Decision:
         """Decide a step once, however many students take it."""
-        key = ast.dump(before.tree), after.relation, ast.dump(after.tree)
-        if key not in self._decided:
-            if time.process_time() >= self._deadline:
+        step = before.tree, after.relation, after.tree
+        if step not in self._decided:
+            decision = self._chain.check(*step, budget) if budget.left > 0 else None
+            if (
+                decision is None or budget.left <= 0
+            ):  # with more to spend, it might have been decided
                 return Decision("undecided", reason="There was too much to check.")
-            self._decided[key] = self._chain.check(before.tree, after.relation, after.tree)
-        return self._decided[key]
+            self._decided[step] = decision
+        return self._decided[step]
 
-    def judge(self, reading: Reading, seconds: float = math.inf, trusted: bool = True) -> Verdict:
-        """Return the verdict on some lines. After ``seconds`` of work, new steps are undecided.
+    def judge(
+        self, reading: Reading, budget: Budget | None = None, trusted: bool = True
+    ) -> Verdict:
+        """Return the verdict on some lines. Once the budget is spent, new steps are undecided.
 
         If the author's lines are ``trusted``, an undecided step is also tried from each of them.
         """
-        self._deadline = time.process_time() + seconds
-        try:
-            return self._judged(reading, trusted)
-        finally:
-            self._deadline = math.inf
-
-    def _judged(self, reading: Reading, trusted: bool) -> Verdict:
+        decide = partial(self._decide, budget or Budget(WORK))
         texts = [str(text) for text in reading.values]
         lines, problem = self.form.lines(texts)
-        as_chain = partial(self._as_chain, texts, problem=problem, trusted=trusted)
-        return Asides(texts, self.scheme.vocabulary, self._decide, as_chain).judge(lines)
+        as_chain = partial(self._as_chain, texts, decide, problem=problem, trusted=trusted)
+        return SideCalculations(texts, self.scheme.vocabulary, decide, as_chain).judge(lines)
 
-    def _as_chain(self, texts: list[str], lines: Numbered, problem: str, trusted: bool) -> Verdict:
+    def _as_chain(
+        self, texts: list[str], decide: Decide, lines: Numbered, problem: str, trusted: bool
+    ) -> Verdict:
         steps: list[Checked] = []
         for number, line in lines[1:]:
             try:
-                steps.append(Checked(number, line, self._follows(line, steps, trusted)))
+                steps.append(Checked(number, line, self._follows(line, steps, decide, trusted)))
             except ValueError as error:  # the line reads, but its shapes or its kind do not fit
                 problem = f"Line {number}: {error}"
                 break
-        verdict = Marking(self.scheme, self._decide, steps).verdict()
+        verdict = Marking(self.scheme, decide, steps).verdict()
         shown = [self._shown(step) for step in steps]
         if not problem:
             return replace(verdict, steps=tuple(shown))
@@ -220,10 +221,12 @@ class Derivation(Question):
         message = f"Not in the right form. {problem}"
         return Verdict(False, message, None, verdict.credit, doubt=doubt, steps=(*shown, unread))
 
-    def _follows(self, line: Line, earlier: list[Checked], trusted: bool) -> Decision:
+    def _follows(
+        self, line: Line, earlier: list[Checked], decide: Decide, trusted: bool
+    ) -> Decision:
         """Decide whether a line follows from the one before, or else from one that is equal."""
         before = [self.scheme.model[0], *(step.line for step in earlier)]
-        decision = self._decide(before[-1], line)
+        decision = decide(before[-1], line)
         slips = [place for place, step in enumerate(earlier) if step.is_slip]
         others = []
         if slips and not decision:  # a line that was only miscopied costs once
@@ -232,10 +235,10 @@ class Derivation(Question):
             proved = all(step.decision for step in earlier)
             if proved and all(x.relation == "==" for x in [*before, *self.scheme.model]):
                 others = [before[0], *(self.scheme.model[1:] if trusted else [])]
-        return next(filter(None, (self._decide(other, line) for other in others)), decision)
+        return next(filter(None, (decide(other, line) for other in others)), decision)
 
     def _shown(self, step: Checked) -> dict[str, Any]:
-        equations = isinstance(step.line.tree, ast.Compare)
+        equations = isinstance(step.line.tree, Relation)
         return {
             "line": step.number,
             "text": step.line.text,

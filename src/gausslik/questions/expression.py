@@ -1,23 +1,34 @@
 """A question whose answer is one formula."""
 
-import ast
 import math
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from statistics import median
 from typing import Any
 
-from gausslik.algebra.chains import Chain
-from gausslik.algebra.language.outline import outline
-from gausslik.algebra.language.syntax import CALLS, CONSTANTS, names_in, own
-from gausslik.questions import formulas
+import sympy as sp
+
+from gausslik.algebra import Decision
+from gausslik.algebra.budget import Budget
+from gausslik.algebra.decision import decide
+from gausslik.algebra.evaluating import Undefined
+from gausslik.algebra.language import tree
+from gausslik.algebra.language.canonical_order import canonical
+from gausslik.algebra.language.functions import CONSTANTS, escaped, unescaped
+from gausslik.algebra.language.parsing import parse
+from gausslik.algebra.language.tree import Node
+from gausslik.algebra.language.vocabulary import Step, Vocabulary
+from gausslik.questions import probes
 from gausslik.questions.forms import BadAnswer, Reading
-from gausslik.questions.formulas import ExpressionForm
-from gausslik.questions.meaning import OutOfRange
-from gausslik.questions.question import WRONG, Mistake, Question, relative
+from gausslik.questions.formulas import ExpressionForm, OutOfRange, parse_formula, sympy_formula
+from gausslik.questions.question import CORRECT, WRONG, Mistake, Question, relative
 from gausslik.questions.verdict import Verdict
+
+# Left standing in an answer, these only say what should have been worked out.
+UNWORKED = {"Derivative", "Integral", "Limit", "Product", "Subs", "Sum"}
 
 
 class Expression(Question):
@@ -31,6 +42,8 @@ class Expression(Question):
     """
 
     form: ExpressionForm
+    domains: dict[str, Any]
+    given: tuple[str, ...]
 
     def __init__(
         self,
@@ -38,33 +51,71 @@ class Expression(Question):
         *,
         answer: Any,
         symbols: Mapping[str, Any] | Sequence[Any] | str | None = None,
+        given: str | Sequence[str] = (),
         forbid: Sequence[Any] = (),
         mistakes: Sequence[Mistake] = (),
         points: float = 1,
     ) -> None:
-        domains = formulas.domains_of(formulas.symbols_in(answer) if symbols is None else symbols)
-        banned = (forbid,) if isinstance(forbid, str) else tuple(forbid)
-        built = _built(label, answer, tuple(domains.items()), banned, tuple(mistakes), points)
-        vars(self).update(vars(built))
+        domains = probes.domains_of(_symbols_in(answer) if symbols is None else symbols)
+        lists = ((x,) if isinstance(x, str) else tuple(x) for x in (given, forbid, mistakes))
+        vars(self).update(vars(_built(label, answer, tuple(domains.items()), *lists, points)))
 
     def _build(
         self, label: str, answer: Any, forbid: Any, mistakes: Sequence[Mistake], points: float
     ) -> None:
-        kinds = {name: formulas.kind_of(domain) for name, domain in self.domains.items()}
-        form = ExpressionForm(kinds, formulas.probes_for(*self.domains.items()))
+        kinds = {name: probes.kind_of(domain) for name, domain in self.domains.items()}
+        self.form = form = ExpressionForm(kinds, probes.probes_for(*self.domains.items()))
         try:
-            right, *wrong = map(form.understand, [answer, *(m.answer for m in mistakes)])
+            right, *wrong = map(self._own_tree, [answer, *(m.answer for m in mistakes)])
+            formula = form.formula(answer)
         except BadAnswer as error:
             raise ValueError(f"In {label}, the answer or a mistake is unusable. {error}") from None
-        self.text, self.names = form.text_of(right), formulas.names_in(right.formula)
-        self.forbid = sorted(formulas.operations_named(forbid))
+        self.tree, self.names = right, form.names(right)
+        self._decided: dict[Node, Decision] = {}
+        self._assumed = self._assumptions(label)
         # The author's diff(f, m) is worked out as it is read, so the reader must work it out too.
-        banned = set(formulas.UNWORKED) - formulas.operations_in(right.formula)
-        if isinstance(answer, str):
-            banned -= {name for name in ("Derivative", "Subs") if name in answer}
-        constant = any(not known.formula.free_symbols for known in [right, *wrong])
-        form = replace(form, forbid=sorted(banned | set(self.forbid)), constant=constant)
-        super().__init__(label, form, right.formula, mistakes, points)
+        held = {name for name in UNWORKED if formula.has(getattr(sp, name))}
+        held |= {name for name in ("Derivative", "Subs") if name in str(answer)}
+        banned = sorted(UNWORKED - held | _named(forbid))
+        constant = not all(map(form.names, [right, *wrong]))
+        form = replace(form, forbid=banned, constant=constant)
+        super().__init__(label, form, formula, mistakes, points)
+
+    def _own_tree(self, answer: Any) -> Node:
+        """Read the author's formula. sympy works out an integral or a limit, if need be."""
+        with suppress(BadAnswer):
+            line = self.form.tree(answer)
+            if not any(map(math.isnan, self.form.numbers(line))):
+                return line
+        formula = self.form.formula(answer)
+        return self.form.tree(
+            formula.doit() if formula.has(sp.Integral, sp.Limit, sp.oo) else answer
+        )
+
+    def _assumptions(self, label: str) -> tuple[Node, ...]:
+        """Return ``given``, with the bounds that the symbols' domains set."""
+        lines = [parse(text, self.form.vocabulary) for text in self.given]
+        for text, line in zip(self.given, lines, strict=True):
+            links = line.links() if isinstance(line, tree.Relation) else []
+            truths = (self.form.numbers(tree.Conditional(x, tree.ONE, tree.ZERO)) for x in links)
+            if not links or any(truth != 1 for row in truths for truth in row):
+                raise ValueError(f"In {label}, {text!r} must hold throughout the symbols' domains.")
+        bounds = []
+        for name, domain in self.domains.items():
+            if isinstance(domain, range):
+                bounds += [f"{name} >= {domain[0]}", f"{name} <= {domain[-1]}"]
+                bounds += [f"Mod({name} - {domain[0]}, {domain.step}) = 0"] * (domain.step != 1)
+            elif isinstance(domain, tuple):
+                bounds += [f"{name} > {domain[0]}", f"{name} < {domain[1]}"]
+        return *lines, *(parse(text, self.form.vocabulary) for text in bounds if "inf" not in text)
+
+    @cached_property
+    def _vocabulary(self) -> Vocabulary:
+        """The form's names, of which any whose domain is a range is also a whole number."""
+        vocabulary = self.form.vocabulary
+        ranges = [escaped(name) for name, x in self.domains.items() if isinstance(x, range)]
+        whole = {x: sp.Symbol(x, **vocabulary.facts(x) | {"integer": True}) for x in ranges}
+        return replace(vocabulary, symbols=vocabulary.symbols | whole)
 
     def formula(self, text: str) -> Any:
         """Return some text as a sympy expression in the question's symbols. It is never run."""
@@ -72,30 +123,63 @@ class Expression(Question):
 
     def check(self, answer: Any) -> Verdict:
         verdict = super().check(answer)
-        if not isinstance(answer, str):
-            return verdict
-        try:
-            as_typed = "".join(self.form.understand(answer).text.split()) == "".join(answer.split())
-            return (
-                verdict
-                if verdict and as_typed
-                else replace(verdict, reading=self.form.preview(answer))
-            )
-        except BadAnswer:
-            return verdict
+        with suppress(BadAnswer):
+            if isinstance(answer, str):
+                spelt = self.form.text(self.form.tree(answer))
+                if not verdict or spelt.replace(" ", "") != "".join(answer.split()):
+                    return replace(verdict, reading=self.form.preview(answer))
+        return verdict
 
     def judge(self, reading: Reading) -> Verdict:
+        """Judge a formula's text. A record that has none is judged by its values alone."""
+        line = None
+        with suppress(BadAnswer):
+            line = self.form.values(self.form.tree(reading.text))[0]
+            reading = replace(reading, values=self.form.numbers(line))
         verdict = super().judge(reading)
-        if verdict.correct and not verdict.mistake and reading.text and self.text:
-            right = verdict is self.known[0].verdict
-            if right and (found := self._counterexample(reading.text)):
-                return Verdict(False, f"Not right. Take yours as the left side. {found}")
+        if line and (verdict is CORRECT or (verdict is WRONG and self._may_agree(reading))):
+            return self._by_checker(line, agrees=verdict is CORRECT)
         if verdict is WRONG and (missing := sorted(self.names - set(reading.used))):
             return Verdict(False, f"Not right. The formula should depend on {', '.join(missing)}.")
         if verdict is WRONG and self._has_rounded_constant(reading):
             message = "Close. Keep constants exact, as in pi, sqrt(2) or 1/3."
             return Verdict(False, message, credit=0.75)
         return verdict
+
+    def _may_agree(self, reading: Reading) -> bool:
+        """Tell whether a formula has the answer's value wherever both values are known."""
+        right = self.known[0]
+        pairs = zip(reading.values, right.values, strict=True)
+        return right.matches([b if math.isnan(a + b) else a for a, b in pairs])
+
+    def _by_checker(self, line: Node, agrees: bool) -> Verdict:
+        """Judge a formula that no probe has shown to differ from the answer."""
+        for probe, value in zip(self.form.probes, self.form.values(line)[1], strict=True):
+            if isinstance(value, Undefined):
+                names = sorted(x for x in self.form.names(line) if type(probe[x]) is not list)
+                place = " and ".join(f"{name} = {probe[name]}" for name in names)
+                return Verdict(
+                    False, f"Not right. It has no value{place and ' at '}{place}: {value}."
+                )
+        if line not in self._decided:
+            self._decided[line] = self._decide(line)
+        decision = self._decided[line]
+        if decision.counterexample:
+            return Verdict(
+                False, f"Not right. Take yours as the left side. {decision.counterexample}"
+            )
+        if agrees or (decision and not decision.conditions):
+            return CORRECT
+        message = "Undecided. The checker cannot work out your formula. Try a simpler form."
+        return Verdict(False, message, doubt="the checker cannot work out the formula")
+
+    def _decide(self, line: Node) -> Decision:
+        vocabulary, right = self._vocabulary, self.form.values(self.tree)[0]
+        if canonical(line, vocabulary) == canonical(right, vocabulary):
+            return Decision("proved")
+        if _is_rounded(line) or _is_rounded(right):
+            return Decision("undecided")
+        return decide(Step(vocabulary, line, "==", right, self._assumed), Budget())
 
     def _has_rounded_constant(self, reading: Reading) -> bool:
         """Tell whether a formula with a decimal such as 3.14 is within 1% at every probe."""
@@ -104,63 +188,28 @@ class Expression(Question):
         slack = [abs(value) / 100 + floor for value in right.values]
         return any(_figures(x) >= 3 for x in decimals) and right.matches(reading.values, slack)
 
-    def _counterexample(self, text: str) -> str:
-        """Ask the checker about a formula that has the right value at every probe."""
-        if text not in self._refuted:
-            try:
-                self._refuted[text] = self._ask_checker(text)
-            except ValueError:  # the checker cannot read it, so the probes have the last word
-                self._refuted[text] = ""
-        return self._refuted[text]
-
-    def _ask_checker(self, text: str) -> str:
-        vocabulary = formulas.vocabulary_for(tuple(self.form.symbols.items()))
-        trees = [self.form.tree_from_one(line) for line in (text, self.text)]
-        known = {*vocabulary.names, *CALLS, *CONSTANTS}
-        if (
-            outline(trees[0], vocabulary) == outline(trees[1], vocabulary)
-            or any(_is_rounded(tree) or not names_in(tree) <= known for tree in trees)
-            or any(
-                isinstance(x, range) and (x.start < 1 or x.step > 1) for x in self.domains.values()
-            )
-        ):
-            return ""
-        return Chain(vocabulary, self._assumed()).check(trees[0], "==", trees[1]).counterexample
-
-    def _assumed(self) -> list[str]:
-        """Return what the probes assume of the symbols, beyond their kinds."""
-        length, given = formulas.length_of(self.form.symbols), []
-        for name, domain in self.domains.items():
-            if isinstance(domain, range):
-                given += [f"{own(name)} >= {domain[0]}", f"{own(name)} <= {domain[-1]}"]
-            elif isinstance(domain, tuple):
-                given += [f"{own(name)} > {domain[0]}", f"{own(name)} < {domain[1]}"]
-            elif domain == "count" and name != length and self.domains[str(length)] == "count":
-                given.append(f"{own(name)} < {own(str(length))}")
-        return given
-
     def _values(self, answer: Any) -> list[float]:
         if answer is not self.answer:  # a mistake may use any operation, or leave its domain
-            try:
-                return self.form.values(self.form.formula(answer))
-            except OutOfRange:
-                return [math.nan] * len(self.form.probes)
-        values = super()._values(answer)
+            with suppress(OutOfRange):
+                return self.form.numbers(self._own_tree(answer))
+            return [math.nan] * len(self.form.probes)
+        if held := self.form.operations(self.tree).intersection(self.form.forbid) - UNWORKED:
+            raise BadAnswer(f"It holds {min(held)}, which is forbidden.")
+        values = self.form.values(self.tree)[1]
+        unknown = not any(isinstance(value, float) for value in values)
         for value, probe in zip(values, self.form.probes, strict=True):
-            if math.isnan(value):
+            if unknown or isinstance(value, Undefined):
                 raise BadAnswer(f"It is no real number at {probe}. Narrow the symbols' domains.")
-        return values
+        return self.form.numbers(self.tree)
 
     def _tolerance(self, values: list[float]) -> list[float]:
         return relative(values, [1] * len(values), 1e-9)
 
     def _plain(self, place: int) -> str:
-        answer = [self.answer, *(mistake.answer for mistake in self.mistakes)][place]
-        if not place or not isinstance(answer, str):
-            answer = self.form.text_of(self.form.understand(answer)) if place else self.text
-        if not answer:
+        line = self._own_tree(self.mistakes[place - 1].answer) if place else self.tree
+        if not (text := self.form.text(line)):
             raise ValueError(f"In {self.label}, a formula cannot be written as text.")
-        return answer
+        return text
 
     def _exported(self) -> dict[str, Any]:
         def plain(domain: Any) -> Any:
@@ -169,7 +218,8 @@ class Expression(Question):
 
         # Pairs, for the probes depend on the order of the symbols, and JSON need not keep it.
         symbols = [[name, plain(domain)] for name, domain in self.domains.items()]
-        return {"symbols": symbols, "forbid": list(self.form.forbid)}
+        given = {"given": self.given} if self.given else {}
+        return {"symbols": symbols, "forbid": list(self.form.forbid)} | given
 
     @classmethod
     def from_export(cls, **fields: Any) -> "Expression":
@@ -179,24 +229,37 @@ class Expression(Question):
         }
         return cls(symbols=symbols, **fields)
 
-    domains: dict[str, Any]
-    _refuted: dict[str, str]
-
 
 @lru_cache(maxsize=512)  # grading builds each question again for each student
-def _built(
-    label: str, answer: Any, domains: Any, forbid: Any, mistakes: Sequence[Mistake], points: float
-) -> Expression:
+def _built(label: str, answer: Any, domains: Any, given: Any, *others: Any) -> Expression:
     question = Expression.__new__(Expression)
-    question.domains, question._refuted = dict(domains), {}
-    question._build(label, answer, forbid, mistakes, points)
+    question.domains, question.given = dict(domains), given
+    question._build(label, answer, *others)
     return question
 
 
-def _is_rounded(tree: ast.expr) -> bool:
+def _symbols_in(answer: Any) -> Any:
+    """Return the symbols of an answer whose author did not list them."""
+    if not isinstance(answer, str):
+        return sympy_formula(answer).free_symbols
+    line = parse_formula(answer, Vocabulary(), strict=False)
+    used = {node.head for node in line.walk() if isinstance(node, tree.Name | tree.Entry)}
+    return set(map(unescaped, used & line.names - {*CONSTANTS, "E_"}))
+
+
+def _named(operations: Sequence[Any]) -> set[str]:
+    """Return the names of operations that are given as sympy classes or by name."""
+    names = {getattr(operation, "__name__", operation) for operation in operations}
+    for name in names:
+        if not isinstance(getattr(sp, name, None), type):
+            raise ValueError(f"Cannot forbid {name!r}: name a sympy class, such as exp or Sum.")
+    return names
+
+
+def _is_rounded(line: Node) -> bool:
     """Tell whether a formula has a long decimal, as np.pi leaves: it is not meant exactly."""
-    numbers = (str(node.value) for node in ast.walk(tree) if isinstance(node, ast.Constant))
-    return any(re.search(r"\.\d*[1-9]", x) and _figures(x) > 8 for x in numbers)
+    numbers = (node for node in line.walk() if isinstance(node, tree.Number))
+    return any(x.value.denominator > 1 and _figures(x.digits) > 8 for x in numbers)
 
 
 def _figures(decimal: str) -> int:

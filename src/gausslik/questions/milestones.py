@@ -1,14 +1,14 @@
 """The forms that a derivation passes through. Sound steps keep the value, so form is the work."""
 
-import ast
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 
-from gausslik.algebra.language.outline import outline, size
-from gausslik.algebra.language.parser import parse
-from gausslik.algebra.language.syntax import CALLS, CONSTANTS, names_in, own, typed
+from gausslik.algebra.language import tree
+from gausslik.algebra.language.canonical_order import canonical
+from gausslik.algebra.language.functions import CONSTANTS, FUNCTIONS, SYNONYMS, escaped, unescaped
+from gausslik.algebra.language.parsing import parse
+from gausslik.algebra.language.tree import Node
 from gausslik.algebra.language.vocabulary import Vocabulary
-from gausslik.algebra.language.words import SYNONYMS
 
 
 @dataclass(frozen=True)
@@ -48,18 +48,18 @@ class Milestone:
     expanded: bool = False
     like: str = ""
 
-    def is_met(self, line: ast.expr, vocabulary: Vocabulary) -> bool:
+    def is_met(self, line: Node, vocabulary: Vocabulary) -> bool:
         without, using, only, once, solved = (
             _names(words, vocabulary)
             for words in (self.without, self.using, self.only, self.once, self.solved_for)
         )
-        names = names_in(line)
-        written = [node.id for node in ast.walk(line) if isinstance(node, ast.Name)]
+        names = line.names
+        written = [node.head for node in line.walk()]
         return (
             not names & without
             and all(written.count(name) <= 1 for name in once)
             and names >= using
-            and (not only or names <= {*only, *CALLS, *CONSTANTS})
+            and (not only or names <= {*only, *FUNCTIONS, *CONSTANTS})
             and solved <= _solved_for(line, vocabulary)
             and (not self.expanded or _is_expanded(line))
             and (not self.like or _same(line, parse(self.like, vocabulary), vocabulary))
@@ -69,45 +69,38 @@ class Milestone:
 def _names(words: str, vocabulary: Vocabulary) -> set[str]:
     names = set()
     for word in words.replace(",", " ").split():
-        name = own(word) if own(word) in vocabulary.names else SYNONYMS.get(word, word)
-        if name not in (*vocabulary.names, *CALLS, *CONSTANTS):
-            raise ValueError(f"A milestone names {typed(name)}, which is not declared.")
+        name = escaped(word) if escaped(word) in vocabulary.names else SYNONYMS.get(word, word)
+        if name not in (*vocabulary.names, *FUNCTIONS, *CONSTANTS):
+            raise ValueError(f"A milestone names {unescaped(name)}, which is not declared.")
         names.add(name)
     return names
 
 
-def _same(first: ast.expr, second: ast.expr, vocabulary: Vocabulary) -> bool:
-    return outline(first, vocabulary) == outline(second, vocabulary)
+def _same(first: Node, second: Node, vocabulary: Vocabulary) -> bool:
+    return canonical(first, vocabulary) == canonical(second, vocabulary)
 
 
-def _solved_for(line: ast.expr, vocabulary: Vocabulary) -> set[str]:
-    if not isinstance(line, ast.Compare):
+def _solved_for(line: Node, vocabulary: Vocabulary) -> set[str]:
+    if not isinstance(line, tree.Relation):
         return set()
-    sides = line.left, line.comparators[0]
+    sides = line.left, line.right
     return {
-        alone.id
+        alone.name
         for alone, other in (sides, sides[::-1])
-        if isinstance(alone, ast.Name) and alone.id not in vocabulary.reached(other)
+        if isinstance(alone, tree.Name) and alone.name not in vocabulary.reached(other)
     }
 
 
-def _is_expanded(line: ast.expr) -> bool:
-    def is_sum(node: ast.expr) -> bool:
-        return isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add | ast.Sub)
-
-    for node in ast.walk(line):
+def _is_expanded(line: Node) -> bool:
+    for node in line.walk():
         match node:
-            case ast.BinOp(op=ast.Mult() | ast.MatMult()):
-                factors = [node.left, node.right]
-            case ast.BinOp(op=ast.Sub(), right=factor) | ast.UnaryOp(operand=factor):
-                factors = [factor]
-            case ast.BinOp(op=ast.Pow(), left=factor, right=ast.Constant()):
-                factors = [factor]
-            case ast.Attribute(value=factor):
-                factors = [factor]
+            case tree.Multiply() | tree.MatrixProduct() | tree.Negation() | tree.Transpose():
+                factors = node.children
+            case tree.Subtract(_, factor) | tree.Power(factor, tree.Number()):
+                factors = (factor,)
             case _:
-                factors = []
-        if any(map(is_sum, factors)):
+                factors = ()
+        if any(isinstance(factor, tree.Add | tree.Subtract) for factor in factors):
             return False
     return True
 
@@ -121,24 +114,24 @@ class LastLine:
 
     words = ""
 
-    def __init__(self, lines: Sequence[ast.expr], vocabulary: Vocabulary) -> None:
+    def __init__(self, lines: Sequence[Node], vocabulary: Vocabulary) -> None:
         self.line = lines[-1]
         self.only_reordered = _same(lines[0], self.line, vocabulary)
         earlier = [line for line in lines if not _same(line, self.line, vocabulary)]
         self.longest = 0
-        for longest in (size(self.line), size(self.line) + 2):
+        for longest in (self.line.size, self.line.size + 2):
             if not any(self._resembles(line, longest, vocabulary) for line in earlier):
                 self.longest = longest
 
-    def _resembles(self, line: ast.expr, longest: int, vocabulary: Vocabulary) -> bool:
+    def _resembles(self, line: Node, longest: int, vocabulary: Vocabulary) -> bool:
         return (
-            size(line) <= longest
-            and names_in(line) <= names_in(self.line)
+            line.size <= longest
+            and line.names <= self.line.names
             and _solved_for(line, vocabulary) >= _solved_for(self.line, vocabulary)
-            and (_is_expanded(line) or not _is_expanded(self.line) or size(line) <= size(self.line))
+            and (_is_expanded(line) or not _is_expanded(self.line) or line.size <= self.line.size)
         )
 
-    def is_met(self, line: ast.expr, vocabulary: Vocabulary) -> bool:
+    def is_met(self, line: Node, vocabulary: Vocabulary) -> bool:
         if self.only_reordered:
-            return ast.dump(line) == ast.dump(self.line)
+            return line == self.line
         return _same(line, self.line, vocabulary) or self._resembles(line, self.longest, vocabulary)

@@ -7,11 +7,12 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from gausslik.algebra import Notation, NotationError
+from gausslik.algebra.language.errors import Undeclared
+from gausslik.algebra.language.functions import unescaped
 from gausslik.algebra.language.lines import Line, count_steps, read_line, split_lines
-from gausslik.algebra.language.parser import parse
-from gausslik.algebra.language.syntax import Undeclared, tidy, typed
-from gausslik.algebra.language.typeset import typeset
-from gausslik.algebra.language.words import in_declared_case
+from gausslik.algebra.language.parsing import parse
+from gausslik.algebra.language.to_latex import typeset
+from gausslik.algebra.language.to_text import tidy
 from gausslik.questions.forms import AnswerForm, BadAnswer, NoAnswer, Reading, TooLarge
 
 Numbered = list[tuple[int, Line]]  # the start and each step, with the number of its line as typed
@@ -65,7 +66,7 @@ class DerivationForm(AnswerForm):
     def preview(self, text: str) -> str:
         """Return the LaTeX of one line as it would be read, or raise `BadAnswer`."""
         try:
-            return self.names.preview(in_declared_case(text, self.names.vocabulary.names))
+            return self.names.preview(text)
         except NotationError as error:
             lines, problem = self.lines([text])
             if problem or not lines[1:]:  # else it starts with a name of the reader's own
@@ -76,8 +77,7 @@ class DerivationForm(AnswerForm):
         """Return the start and each step, with the numbers of their lines, and why they stop."""
         vocabulary = self.names.vocabulary
         found = [(0, Line("==", parse(self.start, vocabulary), tidy(self.start)))]
-        for number, written in enumerate(texts, 1):
-            text = in_declared_case(written, vocabulary.names)
+        for number, text in enumerate(texts, 1):
             try:
                 steps = read_line(text, vocabulary, [line for _, line in found])
             except NotationError as error:
@@ -90,7 +90,7 @@ class DerivationForm(AnswerForm):
     def _explained(self, error: NotationError) -> str:
         if not isinstance(error, Undeclared):
             return str(error)
-        names = ", ".join(map(typed, self.names.vocabulary.names))
+        names = ", ".join(map(unescaped, self.names.vocabulary.names))
         prose = error.name.isalpha() and error.name[3:] and "#" not in error.hint
         hint = f"{error.hint} {'Put # before any words.' if prose else ''}"
         return tidy(f"{error.name} is not one of this question's names: {names}. {hint}")

@@ -1,6 +1,7 @@
 """The value of a line at a point, and the search for counterexamples. It knows no rule of proof."""
 
-from .constants import constant
-from .opinions import Opinion, can_hold, opinion
+from .counterexample_search import Findings, can_hold, search
+from .numbers.reals import NoValue, Undefined
+from .values import value_at
 
-__all__ = ["Opinion", "can_hold", "constant", "opinion"]
+__all__ = ["Findings", "NoValue", "Undefined", "can_hold", "search", "value_at"]

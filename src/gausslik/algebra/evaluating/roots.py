@@ -6,8 +6,9 @@ from contextlib import suppress
 from fractions import Fraction
 from itertools import pairwise
 
+from ..budget import Budget
 from .numbers.arithmetic import add, multiply, sqrt
-from .numbers.reals import Exact, NoValue, Real, Surd, between, nearly, sign, spend, tidy
+from .numbers.reals import Exact, NoValue, Real, Surd, between, cost, nearly, sign, tidy
 
 _NARROW = Fraction(1, 2**50)
 
@@ -82,7 +83,9 @@ def _guesses(
         yield high
 
 
-def linear_solution(columns: list[list[Exact]], target: list[Exact]) -> list[Exact] | None:
+def linear_solution(
+    columns: list[list[Exact]], target: list[Exact], budget: Budget
+) -> list[Exact] | None:
     """Return x with sum(x[k] * columns[k]) = target, using the earliest columns that will do."""
     rows = [[Fraction(x) for x in row] for row in zip(*columns, target, strict=True)]
     pivots: dict[int, list[Fraction]] = {}
@@ -92,7 +95,7 @@ def linear_solution(columns: list[list[Exact]], target: list[Exact]) -> list[Exa
             pivot = [x / pivot[k] for x in pivot]
             for row in (*rows, *pivots.values()):
                 if factor := row[k]:
-                    spend(len(row))
+                    budget.spend(sum(map(cost, row)))
                     row[:] = [x - factor * p for x, p in zip(row, pivot, strict=True)]
             pivots[k] = pivot
     if any(row[-1] for row in rows):

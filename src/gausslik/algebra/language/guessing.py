@@ -1,14 +1,17 @@
 """Guess the declarations for working that has none, by the customs of a textbook."""
 
-import ast
 import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from .spelling import GREEK, JOIN
-from .syntax import CONSTANTS, MOMENTS, NotationError, called, items, names_in, own, typed, written
-from .tokens import Token, tokenize
-from .words import FUNCTIONS, HINTS, PREFIXES, letters
+from . import tree
+from .errors import NotationError
+from .functions import BARE, CONSTANTS, MOMENTS, escaped, unescaped
+from .parsing.lexicon import FUNCTION_WORDS, HINTS, PREFIXES, letters
+from .parsing.preprocessor import GREEK, JOIN
+from .parsing.tokenizer import Token, tokenize
+from .to_text import written
+from .tree import Node
 
 _KNOWN = sorted({*GREEK.values(), "eps", "lam", "SD", "SE", *PREFIXES, "ln"}, key=len, reverse=True)
 _NAME = re.compile(
@@ -60,10 +63,11 @@ def _names(typed_word: str, following: str) -> list[tuple[str, str]]:
     if len(factors := re.split(f"[ΣΠ](?:_{JOIN}?[ijk])?", typed_word)) > 1:
         return [found for factor in factors if factor for found in _names(factor, following)]
     word = "".join(letters(typed_word))
-    if word[1:] and word in HINTS:
+    if (word[1:] and word in HINTS) or word in BARE - {"tr"}:
         return []
     called_here = following in ("(", "[", "{")
-    if word in CONSTANTS or word.startswith(("_", "log_")) or (word in FUNCTIONS and called_here):
+    built_in = called_here and word in FUNCTION_WORDS - {"beta", "zeta"}  # β(1 - p) is a product
+    if built_in or word in CONSTANTS or word.startswith(("_", "log_")):
         return []
     if _OPERATOR.fullmatch(word):
         return []
@@ -90,18 +94,18 @@ def _names(typed_word: str, following: str) -> list[tuple[str, str]]:
     return found
 
 
-def guess_roles(trees: Sequence[ast.expr], names: dict[str, list[str]]) -> dict[str, Any]:
+def guess_roles(trees: Sequence[Node], names: dict[str, list[str]]) -> dict[str, Any]:
     """Finish the declarations: limits and subscripts are whole, and what is averaged is random."""
-    nodes = [node for tree in trees for node in ast.walk(tree)]
-    sums = [n for n in nodes if isinstance(n, ast.Call) and called(n) in ("sum", "prod")]
-    whole = set[str]().union(*(names_in(part) for node in sums for part in node.args[1:]))
+    nodes = [node for line in trees for node in line.walk()]
+    sums = [node for node in nodes if isinstance(node, tree.Sum | tree.Product)]
+    whole = set[str]().union(*(part.names for node in sums for part in node.children[1:]))
     for node in nodes:
-        if isinstance(node, ast.Subscript):
-            whole |= {"n"}.union(*map(names_in, items(node.slice)))
-    moments = [node for node in nodes if isinstance(node, ast.Call) and _is_moment(node)]
-    averaged = {typed(name) for node in moments for name in names_in(node)}
+        if isinstance(node, tree.Entry):
+            whole |= {"n"}.union(*(index.names for index in node.indices))
+    moments = [node for node in nodes if _is_moment(node)]
+    averaged = {unescaped(name) for node in moments for name in node.names}
 
-    indices = {written(node.args[1]) for node in sums}
+    indices = {written(node.variable) for node in sums}
     stems = [name.partition("_")[0] for name in names["real"] if name.partition("_")[2] in indices]
     sequences = list(dict.fromkeys([*names["sequences"], *stems, *_summed(trees, names["real"])]))
     owners = {name: _owner(name, sequences, whole) for name in names["real"]}
@@ -114,9 +118,12 @@ def guess_roles(trees: Sequence[ast.expr], names: dict[str, list[str]]) -> dict[
     _refuse_other_means(sums, [name for name in owners if owners[name] and name.endswith("bar")])
 
     def owned(found: Iterable[str]) -> set[str]:
-        return {owners.get(typed(x)) or typed(x) for x in found} & {*numbers, *sequences} - whole
+        return {owners.get(unescaped(x)) or unescaped(x) for x in found} & {
+            *numbers,
+            *sequences,
+        } - whole
 
-    inside = [owned(names_in(part)) for node in moments for part in node.args]
+    inside = [owned(part.names) for node in moments for part in node.children]
     indexed = bool(whole & set("ijk"))
     plain = [name for name in "nijk" if name not in whole and not (name == "n" and indexed)]
     return names | {
@@ -127,30 +134,31 @@ def guess_roles(trees: Sequence[ast.expr], names: dict[str, list[str]]) -> dict[
     }
 
 
-def _summed(trees: Sequence[ast.expr], numbers: list[str]) -> list[str]:
+def _summed(trees: Sequence[Node], numbers: list[str]) -> list[str]:
     """Find the x and y of Σxy. Any other letter varies too, if it never stands outside a sum."""
-    sums = (node for tree in trees for node in ast.walk(tree) if _is_bare_sum(node))
-    inside, outside = set[str]().union(*map(names_in, sums)), _outside(trees, _is_bare_sum)
+    sums = (node for line in trees for node in line.walk() if _is_bare_sum(node))
+    inside, outside = (
+        set[str]().union(*(node.names for node in sums)),
+        _outside(trees, _is_bare_sum),
+    )
     varying = inside - (outside - set("xyzXYZ"))
-    return [name for name in numbers if own(name) in varying and not name.endswith("bar")]
+    return [name for name in numbers if escaped(name) in varying and not name.endswith("bar")]
 
 
-def _is_bare_sum(node: ast.AST) -> bool:
-    return getattr(node, "has_no_index", False)
+def _is_bare_sum(node: Node) -> bool:
+    return isinstance(node, tree.Binder) and node.no_index
 
 
-def _is_moment(node: ast.AST) -> bool:
-    return called(node) in MOMENTS
+def _is_moment(node: Node) -> bool:
+    return isinstance(node, tree.Call) and node.name in MOMENTS
 
 
-def _outside(nodes: Iterable[ast.AST], is_closed: Callable[[ast.AST], bool]) -> set[str]:
+def _outside(nodes: Iterable[Node], is_closed: Callable[[Node], bool]) -> set[str]:
     """Return the names that stand outside every part of some kind."""
     found: set[str] = set()
     for node in nodes:
-        if isinstance(node, ast.Name):
-            found.add(node.id)
-        elif not is_closed(node):
-            found |= _outside(ast.iter_child_nodes(node), is_closed)
+        if not is_closed(node):
+            found |= {node.head} | _outside(node.children, is_closed)
     return found
 
 
@@ -162,16 +170,16 @@ def _owner(name: str, sequences: list[str], whole: set[str]) -> str:
     return stem if stem in sequences else ""
 
 
-def is_power_of_e(node: ast.AST) -> bool:
+def is_power_of_e(node: Node) -> bool:
     """Tell e^x, in which e is likely to be Euler's number, from the square of a residual."""
     match node:
-        case ast.BinOp(left=ast.Name(id="e"), op=ast.Pow(), right=exponent):
-            return bool(names_in(exponent))
+        case tree.Power(tree.Name("e"), exponent):
+            return bool(exponent.names)
     return False
 
 
-def _is_exponential(node: ast.AST) -> bool:
-    return is_power_of_e(node) or called(node) in ("log", "exp")
+def _is_exponential(node: Node) -> bool:
+    return is_power_of_e(node) or node.head in ("log", "exp")
 
 
 def _random(inside: list[set[str]], outside: set[str]) -> set[str]:
@@ -189,35 +197,34 @@ def _random(inside: list[set[str]], outside: set[str]) -> set[str]:
     return noise | (capitals or usual)
 
 
-def _refuse_transposes(nodes: Sequence[ast.AST]) -> None:
+def _refuse_transposes(nodes: Sequence[Node]) -> None:
     """Read as numbers, matrices would obey laws that they do not."""
     raised = [
         node
         for node in nodes
-        if isinstance(node, ast.BinOp)
-        and isinstance(node.op, ast.Pow)
-        and written(node.right) == "T"
-        and not any(isinstance(part, ast.Constant) for part in ast.walk(node.left))
+        if isinstance(node, tree.Power)
+        and node.right == tree.Name("T")
+        and not any(isinstance(part, tree.Number) for part in node.left.walk())
     ]
-    if raised and len(raised) == sum(getattr(node, "id", "") == "T" for node in nodes):
+    if raised and len(raised) == sum(node.head == "T" for node in nodes):
         raise NotationError(
             "A transpose needs the sizes of the vectors and matrices, so declare them. "
             "If T is a power, choose another letter."
         )
 
 
-def _refuse_other_means(sums: Sequence[ast.Call], means: list[str]) -> None:
+def _refuse_other_means(sums: Sequence[tree.Binder], means: list[str]) -> None:
     """A bar is the mean of n entries, which is not what is meant beside a sum of N."""
     for mean in means:
         stem = mean.removesuffix("bar").removesuffix("_")
         # In the draft the mean is still a name of its own, so these sums are the author's.
-        lasts = [node.args[3] for node in sums if _has_entries(node.args[0], stem)]
-        if lasts and not any("n" in names_in(last) for last in lasts):
+        lasts = [node.high for node in sums if _has_entries(node.body, stem)]
+        if lasts and not any("n" in last.names for last in lasts):
             raise NotationError(
                 f"{mean} is the mean of n values, but the sum runs to {written(lasts[0])}. "
                 f"Write n for their number, or write {mean} as a sum."
             )
 
 
-def _has_entries(term: ast.expr, stem: str) -> bool:
-    return any(name.partition("_")[0] == stem for name in names_in(term))
+def _has_entries(term: Node, stem: str) -> bool:
+    return any(name.partition("_")[0] == stem for name in term.names)

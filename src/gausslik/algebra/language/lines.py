@@ -1,15 +1,17 @@
 """Read several lines of working, set out as people set them out."""
 
-import ast
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from .outline import outline
-from .parser import parse
-from .spelling import lost_backslashes
-from .syntax import RELATIONS, NotationError, Undeclared, called, names_in, own, tidy, written
-from .tokens import tokenize
+from .canonical_order import canonical
+from .errors import NotationError, Undeclared
+from .functions import escaped
+from .parsing import parse
+from .parsing.preprocessor import with_backslashes
+from .parsing.tokenizer import tokenize
+from .to_text import tidy, written
+from .tree import Entry, Name, Node, Relation
 from .vocabulary import Vocabulary
 
 _ARROW = re.compile(
@@ -31,7 +33,7 @@ class Line:
     """A line, and how it stands to the one before."""
 
     relation: str
-    tree: ast.expr
+    tree: Node
     text: str
     reason: str = ""
 
@@ -43,7 +45,7 @@ def split_lines(working: str | Sequence[str]) -> list[str]:
     ['= (a + b)^2 + c  # why', '&= d']
     """
     text = working if isinstance(working, str) else "\n".join(working)
-    text = lost_backslashes(text.lstrip("\ufeff"))
+    text = with_backslashes(text.lstrip("\ufeff"))
     text = re.sub(r"\\(begin|end)\{\w+\*?\}|\$\$|```|\\[\[\]]", "", text.replace("\\\\", "\n"))
     text = re.sub(r"(?m)^[^#\n]*", lambda maths: re.sub(r"(?<!\\);", "\n", maths[0]), text)
     lines: list[list[str]] = []
@@ -94,87 +96,107 @@ def split_label(text: str) -> tuple[str, str]:
     return (found[1].strip(), found[2]) if found and unbracketed else ("", text)
 
 
+def read_working(text: str, vocabulary: Vocabulary, given: Sequence[Node]) -> list[Line]:
+    """Read lines that were typed as one piece of text."""
+    texts, lines = split_lines(text), list[Line]()
+    continued = not texts[1:] or bool(leading_relation(texts[1])[0])
+    for number, line in enumerate(texts, 1):
+        try:
+            if lines:
+                repeat = Line("==", lines[-1].tree, lines[-1].text)
+                lines += read_line(line, vocabulary, lines) or [repeat]
+            else:
+                if continued and (texts[1:] or line.partition("#")[0].count("=") > 1):
+                    line = _without_title(line, vocabulary, given)
+                lines = first_lines(line, vocabulary, continued)
+        except NotationError as error:
+            raise NotationError(f"Line {number}: {error}") from None
+    return lines
+
+
 def read_line(text: str, vocabulary: Vocabulary, earlier: Sequence[Line]) -> list[Line]:
     """Return the steps in one line: ``a = b <= c`` holds up to three. A repeat is left out."""
     maths, _, reason = text.partition("#")
     relation, maths = leading_relation(maths)
-    if isinstance(earlier[0].tree, ast.Compare):
+    if isinstance(earlier[0].tree, Relation):
         steps = _equations(relation, maths, vocabulary, earlier[-1].tree)
     else:
         steps = _expressions(relation, maths, vocabulary, earlier)
     whole = tidy(maths) if len(steps) == 1 else ""
     lines = [Line(sign, tree, whole or written(tree), tidy(reason)) for sign, tree in steps]
-    repeat = lines[0].relation == "==" and ast.dump(lines[0].tree) == ast.dump(earlier[-1].tree)
+    repeat = lines[0].relation == "==" and lines[0].tree == earlier[-1].tree
     return lines[1:] if repeat else lines
 
 
 def _equations(
-    relation: str, text: str, vocabulary: Vocabulary, before: ast.expr
-) -> list[tuple[str, ast.expr]]:
-    assert isinstance(before, ast.Compare)
-    steps: list[tuple[str, ast.expr]] = []
+    relation: str, text: str, vocabulary: Vocabulary, before: Node
+) -> list[tuple[str, Node]]:
+    assert isinstance(before, Relation)
+    steps: list[tuple[str, Node]] = []
     for part in _ARROW.split(text):
         tree = _without_hat(part, vocabulary)
-        if relation == "==" and not isinstance(tree, ast.Compare):  # the right side goes on
-            tree = ast.Compare(before.left, before.ops, [tree])
-        if not isinstance(tree, ast.Compare) or relation not in ("", "=="):
+        if relation == "==" and not isinstance(tree, Relation):  # the right side goes on
+            tree = Relation((before.left, tree), before.signs[:1], span=tree.span)
+        if not isinstance(tree, Relation) or relation not in ("", "=="):
             raise NotationError("The first line is an equation, so each line needs both its sides.")
-        if not all(isinstance(sign, ast.Eq) for sign in tree.ops[1:]):
+        if any(sign != "==" for sign in tree.signs[1:]):
             raise NotationError("Write one inequality on each line.")
-        *middle, last = tree.comparators
-        pairs = [(tree.left, side) for side in tree.comparators]
+        _, *middle, last = tree.sides
+        pairs = [(tree.left, side) for side in tree.sides[1:]]
         # In x = 6/2 = 3 the right side is rewritten, but in d/dx x² = 2x = 0 it is the left.
-        kept = middle and outline(last, vocabulary) == outline(before.comparators[0], vocabulary)
+        kept = middle and canonical(last, vocabulary) == canonical(before.right, vocabulary)
         if kept and all(_share_a_name(tree.left, side, vocabulary) for side in middle):
             pairs = [(side, last) for side in (tree.left, *middle)]
-        steps += [("==", ast.Compare(left, tree.ops[:1], [right])) for left, right in pairs]
+        steps += [("==", replace(tree, sides=pair, signs=tree.signs[:1])) for pair in pairs]
     return steps
 
 
-def _share_a_name(first: ast.expr, second: ast.expr, vocabulary: Vocabulary) -> bool:
-    shared = names_in(first) & names_in(second) & {*vocabulary.names}
+def _share_a_name(first: Node, second: Node, vocabulary: Vocabulary) -> bool:
+    shared = first.names & second.names & {*vocabulary.names}
     return not all(map(vocabulary.is_whole, shared))
 
 
-def _without_hat(text: str, vocabulary: Vocabulary) -> ast.expr:
+def _without_hat(text: str, vocabulary: Vocabulary) -> Node:
     """Read an equation, in which an unknown may put on a hat once it is solved for."""
     try:
         return parse(text, vocabulary)
     except Undeclared as error:
-        unknown = own(re.sub("_?hat$", "", error.name))
+        unknown = escaped(re.sub("_?hat$", "", error.name))
         if unknown not in vocabulary.symbols:
             raise
         tree = parse(text, vocabulary, (error.name,))
-        if unknown in names_in(tree):
+        if unknown in tree.names:
             raise
-        for node in ast.walk(tree):
-            if isinstance(node, ast.Name) and node.id == error.name:
-                node.id = unknown
-        return tree
+        return _renamed(tree, error.name, unknown)
+
+
+def _renamed(node: Node, old: str, new: str) -> Node:
+    if node == Name(old):
+        return Name(new, span=node.span)
+    return node.mapped(lambda child: _renamed(child, old, new))
 
 
 def _expressions(
     relation: str, text: str, vocabulary: Vocabulary, earlier: Sequence[Line]
-) -> list[tuple[str, ast.expr]]:
+) -> list[tuple[str, Node]]:
     label, rest = split_label(text)
     if label and not relation and not is_readable(label, vocabulary):
         text = rest
     tree = parse(text, vocabulary)
-    if not isinstance(tree, ast.Compare):
+    if not isinstance(tree, Relation):
         return [(relation or "==", tree)]
-    signs = [RELATIONS[type(sign)] for sign in tree.ops]
-    steps = list(zip([relation or "==", *signs], [tree.left, *tree.comparators], strict=True))
-    first = outline(tree.left, vocabulary)
-    if not relation and first == outline(earlier[-1].tree, vocabulary):
+    steps = list(zip([relation or "==", *tree.signs], tree.sides, strict=True))
+    first = canonical(tree.left, vocabulary)
+    if not relation and first == canonical(earlier[-1].tree, vocabulary):
         return steps[1:]
-    if not relation and first == outline(earlier[0].tree, vocabulary):
+    if not relation and first == canonical(earlier[0].tree, vocabulary):
         if any(line.relation != "==" for line in earlier):
             raise NotationError("After an inequality, go on from it: start with the next sign.")
         return steps[1:]
     return steps
 
 
-def without_title(text: str, vocabulary: Vocabulary, given: Sequence[ast.expr]) -> str:
+def _without_title(text: str, vocabulary: Vocabulary, given: Sequence[Node]) -> str:
     """Drop the S of ``S = (a + b)^2``, if nothing is known of it and so it only names the line."""
     label, rest = split_label(text)
     if not re.fullmatch(r"[^\W\d][^\s()/^]*(\([\w, ]+\))?", label):
@@ -183,7 +205,7 @@ def without_title(text: str, vocabulary: Vocabulary, given: Sequence[ast.expr]) 
         tree = parse(label, vocabulary)
     except Undeclared:
         return rest
-    name = called(tree) or getattr(tree, "id", "")
+    name = "" if isinstance(tree, Entry) else tree.head
     known = vocabulary.reached(parse(pieces_of(rest)[0], vocabulary), *given, *vocabulary.moments)
     return rest if name in vocabulary.symbols.keys() - known else text
 
@@ -193,7 +215,7 @@ def first_lines(text: str, vocabulary: Vocabulary, continued: bool) -> list[Line
     maths = text.partition("#")[0]
     start, *arrows = _ARROW.split(maths)
     tree = parse(start, vocabulary)
-    if isinstance(tree, ast.Compare) and not arrows and (continued or tree.ops[1:]):
+    if isinstance(tree, Relation) and not arrows and (continued or tree.signs[1:]):
         first = Line("==", tree.left, written(tree.left))
         return [first, *read_line(text, vocabulary, [first])]
     first = Line("==", tree, tidy(start))
@@ -202,7 +224,7 @@ def first_lines(text: str, vocabulary: Vocabulary, continued: bool) -> list[Line
 
 def count_steps(lines: Sequence[Line], vocabulary: Vocabulary) -> int:
     """Count the lines after the first that are more than an earlier one in another order."""
-    return len({outline(line.tree, vocabulary) for line in lines}) - 1
+    return len({canonical(line.tree, vocabulary) for line in lines}) - 1
 
 
 def is_readable(text: str, vocabulary: Vocabulary) -> bool:

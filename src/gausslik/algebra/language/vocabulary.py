@@ -1,12 +1,12 @@
 """The names that have been declared or defined."""
 
-import ast
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import sympy as sp
 
-from .syntax import names_in
+from .tree import Binder, Call, Node
 
 Shape = tuple[str, str]  # rows and columns; a vector has the one column "1"
 
@@ -17,30 +17,36 @@ class Definition:
 
     brackets: str  # "", "()" or "[]"
     parameters: tuple[str, ...]
-    body: ast.expr
+    body: Node
     shape: Shape | None = None
 
 
-@dataclass
+@dataclass(frozen=True)
 class Vocabulary:
     """The names that a line may use."""
 
     symbols: dict[str, Any] = field(default_factory=dict)
     definitions: dict[str, Definition] = field(default_factory=dict)
-    indices: dict[str, str] = field(default_factory=dict)  # each index and its last value
-    lasts: dict[str, ast.expr] = field(default_factory=dict)  # the same last values, as trees
+    indices: dict[str, Node] = field(default_factory=dict)  # each index and its last value
     shapes: dict[str, Shape] = field(default_factory=dict)  # of matrices and vectors
-    symmetric: set[str] = field(default_factory=set)
-    random: set[str] = field(default_factory=set)
-    independent: set[str] = field(default_factory=set)
-    uncorrelated: set[str] = field(default_factory=set)
-    normal: set[str] = field(default_factory=set)
-    moments: list[ast.expr] = field(default_factory=list)
+    symmetric: frozenset[str] = frozenset()
+    random: frozenset[str] = frozenset()
+    independent: frozenset[str] = frozenset()
+    uncorrelated: frozenset[str] = frozenset()
+    normal: frozenset[str] = frozenset()
+    moments: tuple[Node, ...] = ()
     latex: dict[str, str] = field(default_factory=dict)
 
     @property
     def names(self) -> list[str]:
         return list(self.symbols | self.definitions)
+
+    def facts(self, name: str) -> dict[str, bool]:
+        """Return what was declared of a number, a sequence's entries or a function's values."""
+        symbol = self.symbols[name]
+        function = isinstance(symbol, sp.FunctionClass)
+        stated = symbol.default_assumptions if function else symbol.assumptions0
+        return {fact: truth for fact, truth in stated.items() if truth is not None}
 
     def is_function(self, name: str) -> bool:
         if name in self.definitions:
@@ -60,12 +66,40 @@ class Vocabulary:
     def shape(self, name: str) -> Shape | None:
         return self.definitions[name].shape if name in self.definitions else self.shapes.get(name)
 
-    def reached(self, *trees: ast.expr) -> set[str]:
-        """Return the names that lines use, with those in the definitions that they use."""
-        found: set[str] = set()
-        waiting = list(trees)
-        while waiting:
-            new = names_in(waiting.pop()) - found
-            found |= new
-            waiting += [self.definitions[name].body for name in new & self.definitions.keys()]
+    def reached(self, *trees: Node) -> frozenset[str]:
+        """Return the names that the lines' values can depend on, through definitions too."""
+        return frozenset().union(*map(self._reached_from, trees))
+
+    @cached_property
+    def _reached(self) -> dict[Node, frozenset[str]]:
+        return {}
+
+    def _reached_from(self, node: Node) -> frozenset[str]:
+        if node.names.isdisjoint(self.definitions):
+            return node.names
+        if node not in self._reached:
+            self._reached[node] = frozenset()  # in case a definition is circular
+            self._reached[node] = self._through_definitions(node) | {node.head} - {""}
+        return self._reached[node]
+
+    def _through_definitions(self, node: Node) -> frozenset[str]:
+        if isinstance(node, Binder):
+            inside = self.reached(node.body) - {node.variable.name}
+            return inside | self.reached(node.low, node.high)
+        found = self.reached(*node.children)
+        if definition := self.definitions.get(node.head):
+            # A function's bare name stands for it at its own parameters.
+            given = isinstance(node, Call) or definition.brackets == "[]"
+            found |= self.reached(definition.body).difference(definition.parameters * given)
         return found
+
+
+@dataclass(frozen=True)
+class Step:
+    """Two lines, the relation that is claimed between them, and what is assumed."""
+
+    vocabulary: Vocabulary
+    before: Node
+    relation: str
+    after: Node
+    given: tuple[Node, ...] = ()

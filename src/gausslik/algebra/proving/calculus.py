@@ -2,25 +2,41 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import count
+from typing import NamedTuple
 
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
-from ..orders import NEGATIVE, POSITIVE, REAL, ZERO, Sign
-from ..terms import Claim, Corner, Cumulant, Multiplied, Over, Reciprocal, Stuck, Summed, declared
-from .normal_form.normal import Normaliser
-from .normal_form.series import SignOf
+from ..budget import Budget
+from .claims import Claim
+from .functions import BY_FUNCTION
+from .normal_form import context_for
+from .normal_form.signs import proved_sign
+from .sign_sets import NEGATIVE, POSITIVE, REAL, ZERO, Sign
+from .size_limits import built, expandable, put, size
+from .terms import Corner, Cumulant, Multiplied, Over, Reciprocal, Stuck, Summed, declared
 
-_SMOOTH = (sp.exp, sp.log, sp.sin, sp.cos, sp.tan, sp.atan, sp.sinh, sp.cosh, sp.tanh, sp.erf)
-_SMOOTH += (sp.gamma, sp.loggamma)  # type: ignore[assignment]
+MAX_FACTORISED = 30  # terms
 
 
-def differentiate(expr: sp.Expr, variable: sp.Expr) -> sp.Expr:
+class Premises(NamedTuple):
+    """What an integral may assume, and the work that it may do."""
+
+    given: Sequence[Claim]
+    budget: Budget
+
+    def sign(self, expr: sp.Expr) -> Sign:
+        ctx = context_for(self.given, self.budget)
+        return proved_sign(ctx, ctx.form(expr))
+
+
+def differentiate(expr: sp.Expr, variable: sp.Expr, budget: Budget) -> sp.Expr:
     """Differentiate by a symbol, or by one entry of a sequence."""
 
     def d(inner: sp.Expr) -> sp.Expr:
-        return differentiate(inner, variable)
+        return differentiate(inner, variable, budget)
 
+    budget.spend(5 + size(expr).nodes // 4 + len(expr.args) ** 2)
     entry = isinstance(variable, sp.Indexed)
     if not expr.has(variable.base if entry else variable):
         return sp.S.Zero
@@ -39,12 +55,7 @@ def differentiate(expr: sp.Expr, variable: sp.Expr) -> sp.Expr:
         rate = d(exponent)
         through_base = exponent * base ** (exponent - 1) * d(base)
         return through_base if rate == 0 else through_base + expr * sp.log(base) * rate
-    if (
-        isinstance(expr, Over)
-        and args[3].is_finite is not False
-        and d(args[2]) == 0
-        and d(args[3]) == 0
-    ):
+    if isinstance(expr, Over) and args[3].is_finite is not False and d(args[2]) == d(args[3]) == 0:
         index = sp.Dummy("i", integer=True)  # new, so that it captures nothing in the variable
         body = args[0].xreplace({args[1]: index})
         if isinstance(expr, Multiplied):
@@ -54,18 +65,18 @@ def differentiate(expr: sp.Expr, variable: sp.Expr) -> sp.Expr:
         return -(expr**2) * d(args[0])
     if isinstance(expr, Cumulant):
         return sp.Add(*(expr.func(*args[:k], d(a), *args[k + 1 :]) for k, a in enumerate(args)))
-    if isinstance(expr, sp.factorial):
-        return d(sp.gamma(args[0] + 1, evaluate=False))
     if isinstance(expr, AppliedUndef):
         return sp.Add(*(_partial(expr, k) * d(arg) for k, arg in enumerate(args)))
-    if isinstance(expr, sp.Abs) and _sign(args[0]) <= REAL:
+    if isinstance(expr, sp.Abs) and Premises((), budget).sign(args[0]) <= REAL:
         return Corner(args[0]) * d(args[0])
-    if isinstance(expr, _SMOOTH) and len(args) == 1:
-        return expr.fdiff() * d(args[0])
-    if isinstance(expr, sp.polygamma) and d(args[0]) == 0:
-        return expr.fdiff(2) * d(args[1])
+    if (known := BY_FUNCTION.get(expr.func)) and known.smooth:
+        if known.costly and known.equals:
+            return d(known.equals(*args))
+        if all(d(arg) == 0 for arg in args[:-1]):  # as for the order of a polygamma
+            t = sp.Dummy()
+            return put(expr.func(*args[:-1], t).fdiff(len(args)), {t: args[-1]}) * d(args[-1])
     if isinstance(expr, sp.Integral):
-        return d(_integral(expr, ()))
+        return d(_integral(expr, Premises((), budget)))
     raise Stuck(f"it cannot differentiate {type(expr).__name__}")
 
 
@@ -79,38 +90,35 @@ def _partial(call: AppliedUndef, place: int) -> sp.Expr:
     return sp.Function(name, derived=(parent, orders), **kind)(*call.args)
 
 
-def integrate(expr: sp.Expr, given: Sequence[Claim]) -> sp.Expr:
+def integrate(expr: sp.Expr, given: Sequence[Claim], budget: Budget) -> sp.Expr:
     """Replace every integral by its value."""
     if not expr.has(sp.Integral):
         return expr
-    return expr.replace(lambda e: isinstance(e, sp.Integral), lambda e: _integral(e, given))
+    inside = {arg: integrate(arg, given, budget) for arg in expr.args if arg.has(sp.Integral)}
+    expr = put(expr, inside)
+    return _integral(expr, Premises(given, budget)) if isinstance(expr, sp.Integral) else expr
 
 
-def _integral(integral: sp.Integral, given: Sequence[Claim]) -> sp.Expr:
+def _integral(integral: sp.Integral, known: Premises) -> sp.Expr:
     result = integral.function
     for limits in integral.limits:
         if len(limits) != 3:
             raise Stuck("an integral has no limits")
         t = sp.Dummy("t", real=True)
         body = sp.expand_log(result.xreplace({limits[0]: t}))
-        result = _definite(body, t, limits[1], limits[2], lambda expr: _sign(expr, given))
+        result = _definite(body, t, limits[1], limits[2], known)
     return result
 
 
-def _sign(expr: sp.Expr, given: Sequence[Claim] = ()) -> Sign:
-    algebra = Normaliser(given)
-    return algebra.sign(algebra.form(expr))
-
-
-def _definite(body: sp.Expr, t: sp.Symbol, low: sp.Expr, high: sp.Expr, sign: SignOf) -> sp.Expr:
+def _definite(body: sp.Expr, t: sp.Symbol, low: sp.Expr, high: sp.Expr, known: Premises) -> sp.Expr:
     finite = not (low.is_infinite or high.is_infinite)
     if finite and _is_polynomial(body, t):
-        terms = enumerate(_coefficients(body, t, sign), 1)
-        return sp.Add(*(c * (high**k - low**k) / k for k, c in terms))
+        area = sp.Add(*(c * t**k / k for k, c in enumerate(_coefficients(body, t, known), 1)))
+        return put(area, {t: high}) - put(area, {t: low})
     if finite:
-        return _definite(body, t, low, sp.oo, sign) - _definite(body, t, high, sp.oo, sign)
+        return _definite(body, t, low, sp.oo, known) - _definite(body, t, high, sp.oo, known)
     if low is -sp.oo and high is sp.oo:
-        centre = _centre(body, t, sign)
+        centre = _centre(body, t, known)
         rays = [(centre, 1), (centre, -1)]
     elif high is sp.oo and not low.is_infinite:
         rays = [(low, 1)]
@@ -119,24 +127,26 @@ def _definite(body: sp.Expr, t: sp.Symbol, low: sp.Expr, high: sp.Expr, sign: Si
     else:
         raise Stuck("an integral's limits are in the wrong order")
     u = sp.Dummy("u", positive=True)
-    if not all(sign(start) <= REAL for start, _ in rays):
+    if not all(known.sign(start) <= REAL for start, _ in rays):
         raise Stuck("an integral's centre is not known to be real")
-    return sp.Add(*(_ray(body.xreplace({t: start + way * u}), u, sign) for start, way in rays))
+    return sp.Add(*(_ray(put(body, {t: start + way * u}), u, known) for start, way in rays))
 
 
-def _terms(body: sp.Expr, t: sp.Symbol) -> list[tuple[sp.Expr, sp.Expr]]:
+def _terms(body: sp.Expr, t: sp.Symbol, budget: Budget) -> list[tuple[sp.Expr, sp.Expr]]:
     """Write the integrand as a sum of factor * exp(exponent)."""
     if isinstance(body, sp.exp) and body.has(t):
         return [(sp.S.One, body.args[0])]
     if not any(e.has(t) for e in body.atoms(sp.exp)):
         return [(body, sp.S.Zero)]
     if isinstance(body, sp.Add):
-        return [pair for arg in body.args for pair in _terms(arg, t)]
+        return [pair for arg in body.args for pair in _terms(arg, t, budget)]
     repeated = isinstance(body, sp.Pow) and body.exp in range(2, 5)
     if repeated or isinstance(body, sp.Mul):
         pairs = [(sp.S.One, sp.S.Zero)]
         for arg in [body.base] * int(body.exp) if repeated else body.args:
-            pairs = [(f * g, a + b) for f, a in pairs for g, b in _terms(arg, t)]
+            more = _terms(arg, t, budget)
+            budget.spend(20 * len(pairs) * len(more))
+            pairs = [(f * g, a + b) for f, a in pairs for g, b in more]
         return pairs
     raise Stuck("the integrand is not a polynomial times an exponential")
 
@@ -149,49 +159,63 @@ def _is_polynomial(expr: sp.Expr, t: sp.Symbol) -> bool:
     return plain and all(_is_polynomial(arg, t) for arg in expr.args)
 
 
-def _coefficients(expr: sp.Expr, t: sp.Symbol, sign: SignOf) -> list[sp.Expr]:
+def _coefficients(expr: sp.Expr, t: sp.Symbol, known: Premises) -> list[sp.Expr]:
     """Return the coefficients of 1, t, t**2 and so on, by Taylor's formula."""
     if not _is_polynomial(expr, t):
         raise Stuck("the integrand is not a polynomial times an exponential")
     found = [expr.xreplace({t: sp.S.Zero})]
     while expr.has(t):
-        expr = differentiate(expr, t) / len(found)
+        expr = differentiate(expr, t, known.budget) / len(found)
         value = expr.xreplace({t: sp.S.Zero})
-        found.append(sp.S.Zero if sign(value) == ZERO else value)
+        found.append(sp.S.Zero if known.sign(value) == ZERO else value)
     while len(found) > 1 and found[-1] == 0:
         found.pop()
     return found
 
 
-def _centre(body: sp.Expr, t: sp.Symbol, sign: SignOf) -> sp.Expr:
+def _centre(body: sp.Expr, t: sp.Symbol, known: Premises) -> sp.Expr:
     """Find the corner of an absolute value, or else the peak of a Gaussian. Any point is valid."""
     corners = sorted((a.args[0] for a in body.atoms(sp.Abs) if a.has(t)), key=sp.default_sort_key)
-    line = corners[0] if corners else differentiate(_terms(body, t)[0][1], t)
-    level, *slope = _coefficients(line, t, sign)
+    line = (
+        corners[0]
+        if corners
+        else differentiate(_terms(body, t, known.budget)[0][1], t, known.budget)
+    )
+    level, *slope = _coefficients(line, t, known)
     return (
-        sp.cancel(-level / slope[0]) if len(slope) == 1 and 0 not in sign(slope[0]) else sp.S.Zero
+        sp.cancel(expandable(-level / slope[0], MAX_FACTORISED))
+        if len(slope) == 1 and 0 not in known.sign(slope[0])
+        else sp.S.Zero
     )
 
 
-def _ray(body: sp.Expr, u: sp.Symbol, sign: SignOf) -> sp.Expr:
+def _ray(body: sp.Expr, u: sp.Symbol, known: Premises) -> sp.Expr:
     """Integrate over u from 0 to infinity."""
-    body = body.replace(sp.Abs, lambda inside: sp.Abs(sp.factor(inside)))
-    terms = _terms(body, u)
+    body = body.replace(
+        sp.Abs, lambda inside: sp.Abs(sp.factor(expandable(inside, MAX_FACTORISED)))
+    )
+    terms = _terms(body, u, known.budget)
     total = sp.S.Zero
     for factor, exponent in terms:
-        level, *rates = _coefficients(exponent, u, sign)
+        level, *rates = _coefficients(exponent, u, known)
         factor, shape = _without_power(factor, u)
-        weights = [weight * sp.exp(level) for weight in _coefficients(factor, u, sign)]
-        if not rates or len(rates) > 2 or not all(sign(rate) <= REAL for rate in rates):
+        weights = [weight * built(sp.exp, level) for weight in _coefficients(factor, u, known)]
+        if not rates or len(rates) > 2 or not all(known.sign(rate) <= REAL for rate in rates):
             raise Stuck("the exponent is not a real line or parabola")
-        if len(terms) == len(weights) == 1 and sign(rates[-1]) | sign(weights[0]) <= POSITIVE:
+        if (
+            len(terms) == len(weights) == 1
+            and known.sign(rates[-1]) | known.sign(weights[0]) <= POSITIVE
+        ):
             return sp.oo
-        if not sign(rates[-1]) <= NEGATIVE:
+        if not known.sign(rates[-1]) <= NEGATIVE:
             raise Stuck("the integral is not known to converge")
         if shape != 1:  # the gamma function
-            if len(rates) > 1 or not sign(shape) <= POSITIVE:
+            if len(rates) > 1 or not known.sign(shape) <= POSITIVE:
                 raise Stuck("the integral is not known to converge")
-            moments = (sp.gamma(shape + k) / (-rates[0]) ** (shape + k) for k in count())
+            moments = (
+                built(sp.gamma, x) / built(sp.Pow, -rates[0], x)
+                for x in (shape + k for k in count())
+            )
             total += sp.Add(*(w * m for w, m in zip(weights, moments, strict=False)))
             continue
         total += sp.Add(*(w * m for w, m in zip(weights, _moments(*rates), strict=False)))
@@ -215,5 +239,6 @@ def _moments(b: sp.Expr, c: sp.Expr | None = None) -> Iterator[sp.Expr]:
     tail = 1 + sp.erf(b / (2 * sp.sqrt(-c)))
     moment, lower = sp.sqrt(sp.pi) / sp.sqrt(-c) * sp.exp(-(b**2) / (4 * c)) * tail / 2, sp.S.One
     for k in count(1):  # integration by parts
+        size(moment)
         yield moment
         moment, lower = (lower + b * moment) / (-2 * c), k * moment

@@ -5,60 +5,77 @@ from dataclasses import replace
 
 import sympy as sp
 
-from ..orders import NEGATIVE, NONNEGATIVE, NONZERO, POSITIVE, REAL, SIGNS, ZERO, Sign
-from ..terms import Cases, Claim, Corner, Impossible, Reciprocal, Stuck, Summed
+from ..budget import Budget
 from .calculus import integrate
-from .conditions import Condition, as_facts, denominators
-from .normal_form.forms import ONE, Form, is_zero, single
-from .normal_form.normal import Normaliser
+from .claims import Claim, as_facts, denominators
+from .normal_form import Context, context_for
+from .normal_form.assumptions import enter
+from .normal_form.elementary import absolute, exp, log
+from .normal_form.equality import equal
+from .normal_form.factors import divide, factorise
+from .normal_form.known_signs import sign_from_facts
+from .normal_form.polynomials import ONE, Form, is_zero, single
 from .normal_form.series import is_series
-from .normal_form.signs import flipped, sign_of_sum
+from .normal_form.signs import proved_atom_sign, proved_sign, proved_term_sign
+from .sign_sets import (
+    NEGATIVE,
+    NONNEGATIVE,
+    NONZERO,
+    POSITIVE,
+    REAL,
+    SIGNS,
+    ZERO,
+    Sign,
+    flipped,
+    sign_of_sum,
+)
+from .terms import Cases, Corner, Impossible, Reciprocal, Stuck, Summed
 
 OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 
 
-def proves(claim: Claim, given: Sequence[Claim]) -> bool:
+def proves(claim: Claim, given: Sequence[Claim], budget: Budget) -> bool:
     """Prove a claim wherever both of its sides have a value."""
-    sides = [integrate(side, given) for side in (claim.left, claim.right)]
+    sides = [integrate(side, given, budget) for side in (claim.left, claim.right)]
     if sides[0] is sp.oo and sides[1] is sp.oo:
         return 0 in SIGNS[claim.relation]
     claim = Claim(sides[0], claim.relation, sides[1])
     series = any(is_series(total) for side in sides for total in side.atoms(Summed))
     try:
-        return any(_proves(claim, given, closes) for closes in {False, series})
+        return any(_proves(claim, given, budget, closes) for closes in {False, series})
     except Cases as split:
         if any(case in given for case in split.cases):
             raise
         known = [*given, *as_facts(c for side in sides for c in denominators(side))]
-        return all(follows(claim, [case, *known]) for case in split.cases)
+        return all(follows(claim, [case, *known], budget) for case in split.cases)
 
 
-def follows(claim: Claim, given: Sequence[Claim]) -> bool:
+def follows(claim: Claim, given: Sequence[Claim], budget: Budget) -> bool:
     """Prove a claim, or else that what is given never happens."""
     try:
-        return proves(claim, given)
+        return proves(claim, given, budget)
     except Impossible:
         return True
 
 
-def _proves(claim: Claim, given: Sequence[Claim], closes: bool) -> bool:
+def _proves(claim: Claim, given: Sequence[Claim], budget: Budget, closes: bool) -> bool:
     sides, allowed = [claim.left, claim.right], SIGNS[claim.relation]
-    algebra = Normaliser(given, bounds=claim.relation != "==", closes=closes)
+    ctx = context_for(given, budget, bounds=claim.relation != "==", closes=closes)
     if claim.left == claim.right and not claim.left.has(sp.nan, sp.zoo, Corner, Reciprocal):
         return 0 in allowed
     if claim.relation != "==":
         # Terms that both sides share drop out here, before their squares are multiplied out.
         terms = sp.Add.make_args(sp.Add(*(-t for t in sp.Add.make_args(sides[1])), sides[0]))
-        if sign_of_sum(algebra.sign(algebra.form(term)) for term in terms) <= allowed:
+        if sign_of_sum(proved_sign(ctx, ctx.form(term)) for term in terms) <= allowed:
             return True
-        if (joined := _under_one_sum(terms)) and algebra.sign(algebra.form(joined)) <= allowed:
+        if (joined := _under_one_sum(terms)) and proved_sign(ctx, ctx.form(joined)) <= allowed:
             return True
-    left, right = map(algebra.form, sides)
-    if algebra.equal(left, right):
+    left, right = map(ctx.form, sides)
+    if equal(ctx, left, right):
         return 0 in allowed
     if claim.relation == "==":
-        return bool(given) and algebra.sign_from_facts(left - right) == ZERO
-    return any(algebra.sign(gap) <= allowed for gap in _gaps(algebra, left, right))
+        return bool(given) and sign_from_facts(ctx, left - right) == ZERO
+    return any(proved_sign(ctx, gap) <= allowed for gap in _gaps(ctx, left, right))
 
 
 def _under_one_sum(terms: Sequence[sp.Expr]) -> sp.Expr | None:
@@ -73,84 +90,86 @@ def _under_one_sum(terms: Sequence[sp.Expr]) -> sp.Expr | None:
     return Summed(sp.Add(*bodies), index, *ranges.pop()) if len(ranges) == 1 else None
 
 
-def _gaps(algebra: Normaliser, left: Form, right: Form) -> Iterator[Form]:
+def _gaps(ctx: Context, left: Form, right: Form) -> Iterator[Form]:
     """Yield forms that have the sign of left - right."""
     yield left - right
-    signs = algebra.sign(left) | algebra.sign(right)
+    signs = proved_sign(ctx, left) | proved_sign(ctx, right)
     if signs <= POSITIVE:
-        yield algebra.log(left) - algebra.log(right)
+        yield log(ctx, left) - log(ctx, right)
     if signs <= NONNEGATIVE:
         yield left * left - right * right
     logs = (left - right).split(lambda atom: atom.kind == "log")
-    scales = [algebra.absolute(c) for monomial, c in logs.items() if monomial]
+    scales = [absolute(ctx, c) for monomial, c in logs.items() if monomial]
     for scale in dict.fromkeys([ONE, *scales[:1]] if scales and signs <= REAL else []):
-        if algebra.sign(scale) <= POSITIVE:
-            first, second = (algebra.exp(algebra.divide(side, scale)) for side in (left, right))
+        if proved_sign(ctx, scale) <= POSITIVE:
+            first, second = (exp(ctx, divide(ctx, side, scale)) for side in (left, right))
             yield first - second
 
 
-def equivalent(old: Claim, new: Claim, given: Sequence[Claim], lost: Sequence[Condition]) -> bool:
+def equivalent(
+    old: Claim, new: Claim, given: Sequence[Claim], lost: Sequence[Claim], budget: Budget
+) -> bool:
     """Prove that two relations have the same solutions.
 
     ``lost`` is what only the old one needs in order to have a value. The new one's solutions must
     meet it.
     """
-    if not all(_is_met(condition, given, new) for condition in lost):
+    if not all(_is_met(condition, given, new, budget) for condition in lost):
         return False
     given = [*given, *as_facts(lost)]
-    algebra = Normaliser(given)
+    ctx = context_for(given, budget)
     if old == new and not old.gap.has(sp.nan, sp.zoo):
         return True
-    sides = [integrate(e, given) for e in (old.left, old.right, new.left, new.right)]
-    forms = [algebra.form(side) for side in sides]
-    for first in _gaps(algebra, *forms[:2]):
-        for second in _gaps(algebra, *forms[2:]):
-            if _same(ratio_sign(algebra, first, second), old.relation, new.relation):
+    sides = [integrate(e, given, budget) for e in (old.left, old.right, new.left, new.right)]
+    forms = [ctx.form(side) for side in sides]
+    for first in _gaps(ctx, *forms[:2]):
+        for second in _gaps(ctx, *forms[2:]):
+            if _same(ratio_sign(ctx, first, second), old.relation, new.relation):
                 return True
-    return _implies(old, new, given) and _implies(new, old, given)
+    return _implies(old, new, given, budget) and _implies(new, old, given, budget)
 
 
-def _implies(first: Claim, second: Claim, given: Sequence[Claim]) -> bool:
+def _implies(first: Claim, second: Claim, given: Sequence[Claim], budget: Budget) -> bool:
     """Prove one relation from another, or the opposite of the other from its opposite."""
-    if follows(second, [*given, first]):
+    if follows(second, [*given, first], budget):
         return True
     first, second = (replace(c, relation=OPPOSITE[c.relation]) for c in (first, second))
-    return second.relation != "!=" and follows(first, [second, *given])
+    return second.relation != "!=" and follows(first, [second, *given], budget)
 
 
-def _is_met(condition: Condition, given: Sequence[Claim], line: Claim) -> bool:
-    if condition.evident:
+def _is_met(condition: Claim, given: Sequence[Claim], line: Claim, budget: Budget) -> bool:
+    if condition.is_evident:
         return True
     if not condition.spans:
-        return _implies(line, Claim(condition.value, condition.relation, sp.S.Zero), given)
-    return holds(Normaliser([*given, line]), condition)
+        return _implies(line, replace(condition, necessary=True), given, budget)
+    return holds(context_for([*given, line], budget), condition)
 
 
-def holds(algebra: Normaliser, condition: Condition) -> bool:
+def holds(ctx: Context, condition: Claim) -> bool:
     """Prove a condition, for every value of its indices."""
-    if condition.evident:
+    if condition.is_evident:
         return True
     scope: dict[sp.Symbol, Form] = {}
     for index, first, last in condition.spans:
         if last is sp.oo:
             raise Stuck("a term of an infinite sum may have no value")
-        scope[index] = single(algebra.enter(algebra.form(first, scope), algebra.form(last, scope)))
-    value = integrate(condition.value, ())
-    return algebra.sign(algebra.form(value, scope)) <= SIGNS[condition.relation]
+        scope[index] = single(enter(ctx, ctx.form(first, scope), ctx.form(last, scope)))
+    value = integrate(condition.gap, (), ctx.budget)
+    return proved_sign(ctx, ctx.form(value, scope)) <= SIGNS[condition.relation]
 
 
-def ratio_sign(algebra: Normaliser, first: Form, second: Form) -> Sign:
+def ratio_sign(ctx: Context, first: Form, second: Form) -> Sign:
     """Return the sign of first/second, if the two are zero at just the same points."""
     if is_zero(first) or is_zero(second):
         return POSITIVE if is_zero(first - second) else REAL
-    (a, above), (b, below) = algebra.factor(first), algebra.factor(second)
+    (a, above), (b, below) = factorise(ctx, first), factorise(ctx, second)
     powers = {atom: above.get(atom, 0) - below.get(atom, 0) for atom in above | below}
     for atom, exponent in powers.items():
         shared = min(above.get(atom, 0), below.get(atom, 0)) > 0
-        if exponent and not shared and not algebra.atom_sign(atom, search=True) <= NONZERO:
+        if exponent and not shared and not proved_atom_sign(ctx, atom) <= NONZERO:
             return REAL
     ratio = frozenset(pair for pair in powers.items() if pair[1])
-    return algebra.term_sign(a / b, ratio, search=True) - ZERO
+    return proved_term_sign(ctx, a / b, ratio) - ZERO
 
 
 def _same(ratio: Sign, old: str, new: str) -> bool:

@@ -12,7 +12,6 @@ from gausslik.questions.forms import Reading
 from gausslik.questions.question import Case
 
 NOTHING = Verdict(False, "Not answered.")
-WORKING_SECONDS = 4  # of processor time. Honest working takes a tenth of one
 
 
 def judge(question: Question, record: Record, edition: int = records.EDITION) -> Verdict:
@@ -24,7 +23,7 @@ def judge(question: Question, record: Record, edition: int = records.EDITION) ->
     if not fits(question, record):
         return Verdict(False, "The recorded answer does not fit the question.")
     if isinstance(question, Derivation):
-        return question.judge(Reading(list(map(clean, record.values))), WORKING_SECONDS)
+        return question.judge(Reading(list(map(clean, record.values))))
     reading = Reading(record.values, [clean(name, 100) for name in record.used], clean(record.text))
     verdict = question.judge(reading)
     if verdict.correct or any(case.matches(record.values) for case in question.known):

@@ -1,5 +1,6 @@
 """Arithmetic on numbers, and on what stands in for a number inside diff, E or integral."""
 
+import math
 from collections.abc import Iterable
 from fractions import Fraction
 from functools import reduce
@@ -7,15 +8,20 @@ from itertools import count
 from typing import Any
 
 from . import reals
-from .reals import Beyond, Real, Unsure, spend
+from .reals import Real, Unsupported, Unsure
 
-Value = Any  # a Real or a Layer
+Value = Any  # a Real or a Composite
 
 LEVELS = count()
+MAX_FACTORS = 100  # in a binomial coefficient that is multiplied out
 
 
-class Layer:
-    """A value with more to it than its size. Its parts may be layers of a lower level."""
+class Composite:
+    """A number with its slope, a random variable or an integrand.
+
+    One may be made of others, of a lower level. Each pays for its own arithmetic, from the budget
+    that it was made with.
+    """
 
     level: float
 
@@ -33,36 +39,33 @@ class Layer:
         raise NotImplementedError
 
     def size(self) -> Real:
-        raise Beyond("it has no rule for the sign of a quantity that varies")
+        raise Unsupported("it has no rule for the sign of a quantity that varies")
 
 
 def _is_outer(a: Value, b: Value) -> bool:
-    return isinstance(a, Layer) and (not isinstance(b, Layer) or a.level >= b.level)
+    return isinstance(a, Composite) and (not isinstance(b, Composite) or a.level >= b.level)
 
 
 def add(a: Value, b: Value) -> Value:
-    spend(1)
-    if isinstance(a, Layer) or isinstance(b, Layer):
+    if isinstance(a, Composite) or isinstance(b, Composite):
         return a.plus(b) if _is_outer(a, b) else b.plus(a)
     return reals.add(a, b)
 
 
 def multiply(a: Value, b: Value) -> Value:
-    spend(1)
-    if isinstance(a, Layer) or isinstance(b, Layer):
+    if isinstance(a, Composite) or isinstance(b, Composite):
         return a.times(b) if _is_outer(a, b) else b.times(a)
     return reals.multiply(a, b)
 
 
 def power(base: Value, exponent: Value) -> Value:
-    spend(1)
-    if isinstance(base, Layer) or isinstance(exponent, Layer):
+    if isinstance(base, Composite) or isinstance(exponent, Composite):
         return (base if _is_outer(base, exponent) else exponent).power(base, exponent)
     return reals.power(base, exponent)
 
 
 def apply(name: str, x: Value) -> Value:
-    return x.apply(name) if isinstance(x, Layer) else reals.apply(name, x)
+    return x.apply(name) if isinstance(x, Composite) else reals.apply(name, x)
 
 
 def negate(x: Value) -> Value:
@@ -75,7 +78,6 @@ def subtract(a: Value, b: Value) -> Value:
 
 def divide(a: Value, b: Value) -> Value:
     if reals.is_exact(a) and reals.is_exact(b) and b:
-        spend(1)
         return reals.tidy(Fraction(a, b))
     return multiply(a, power(b, -1))
 
@@ -93,7 +95,7 @@ def sqrt(x: Value) -> Value:
 
 
 def size(x: Value) -> Real:
-    return x.size() if isinstance(x, Layer) else x
+    return x.size() if isinstance(x, Composite) else x
 
 
 def sign(x: Value) -> int:
@@ -106,7 +108,7 @@ def order(a: Value, b: Value) -> int:
 
 
 def larger(a: Value, b: Value) -> Value:
-    if not isinstance(a, Layer) and not isinstance(b, Layer):
+    if not isinstance(a, Composite) and not isinstance(b, Composite):
         try:
             return a if order(a, b) >= 0 else b
         except Unsure:
@@ -116,7 +118,7 @@ def larger(a: Value, b: Value) -> Value:
 
 def whole(x: Value) -> int:
     if type(x) is not int:
-        raise (Unsure if reals.is_exact(x) else Beyond)("it needs a whole number there")
+        raise (Unsure if reals.is_exact(x) else Unsupported)("it needs a whole number there")
     return x
 
 
@@ -128,7 +130,11 @@ def binomial(n: Value, k: Value) -> Value:
     if type(k) is not int:
         return divide(factorial(n), multiply(factorial(k), factorial(subtract(n, k))))
     if type(n) is int and n >= 0:
-        k = min(k, n - k)
-    elif not isinstance(n, Layer) and (k < 0 or order(n, k - 1) <= 0):
+        if min(k, n - k) * n.bit_length() > 4 * reals.MAX_BITS:
+            raise Unsupported("a number is too large")
+        return math.comb(n, k) if k >= 0 else 0
+    if k > MAX_FACTORS:
+        raise Unsupported("a number is too large")
+    if not isinstance(n, Composite) and (k < 0 or order(n, k - 1) <= 0):
         raise Unsure("books differ on that binomial coefficient")
     return product(divide(subtract(n, j), j + 1) for j in range(k)) if k >= 0 else 0

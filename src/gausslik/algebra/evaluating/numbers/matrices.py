@@ -5,7 +5,7 @@ from typing import Any
 
 from . import arithmetic
 from .arithmetic import Value, add, divide, multiply, negate, total
-from .reals import Beyond, Undefined, Unsure
+from .reals import Undefined, Unsupported, Unsure, cost
 
 
 class Matrix:
@@ -46,7 +46,7 @@ def alike(a: Any, b: Any) -> tuple[Any, Any]:
     if shape(a) == shape(b):
         return a, b
     if a != 0 and b != 0:
-        raise Beyond("the shapes differ")
+        raise Unsupported("the shapes differ")
     return (entrywise(lambda _: 0, b), b) if a == 0 else (a, entrywise(lambda _: 0, a))
 
 
@@ -66,19 +66,23 @@ def times(a: Any, b: Any) -> Any:
     if not isinstance(b, Matrix):
         return times(b, a)
     if shape(a)[1] != shape(b)[0]:
-        raise Beyond("the shapes differ")
+        raise Unsupported("the shapes differ")
     columns = list(zip(*b.rows, strict=True))
     return matrix([total(map(multiply, row, column)) for column in columns] for row in a.rows)
 
 
+def product_cost(a: Any, b: Any) -> int:
+    """Return the units of work in a product of matrices, so that it can be paid for first."""
+    return 2 * len(entries(a)) * shape(b)[1] * max(map(cost, entries(a) + entries(b)))
+
+
 def diagonal(values: list[Value]) -> Any:
-    arithmetic.spend(len(values) ** 2)
     return matrix([x if r == c else 0 for c in range(len(values))] for r, x in enumerate(values))
 
 
 def trace(a: Any) -> Value:
     if shape(a)[0] != shape(a)[1]:
-        raise Beyond("the matrix is not square")
+        raise Unsupported("the matrix is not square")
     return total(row[k] for k, row in enumerate(rows(a)))
 
 

@@ -1,18 +1,19 @@
 """Real numbers: exact where that is possible, and otherwise an interval that surely holds them."""
 
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import lru_cache, reduce
+from itertools import product
 from typing import Any
 
+import mpmath
 from mpmath import libmp as mp
 
 BITS = 256  # of an interval's ends
 SLOW_BITS = 80  # for the functions that mpmath is slow at
 MAX_BITS = 8192  # a longer fraction becomes an interval; a whole number may be 4 times as long
+SLOW = 20  # the units of work in a log, an exponential or the like
 
 Exact = Any  # an int or a Fraction
 Real = Any  # one of those, an Interval, or an infinite float
@@ -30,38 +31,8 @@ class Unsure(NoValue):
     """The point is too near an edge to tell."""
 
 
-class Beyond(NoValue):
+class Unsupported(NoValue):
     """It may well have one, but there is no rule here to find it."""
-
-
-class Spent(Exception):
-    """The allowance of work has run out."""
-
-
-class Allowance:
-    """Work is counted and not timed, so that every device stops at the same place."""
-
-    def __init__(self, left: float) -> None:
-        self.left = left
-
-
-_allowance = ContextVar("allowance", default=Allowance(math.inf))  # noqa: B039
-
-
-@contextmanager
-def allowing(operations: int) -> Iterator[Allowance]:
-    token = _allowance.set(allowance := Allowance(operations))
-    try:
-        yield allowance
-    finally:
-        _allowance.reset(token)
-
-
-def spend(operations: int) -> None:
-    allowance = _allowance.get()
-    allowance.left -= operations
-    if allowance.left < 0:
-        raise Spent
 
 
 class Interval:
@@ -70,7 +41,6 @@ class Interval:
     __slots__ = ("ends",)
 
     def __init__(self, ends: tuple[Any, Any]) -> None:
-        spend(2)
         self.ends = ends
 
 
@@ -91,7 +61,6 @@ def _root_ends(d: int) -> Any:
 
 
 def _surd(a: Exact, b: Exact, d: int) -> Real:
-    spend(4)
     return Surd(a, b, d) if b else tidy(a)
 
 
@@ -115,11 +84,16 @@ def is_exact(x: Any) -> bool:
     return type(x) is int or type(x) is Fraction
 
 
+def cost(x: Any) -> int:
+    """Return the units of work in one operation on a number like this."""
+    if is_exact(x):
+        return 1 + _bits(x) // 256
+    return 7 if type(x) is Surd else 3 if type(x) is Interval else 1
+
+
 def tidy(x: Exact) -> Real:
     """Return a whole number as an int, and a very long number as an interval."""
-    if (bits := _bits(x)) > 512:
-        spend(bits // 256)
-    if bits > (4 * MAX_BITS if x.denominator == 1 else MAX_BITS):
+    if _bits(x) > (4 * MAX_BITS if x.denominator == 1 else MAX_BITS):
         return Interval(ends(x))
     return x.numerator if x.denominator == 1 else x
 
@@ -130,7 +104,7 @@ def ends(x: Real) -> tuple[Any, Any]:
     if type(x) is int:
         return mp.from_int(x, BITS, "f"), mp.from_int(x, BITS, "c")
     if type(x) is not Fraction:
-        raise Beyond("it cannot work with infinity there")
+        raise Unsupported("it cannot work with infinity there")
     top, bottom = x.numerator, x.denominator
     return mp.from_rational(top, bottom, BITS, "f"), mp.from_rational(top, bottom, BITS, "c")
 
@@ -149,7 +123,7 @@ def nearly(x: Real) -> Fraction:
     if is_exact(x):
         return Fraction(x)
     if abs(middle(x)[2]) > 4 * MAX_BITS:
-        raise Beyond("a number is too large or too small")
+        raise Unsupported("a number is too large or too small")
     return Fraction(*mp.to_rational(middle(x)))
 
 
@@ -222,8 +196,7 @@ def _whole_power(base: Real, exponent: int) -> Real:
             base = _surd(base.a / norm, -base.b / norm, base.d)
         return reduce(multiply, [base] * abs(exponent))
     if abs(exponent) > 10**12:
-        raise Beyond("a number is too large")
-    spend(exponent.bit_length())
+        raise Unsupported("a number is too large")
     return Interval(mp.libmpi.mpi_pow_int(ends(base), exponent, BITS))
 
 
@@ -241,7 +214,6 @@ def _exact_root(base: Exact, degree: int) -> Fraction | None:
 def _rational_power(base: Exact, exponent: Exact) -> Real:
     if root := _exact_root(base, exponent.denominator):
         return _whole_power(tidy(root), exponent.numerator)
-    spend(10)
     if exponent.denominator == 2:
         b, d = Fraction(1, base.denominator), base.numerator * base.denominator
         for prime in (2, 3, 5, 7) if _bits(d) < 100 else ():
@@ -277,7 +249,6 @@ def apply(name: str, x: Real) -> Real:
         )
     if name == "Gamma" and type(x) is int and x <= 1000:
         return tidy(math.factorial(x - 1))
-    spend(60 if name in ("Gamma", "digamma", "erf") else 20)
     return Interval(_function(name, ends(x) if name == "log" else _moderate(x)))
 
 
@@ -289,6 +260,32 @@ def _function(name: str, x: tuple[Any, Any]) -> tuple[Any, Any]:
     if name == "Gamma":
         return _widened(mp.mpi_gamma(x, SLOW_BITS), SLOW_BITS)
     return _widened(getattr(mp, f"mpi_{name}")(x, BITS), BITS)
+
+
+def enclosure(function: Callable[..., Any], args: Sequence[Real], largest: float) -> Real:
+    """Return a smooth function's value, from its values at the ends of some narrow intervals."""
+    with mpmath.workprec(2 * SLOW_BITS):
+        sides = [{*map(mpmath.mpf, _moderate(x))} for x in args]
+        if any(abs(end) > largest for side in sides for end in side):
+            raise Unsupported("a number is too large")
+        if any(max(side) - min(side) > 1e-12 * abs(max(side)) for side in sides):
+            raise Unsure("a number is known only roughly")
+        values = [_real_value(function, corner) for corner in product(*sides)]
+        if all(value is None for value in values):
+            raise Undefined("it takes a function where that has no real value")
+        if None in values or max(values) - min(values) > 1e-6 * abs(max(values)):
+            raise Unsure("a function is too near a pole, a zero or the edge of its domain")
+    return Interval(_widened([min(values)._mpf_, max(values)._mpf_], SLOW_BITS))
+
+
+def _real_value(function: Callable[..., Any], args: Sequence[Any]) -> Any:
+    try:
+        value = mpmath.mpmathify(function(*args))
+    except (ValueError, ZeroDivisionError):  # a pole
+        return None
+    except (mp.NoConvergence, TypeError):
+        raise Unsupported("it cannot work out that function there") from None
+    return value.real if mpmath.isfinite(value) and not value.imag else None
 
 
 def _widened(x: Any, bits: int, near_zero_too: bool = False) -> tuple[Any, Any]:
@@ -303,7 +300,7 @@ def _widened(x: Any, bits: int, near_zero_too: bool = False) -> tuple[Any, Any]:
 def _moderate(x: Real) -> tuple[Any, Any]:
     """Refuse a number so large that reducing it would exhaust the memory."""
     if any(exponent + bits > 100 for _, _, exponent, bits in ends(x)):
-        raise Beyond("a number is too large")
+        raise Unsupported("a number is too large")
     return ends(x)
 
 

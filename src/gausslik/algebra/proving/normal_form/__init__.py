@@ -1,6 +1,11 @@
 """The normal form: expressions that reduce to the same form are equal.
 
-Each module extends the one before: ``forms`` (polynomials), ``factors``, ``signs``, ``elementary``
-(powers, logs, exponentials), ``sums``, ``moments``, ``equality``, ``assumptions``, and ``normal``,
-which reads sympy expressions. ``constants`` and ``series`` stand to one side.
+Each rule is a function of a `Context`, and rules.py has their table. A module uses only those
+before it: polynomials, context, known_signs, factors, signs, elementary, sums, assumptions,
+moments, equality, ranges and rules. constants and series stand to one side.
 """
+
+from .context import Context
+from .rules import context_for
+
+__all__ = ["Context", "context_for"]

@@ -7,9 +7,9 @@ from typing import Any
 import sympy as sp
 from mpmath.ctx_iv import MPIntervalContext
 
-from ...orders import ANY, NEGATIVE, POSITIVE, Sign
-from ...terms import Stuck
-from .forms import Atom, Exponent, Form
+from ..sign_sets import ANY, NEGATIVE, POSITIVE, Sign
+from ..terms import Stuck
+from .polynomials import Atom, Exponent, Form
 
 iv = MPIntervalContext()
 iv.prec = 400
@@ -49,6 +49,7 @@ def _between(low: float, value: Any, high: float = 1e30) -> Any:
 
 
 def _atom(atom: Atom) -> Any:
+    atom.budget.spend(3000 if atom.head in (sp.erf, sp.gamma) else 20)
     if atom.kind == "prime":
         return iv.mpf(atom.head)
     if atom.head is sp.pi:

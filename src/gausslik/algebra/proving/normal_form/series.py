@@ -4,8 +4,10 @@ from collections.abc import Callable
 
 import sympy as sp
 
-from ...orders import NONNEGATIVE, NONZERO, POSITIVE, ZERO, Sign
-from ...terms import Cases, Claim, Over
+from ..claims import Claim
+from ..sign_sets import NONNEGATIVE, NONZERO, POSITIVE, ZERO, Sign
+from ..size_limits import built, put
+from ..terms import Cases, Over
 
 MAX_DEGREE = 8
 
@@ -33,7 +35,7 @@ def _of_product(
     term: sp.Expr, k: sp.Symbol, first: sp.Expr, last: sp.Expr, sign: SignOf
 ) -> sp.Expr | None:
     if last is sp.oo:
-        term, first = term.xreplace({k: k + first}), sp.S.Zero
+        term, first = put(term, {k: k + first}), sp.S.Zero
     polynomial, powers, rest = sp.S.One, [], sp.S.One
     for factor in sp.Mul.make_args(term):
         base, exponent = factor.as_base_exp()
@@ -50,11 +52,13 @@ def _of_product(
     # With k(k-1)...(k-j+1) for the polynomial, each sum is a derivative of the plain one.
     if not all(sign(b) <= POSITIVE or _counts(e, k, first, sign) for b, e in powers):
         return None
-    ratio = sp.Mul(*(base ** _step(exponent, k) for base, exponent in powers))
+    ratio = sp.Mul(*(built(sp.Pow, base, _step(exponent, k)) for base, exponent in powers))
 
     def from_place(start: sp.Expr, series: Callable[[int], sp.Expr]) -> sp.Expr:
         weights = _falling(polynomial.xreplace({k: k + start}), k)
-        level = sp.Mul(*(base ** exponent.xreplace({k: start}) for base, exponent in powers))
+        level = sp.Mul(
+            *(built(sp.Pow, base, exponent.xreplace({k: start})) for base, exponent in powers)
+        )
         return level * sp.Add(*(w * ratio**j * series(j) for j, w in enumerate(weights)))
 
     def geometric(j: int) -> sp.Expr:
@@ -75,7 +79,7 @@ def _of_product(
         if skipped in range(1, 10) and sign(ratio) <= NONZERO:
             moved = term.xreplace({k: k - skipped})
             whole = _of_product(moved, k, sp.S.Zero, last, sign)
-            missing = sp.Add(*(moved.xreplace({k: sp.Integer(j)}) for j in range(skipped)))
+            missing = sp.Add(*(put(moved, {k: sp.Integer(j)}) for j in range(skipped)))
             return None if whole is None else whole - missing
     return None
 
@@ -102,17 +106,15 @@ def _binomial(
         elif exponent == size - k:
             b *= base
         elif sign(base) <= POSITIVE:
-            a, level = (
-                a * base ** _step(exponent, k),
-                level * base ** exponent.xreplace({k: sp.S.Zero}),
-            )
+            a *= built(sp.Pow, base, _step(exponent, k))
+            level *= built(sp.Pow, base, exponent.xreplace({k: sp.S.Zero}))
         else:
             return None
     weights = _falling(polynomial, k)
     if not (sign(a + b) <= NONZERO or sign(size + 1 - len(weights)) <= NONNEGATIVE):
         return None
     return level * sp.Add(
-        *(w * sp.ff(size, j) * a**j * (a + b) ** (size - j) for j, w in enumerate(weights))
+        *(w * sp.ff(size, j) * a**j * built(sp.Pow, a + b, size - j) for j, w in enumerate(weights))
     )
 
 

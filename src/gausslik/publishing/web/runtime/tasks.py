@@ -11,7 +11,7 @@ from importlib import import_module
 from typing import Any
 
 from gausslik.algebra import attempt
-from gausslik.algebra.language.outline import outline
+from gausslik.algebra.language.canonical_order import canonical
 from gausslik.publishing.web.runtime import workbench
 from gausslik.questions import Derivation, Verdict, load
 from gausslik.questions.forms import Reading
@@ -106,7 +106,7 @@ def _lines(question: Derivation, texts: list[str], verdict: Verdict) -> list[Jso
     """Return each step as the page keeps it, with its number in the book if it stands there."""
     form = question.form
     vocabulary = form.names.vocabulary
-    book = [outline(line.tree, vocabulary) for _, line in form.lines(question.answer)[0]]
+    book = [canonical(line.tree, vocabulary) for _, line in form.lines(question.answer)[0]]
     shown = []
     for found, (_, line) in zip(verdict.steps, form.lines(texts)[0][1:], strict=True):
         needs = " and ".join(f"${condition}$" for condition in found["conditions"])
@@ -114,7 +114,7 @@ def _lines(question: Derivation, texts: list[str], verdict: Verdict) -> list[Jso
         entry["latex"] = f"{found['relation']} {found['latex']}"
         entry["message"] = needs and f"provided that {needs}"
         with suppress(ValueError):
-            entry["book"] = book.index(outline(line.tree, vocabulary), 1)
+            entry["book"] = book.index(canonical(line.tree, vocabulary), 1)
         shown.append(entry)
     return shown
 

@@ -4,9 +4,9 @@ import re
 from typing import Any
 
 from gausslik.algebra import Notation
+from gausslik.algebra.language.functions import escaped
+from gausslik.algebra.language.latex_names import latex_name
 from gausslik.algebra.language.lines import split_lines
-from gausslik.algebra.language.names import latex_name
-from gausslik.algebra.language.syntax import own
 
 _KINDS = {
     "real": "real",
@@ -100,7 +100,7 @@ def examine(fields: dict[str, str]) -> dict[str, Any]:
     names["real"] = [name for name in names["real"] if name not in names["random"]]
     spelt = notation.vocabulary.latex
     used = {
-        kind: [f"${latex_name(own(name), spelt)}$" for name in names[kind] if name not in spare]
+        kind: [f"${latex_name(escaped(name), spelt)}$" for name in names[kind] if name not in spare]
         for kind in _KINDS
     }
     taken = "; ".join(f"{_KINDS[kind]} {', '.join(used[kind])}" for kind in used if used[kind])

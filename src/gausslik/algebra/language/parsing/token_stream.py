@@ -1,0 +1,157 @@
+"""Hand out a line's tokens one by one, reading each word when it is reached.
+
+A word is read late because its meaning depends on the sums that are open, as the t of x_t does.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from ..errors import NotationError
+from ..functions import SYNONYMS
+from ..to_text import written
+from ..tree import Node, Span
+from ..vocabulary import Vocabulary
+from .calls import SHORTHANDS
+from .lexicon import FUNCTION_WORDS, Lexicon
+from .source_map import Origin
+from .tokenizer import OPENERS, Token, tokenize
+
+_CLOSERS = OPENERS.values()
+_SHOWN = {"==": "=", "⅟": r"\frac", "⒞": r"\binom", "⟬": r"\left.", "⟭": r"\right|"}
+
+
+class Tokens:
+    """The tokens that are still to be read. Unless ``strict``, an unknown word is a name."""
+
+    def __init__(
+        self, text: str, vocabulary: Vocabulary, parameters: tuple[str, ...], strict: bool
+    ) -> None:
+        self.text, self.left = text, list(tokenize(text))
+        self.taken: list[Origin] = []  # where each character that has been read was typed
+        self.words, self.strict = Lexicon(vocabulary, parameters), strict
+        self.previous = Token("end", "")
+
+    @property
+    def next(self) -> Token:
+        if self.left[0].kind in ("word", "library"):
+            meaning, word = self._meaning(), self.left[0]
+            first, *rest = (t._replace(origins=t.origins or word.origins) for t in meaning)
+            self.left[:1] = [first._replace(gap=word.gap), *rest]
+        return self.left[0]
+
+    def _meaning(self) -> list[Token]:
+        (kind, word, _, origins), after = self.left[:2]
+        following = after.text if after.kind == "sign" else "" if after.kind == "end" else "word"
+        if kind == "library":
+            if word in ("e", "E"):
+                return [Token("euler", "e")]
+            if word in ("pi", "oo", "inf"):
+                return [Token("name", word)]
+            if word in FUNCTION_WORDS:
+                return [Token("function", SYNONYMS.get(word, word))]
+        if not self.strict:
+            may_be_name = word in (*SHORTHANDS, "beta", "gamma", "zeta")
+            built_in = not may_be_name and self.words.exact(word, following)
+            return built_in or [Token("name", self.words.plain(word))]
+        word = self.words.in_declared_case(word)
+        tokens = self.words.read(word, following, origins) or self._squared(word)
+        if not tokens and word[0] == "d" and self._in_derivative():
+            tokens = [Token("sign", "∂"), *([Token("word", word[1:])] if word[1:] else [])]
+        if not tokens:
+            raise self.words.refusal(word, following)
+        return tokens
+
+    def _squared(self, word: str) -> list[Token] | None:
+        texts = [token.text for token in self.left[1:5]]
+        braced = texts[1::2] == ["{", "}"]
+        power = "".join(texts[1 + braced : 2 + braced])
+        if texts[0] != "^" or power not in ("2", "4", "6") or not self.words.square(word):
+            return None
+        half = [Token("sign", "^"), Token("number", str(int(power) // 2))]
+        end = 5 if braced else 3
+        whole = tuple(origin for token in self.left[:end] for origin in token.origins)
+        self.left[:end] = [self.left[0]._replace(origins=whole), *(half if power != "2" else [])]
+        return self.words.square(word)
+
+    def _in_derivative(self) -> bool:
+        """Tell whether a d is one of those in d/dx, above the line or below it."""
+        pairs = zip(self.left, self.left[1:], strict=False)
+        above = any(a.text in ("/", "{") and b.text.startswith("d") for a, b in pairs)
+        return above or self.previous.text in ("/", "{") or "∂" in self.words.bound
+
+    def take(self) -> Token:
+        self.previous = self.next
+        if self.previous.kind != "end":
+            self.skip(1)
+        return self.previous
+
+    def skip(self, count: int) -> None:
+        """Pass over tokens, without reading their words."""
+        self.taken += [origin for token in self.left[:count] for origin in token.origins]
+        del self.left[:count]
+
+    def span(self, start: int) -> Span:
+        """Return the typed text of all that was taken after the first ``start`` characters."""
+        starts, ends = zip(*self.taken[start:] or self.taken[-1:], strict=True)
+        return Span(self.text, min(starts), max(ends))
+
+    def at(self, *signs: str) -> bool:
+        """Tell whether one of these signs is next. It reads no word, so it cannot fail."""
+        return self.left[0].kind == "sign" and self.left[0].text in signs
+
+    def took(self, *signs: str) -> bool:
+        return self.at(*signs) and bool(self.take())
+
+    def expect(self, sign: str) -> None:
+        if not self.took(sign):
+            raise self.unexpected(sign)
+
+    def unexpected(self, wanted: str = "") -> NotationError:
+        token, before = self.left[0], _SHOWN.get(self.previous.text, self.previous.text)
+        if token.text == "|" or (wanted == "|" and token.kind != "name"):
+            return NotationError("A bar | has no partner. Conditional expectations are not read.")
+        if token.kind == "end" and wanted:
+            return NotationError(
+                f"Cannot read the line: a {_SHOWN.get(wanted, wanted)} is missing."
+            )
+        if token.kind == "end":
+            return NotationError(
+                f"Cannot read the line: it stops after {before}."
+                if before
+                else "Cannot read an empty line."
+            )
+        place = f"after {before[:20]}" if before else "at the start"
+        advice = " Check the brackets." if token.text in _CLOSERS else ""
+        shown = _SHOWN.get(token.text, token.text)[:20]
+        return NotationError(f"Cannot read {shown} {place}.{advice}")
+
+    def outermost(self) -> Iterator[int]:
+        """Give the places of the tokens up to the end of the brackets that are open now."""
+        depth = 0
+        for place, token in enumerate(self.left):
+            closes = token.kind == "sign" and token.text in _CLOSERS
+            if token.kind == "end" or (closes and not depth):
+                return
+            if not depth:
+                yield place
+            depth += (token.kind == "sign" and token.text in OPENERS) - closes
+
+    def closing(self) -> int:
+        """Give the place of the token that closes the brackets that are open now."""
+        depth = 0
+        for place, token in enumerate(self.left):
+            depth += token.kind == "sign" and (token.text in OPENERS) - (token.text in _CLOSERS)
+            if depth < 0:
+                return place
+        return len(self.left)
+
+    @contextmanager
+    def binding(self, *names: str) -> Iterator[None]:
+        self.words.bound += names
+        yield
+        del self.words.bound[len(self.words.bound) - len(names) :]
+
+
+def ambiguous(first: Node | str, second: Node | str) -> NotationError:
+    one, other = (text if isinstance(text, str) else written(text) for text in (first, second))
+    return NotationError(f"Do you mean {one[:80]} or {other[:80]}? Write one of them.")
