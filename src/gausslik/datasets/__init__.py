@@ -5,7 +5,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gausslik.datasets.layout import Rows, find_table, read_rows
+from gausslik.datasets.layout import Layout, Rows, read_rows
 from gausslik.datasets.reading import read_records
 
 if TYPE_CHECKING:
@@ -105,4 +105,4 @@ def read_csv(
     """
     from gausslik.datasets.columns import to_frame  # it loads pandas
 
-    return to_frame(find_table(path, separator, encoding, header, skip), decimal, missing)
+    return to_frame(Layout(path, separator, encoding, header, skip), decimal, missing)

@@ -1,6 +1,7 @@
 """How people write a number, and how they write that one is missing."""
 
 import re
+from collections.abc import Collection
 from itertools import product
 
 # Among numbers, each of these is a missing value, in any letter case.
@@ -32,16 +33,11 @@ def is_number(text: str) -> bool:
     return _EITHER.fullmatch(text) is not None
 
 
-def is_mark(text: str) -> bool:
-    """Among numbers, would this be a missing value?"""
-    return text in MARKS
-
-
 def is_word(text: str) -> bool:
     """Is this neither a number nor a missing one?"""
-    return not (is_mark(text) or is_number(text))
+    return not (text in MARKS or is_number(text))
 
 
-def possible_marks(texts: list[str]) -> set[str]:
+def possible_marks(texts: Collection[str]) -> set[str]:
     """Return the decimal marks with which all these read as numbers. For 1,234 that is both."""
     return {mark for mark, pattern in NUMBER.items() if all(map(pattern.fullmatch, texts))}

@@ -53,7 +53,7 @@ def _require_names(layout: Layout, numbers: dict[str, Any]) -> None:
     def is_year(name: str) -> bool:  # it is a name, unless it could be one of the values under it
         return bool(re.fullmatch(r"(19|20)\d\d", name) and (abs(numbers[name] - 2000) > 500).any())
 
-    names = [name for name in numbers if name in layout.header and not cells.is_mark(name)]
+    names = [name for name in numbers if name in layout.header and name not in cells.MARKS]
     odd = [name for name in names if cells.is_number(name) and not is_year(name)]
     if odd and all(map(cells.is_number, names)) and not layout.is_named:
         raise layout.no_names(odd[0])

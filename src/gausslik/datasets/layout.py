@@ -15,9 +15,21 @@ from gausslik.datasets.reading import HEAD, CsvFile, Record, Records, filled_wid
 class Layout:
     """Where the table stands in a file."""
 
-    def __init__(self, file: CsvFile, header: int | None, skip: list[int] | None) -> None:
-        self.file, self.skip = file, set(skip or ())
-        self.is_named, self.check_summaries = header is not None, skip != []
+    def __init__(
+        self,
+        path: str | PathLike[str],
+        separator: str | None,
+        encoding: str,
+        header: Any,
+        skip: Any,
+    ) -> None:
+        lines = [] if skip is None else list(skip) if hasattr(skip, "__iter__") else [skip]
+        for n in lines + ([] if header is None else [header]):
+            if isinstance(n, bool) or not hasattr(n, "__index__") or n < 1:
+                raise ValueError(f"header and skip take line numbers, counting from 1, not {n!r}.")
+        self.file = file = CsvFile(path, separator, encoding, header or 1)
+        self.skip, self.is_named = set(lines), header is not None
+        self.check_summaries = skip is None or bool(lines)
         records = (r for r in file.records() if r[0] >= (header or 1) and r[0] not in self.skip)
         head = list(islice(records, HEAD))
         if header is not None and (not head or head[0][0] != header):
@@ -116,19 +128,6 @@ class Layout:
         return next(islice(self.rows(), position, None))
 
 
-def find_table(
-    path: str | PathLike[str], separator: str | None, encoding: str, header: Any, skip: Any
-) -> Layout:
-    """Open a file, given the user's options."""
-    lines = [] if skip is None else list(skip) if hasattr(skip, "__iter__") else [skip]
-    for line in lines + ([] if header is None else [header]):
-        if isinstance(line, bool) or not hasattr(line, "__index__") or line < 1:
-            raise ValueError(f"header and skip take line numbers, counting from 1, not {line!r}.")
-    return Layout(
-        CsvFile(path, separator, encoding, header or 1), header, None if skip is None else lines
-    )
-
-
 @dataclass
 class Rows:
     """A table as text, with nothing converted.
@@ -170,7 +169,7 @@ def read_rows(
     >>> table.header, table.rows[0], table.lines[0]
     (['speed', 'dist'], ['4', '2'], 2)
     """
-    layout = find_table(path, separator, encoding, header, skip)
+    layout = Layout(path, separator, encoding, header, skip)
     body = list(layout.rows())
     used = [j for j, name in enumerate(layout.header) if name or any(row[j] for _, row in body)]
     rows, lines = [[row[j] for j in used] for _, row in body], [line for line, _ in body]

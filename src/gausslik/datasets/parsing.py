@@ -1,5 +1,6 @@
 """Split a table with pandas' parser, and keep its numbers only where they cannot be mistaken."""
 
+import contextlib
 import csv
 import io
 import re
@@ -12,9 +13,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gausslik.datasets.cells import PLAIN_MARKS, is_mark, is_number, possible_marks
+from gausslik.datasets.cells import MARKS, PLAIN_MARKS, is_number, possible_marks
 from gausslik.datasets.layout import Layout
-from gausslik.datasets.reading import lines_of
 
 # Before version 3.1, pandas gets the last digits of a number right only on request.
 _VERSION = tuple(map(int, pd.__version__.split(".")[:2]))
@@ -37,15 +37,10 @@ class ColumnReader:
     """Gives each column as an array of numbers or, if it needs a closer look, as Texts."""
 
     def __init__(self, layout: Layout, decimal: str | None, missing: list[str] | None) -> None:
-        self.layout, self.separator = layout, layout.file.separator
-        self.missing = ["", *PLAIN_MARKS]
-        rows = [cells for _, cells in layout.sample[:50] if len(cells) >= len(layout.header)]
-        samples = [
-            [cell for cell in dict.fromkeys(column) if cell] for column in zip(*rows, strict=False)
-        ]
-        samples = (samples + [[]] * len(layout.header))[: len(layout.header)]
-        numbers = [[cell for cell in sample if not is_mark(cell)] for sample in samples]
-        marks = [possible_marks(sample) for sample in numbers]
+        self.layout, self.separator, width = layout, layout.file.separator, len(layout.header)
+        rows = [cells for _, cells in layout.sample[:50] if len(cells) >= width]
+        samples = [{row[j] for row in rows} - MARKS for j in range(width)]
+        marks = [possible_marks(sample) for sample in samples]
         # For each column whose first rows prove it, the decimal mark.
         proofs = zip(layout.names, marks, strict=True)
         self.shown = {name: min(found) for name, found in proofs if len(found) == 1}
@@ -56,28 +51,26 @@ class ColumnReader:
         plain = decimal or (self.separator == "," and "," not in self.shown.values())
         self.sure = {j for j, found in enumerate(marks) if found and (plain or len(found) == 1)}
         # pandas is quickest if it knows which columns are text, and which of those repeat a lot.
-        self.kinds = {
+        self.dtypes = {
             j: "category" if 4 * len(sample) < len(rows) else object
-            for j, sample in enumerate(numbers)
-            if missing or not all(map(is_number, sample[:20]))
+            for j, sample in enumerate(samples)
+            if missing or not all(map(is_number, sample))
         }
 
     def columns(self) -> list[Any]:
         """Parse the file as it stands or, if its rows are uneven, a tidied copy of them."""
         file, first = self.layout.file, self.layout.sample[0][0]
         if self.separator.isascii() and self.separator != " " and not self.layout.skip:
-            start = sum(len(line.encode()) for line in islice(lines_of(file.data), first - 1))
+            start = sum(len(line.encode()) for line in islice(file.lines(), first - 1))
             data = file.data
             blank = b"\n" + self.separator.encode() * max(len(self.layout.header) - 1, 1)
             if b'"' not in data and data.rfind(blank, start) > 0:  # a spreadsheet's empty rows
                 data, start = re.sub(re.escape(blank) + rb"\r?(?=\n|\Z)", b"", data[start:]), 0
-            try:
-                columns = self._parse(data, start)
-            except (pd.errors.ParserError, pd.errors.ParserWarning):
-                columns = []  # tidying will find the line at fault
-            if columns and self._are_even(columns, data, start):
-                return columns
-            del columns, data
+            # If pandas objects, tidying will find the line at fault.
+            with contextlib.suppress(pd.errors.ParserError, pd.errors.ParserWarning):
+                if self._are_even(columns := self._parse(data, start), data, start):
+                    return columns
+            columns, data = [], b""  # a large file needs the memory back
         self.separator, tidy = "\t", io.BytesIO()
         text = io.TextIOWrapper(tidy, encoding="utf-8", newline="")
         csv.writer(text, delimiter="\t").writerows(cells for _, cells in self.layout.rows())
@@ -85,7 +78,7 @@ class ColumnReader:
         return self._parse(tidy.getvalue(), 0)
 
     def _parse(self, data: bytes, start: int) -> list[Any]:
-        def read(kinds: dict[int, Any], only: list[int] | None) -> pd.DataFrame:
+        def read(dtypes: dict[int, Any], only: list[int] | None) -> pd.DataFrame:
             source, everything = io.BytesIO(data), range(len(self.layout.header))
             source.seek(start)
             with warnings.catch_warnings(action="error", category=pd.errors.ParserWarning):
@@ -98,23 +91,22 @@ class ColumnReader:
                     usecols=only,
                     index_col=False,
                     skipinitialspace=data.find(b" ", start) >= 0,  # it is slower
-                    dtype=kinds,
+                    dtype=dtypes,
                     keep_default_na=False,
-                    na_values={j: self.missing for j in everything if j not in kinds},
+                    na_values={j: ["", *PLAIN_MARKS] for j in everything if j not in dtypes},
                     **_EXACT,
                 )
 
-        columns = [self._take(j, values) for j, values in read(self.kinds, None).items()]
+        columns = [self._take(j, values) for j, values in read(self.dtypes, None).items()]
         if again := [j for j, column in enumerate(columns) if column is None]:
-            as_text = read(dict.fromkeys(again, object), again)
-            for j in again:
-                columns[j] = _texts(as_text[j])
+            for j, values in read(dict.fromkeys(again, object), again).items():
+                columns[j] = _texts(values)
         return columns
 
     def _take(self, j: Any, values: pd.Series) -> Any:
         """Return a column, or None if it must be read again as text."""
-        if j in self.kinds:  # pandas may have turned the categories into numbers
-            is_text = self.kinds[j] is object or values.cat.categories.inferred_type == "string"
+        if j in self.dtypes:  # pandas may have turned the categories into numbers
+            is_text = self.dtypes[j] is object or values.cat.categories.inferred_type == "string"
             return _texts(values) if is_text else None
         if values.dtype == np.int64:
             return values.to_numpy()

@@ -18,7 +18,7 @@ Record = tuple[int, list[str]]  # a row, with the line on which it starts
 Records = list[Record]
 
 
-def _text(path: str | PathLike[str], encoding: str = "utf-8-sig") -> str:
+def _text(path: str | PathLike[str], encoding: str) -> str:
     """Return a file's text, with its line ends as they are."""
     if not isinstance(path, str | PathLike):
         raise ValueError(f"Give the name of a file, not a {type(path).__name__}.")
@@ -41,32 +41,6 @@ def _text(path: str | PathLike[str], encoding: str = "utf-8-sig") -> str:
     return text
 
 
-def lines_of(data: bytes) -> Iterator[str]:
-    """Yield the lines of UTF-8 text one at a time, so that a large file is not copied."""
-    return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8", newline="")
-
-
-def _split(lines: Iterable[str], separator: str, name: str) -> Iterator[Record]:
-    """Yield the stripped cells of each row that is not empty."""
-    if separator == " ":  # any run of spaces
-        lines = (line.strip() + "\n" for line in lines)
-    # A quote that is left open would swallow the rest of the file, and this last line with it.
-    reader = csv.reader(chain(lines, ["\0"]), delimiter=separator, skipinitialspace=True)
-    line = 1
-    try:
-        for cells in reader:
-            if cells and cells[-1].endswith("\0"):
-                if cells != ["\0"]:
-                    raise ValueError(f"{name}, line {line}: a quote is opened but never closed.")
-            elif any(cells := list(map(str.strip, cells))):
-                if reader.line_num > line:
-                    cells = [cell.replace("\r\n", "\n") for cell in cells]
-                yield line, cells
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise ValueError(f"{name}, line {line}: {error}. Is a quote left open?") from None
-
-
 class CsvFile:
     """A file's text, and the character between its cells."""
 
@@ -78,16 +52,34 @@ class CsvFile:
             separator, text = separator or text[4:5], text[5:]
         self.data = (text if "\n" in text else text.replace("\r", "\n")).encode()
         if separator is None:
-            separator = self._find_separator(
-                [*islice(lines_of(self.data), start - 1, start + HEAD)]
-            )
+            separator = self._find_separator([*islice(self.lines(), start - 1, start + HEAD)])
         if not isinstance(separator, str) or len(separator) != 1 or separator in '"\r\n':
             raise ValueError(f"separator must be one character, not {separator!r}.")
         self.separator = separator
 
+    def lines(self) -> Iterator[str]:
+        """Yield the lines one at a time, so that a large file is not copied."""
+        return io.TextIOWrapper(io.BytesIO(self.data), encoding="utf-8", newline="")
+
     def records(self) -> Iterator[Record]:
-        """Yield every row that is not empty."""
-        return _split(lines_of(self.data), self.separator, self.name)
+        """Yield the stripped cells of each row that is not empty."""
+        lines, line = self.lines(), 1
+        if self.separator == " ":  # any run of spaces
+            lines = (text.strip() + "\n" for text in lines)
+        # A quote that is left open would swallow the rest of the file, and this last line with it.
+        reader = csv.reader(chain(lines, ["\0"]), delimiter=self.separator, skipinitialspace=True)
+        try:
+            for cells in reader:
+                if cells and cells[-1].endswith("\0"):
+                    if cells != ["\0"]:
+                        raise self.error(line, "a quote is opened but never closed.")
+                elif any(cells := list(map(str.strip, cells))):
+                    if reader.line_num > line:
+                        cells = [cell.replace("\r\n", "\n") for cell in cells]
+                    yield line, cells
+                line = reader.line_num + 1
+        except csv.Error as error:
+            raise self.error(line, f"{error}. Is a quote left open?") from None
 
     def error(self, line: int, problem: str) -> ValueError:
         """Return an error that says where the problem is."""
