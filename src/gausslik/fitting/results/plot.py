@@ -1,5 +1,6 @@
 """A fit drawn through its data."""
 
+from collections.abc import Callable
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -10,15 +11,21 @@ from matplotlib.figure import Figure
 
 from gausslik.fitting.errors_in_x import ErrorsInXModel
 from gausslik.fitting.results.measures import Measures
-from gausslik.fitting.results.uncertainty import predict_interval
 
 # A marker and dashes for each group, since colour is never the only cue.
 _LOOKS = [("o", "-"), ("s", "--"), ("^", "-."), ("D", ":"), ("v", (0, (6, 2))), ("P", (0, (1, 3)))]
 
 
-def plot_fit(fit: Measures, x: str | None, level: float, ax: Axes | None) -> Figure:
-    """See Fit.plot."""
+def plot_fit(
+    fit: Measures, x: str | None, interval: Callable[[Any], Any], ax: Axes | None
+) -> Figure:
+    """See Fit.plot. `interval` gives the confidence intervals of the means of new rows."""
     model = fit._model
+
+    def band(rows: pd.DataFrame) -> Any:
+        new = model.as_new(rows)
+        return model.mean_at(new, fit._estimate), *interval(new).T
+
     table = pd.DataFrame(model.predictors(), index=range(len(fit.y))).iloc[model.rows]
     varying = [name for name in table if table[name].nunique() > 1]
     numeric = [name for name in varying if table[name].dtype.kind in "iufM"]
@@ -53,13 +60,13 @@ def plot_fit(fit: Measures, x: str | None, level: float, ax: Axes | None) -> Fig
         if x and x not in numeric:
             levels = across.drop_duplicates().sort_values()
             ax.errorbar(pd.Index(levels).get_indexer(across), y, **_bars(fit, rows), **look)
-            _draw_means(fit, table.loc[levels.index], levels, level, ax)
+            _draw_means(levels, band(table.loc[levels.index]), ax)
             continue
         ax.errorbar(across[rows], y[rows], **_bars(fit, rows), **look)
         colour = colour if splits else "C1"
         grid = _grid(across[rows])
         new = part.iloc[[0] * len(grid)].assign(**({x: grid} if x else {}))
-        mean, low, high = _band(fit, new, level)
+        mean, low, high = band(new)
         ax.fill_between(grid, low, high, color=colour, alpha=0.18, linewidth=0)
         ax.plot(grid, mean, color=colour, linestyle=dashes)
     where = ", ".join(f"{a} = {b:.4g}" if a in numeric else f"{a} = {b}" for a, b in held.items())
@@ -71,18 +78,9 @@ def plot_fit(fit: Measures, x: str | None, level: float, ax: Axes | None) -> Fig
     return ax.get_figure(root=True)  # type: ignore[return-value]
 
 
-def _band(fit: Measures, table: pd.DataFrame, level: float) -> Any:
-    """Return the fitted means, and the ends of their confidence intervals."""
-    new = fit._model.as_new(table)
-    ends = predict_interval(fit, new, level, "mean", None, None)
-    return fit._model.mean_at(new, fit._estimate), *ends.T
-
-
-def _draw_means(
-    fit: Measures, new: pd.DataFrame, levels: pd.Series, level: float, ax: Axes
-) -> None:
+def _draw_means(levels: pd.Series, band: Any, ax: Axes) -> None:
     """Draw the fitted mean of each category beside its points, with its interval."""
-    mean, low, high = _band(fit, new, level)
+    mean, low, high = band
     places = np.arange(len(levels))
     ax.errorbar(places + 0.15, mean, (high - low) / 2, fmt="s", color="C1", capsize=3)
     ax.set_xticks(places, [_literal(str(label)) for label in levels])

@@ -14,7 +14,7 @@ from gausslik.fitting.results import display
 from gausslik.fitting.results.display import Displayed, Summary, number
 from gausslik.fitting.results.measures import Measures
 from gausslik.fitting.results.named import named, position
-from gausslik.fitting.results.uncertainty import around, has_tests, t_quantile
+from gausslik.fitting.results.uncertainty import around, t_quantile
 from gausslik.fitting.solver import row_norms
 
 
@@ -122,7 +122,7 @@ def contrast(fit: Measures, multipliers: Any, equals: Any) -> Quantity:
     value, root = L[:, kept] @ fit.coef[kept], _times_root(fit, L[:, kept], kept)
     se, count, df = row_norms(root), len(L), fit._df_t
     f = p = math.nan
-    if has_tests(fit) and np.isfinite(se).all():
+    if fit._has_tests and np.isfinite(se).all():
         U, sizes, _ = np.linalg.svd(root / se[:, None], full_matrices=False)
         if len(sizes) < count or sizes[-1] < 1e-12:
             raise ValueError(

@@ -1,6 +1,8 @@
 """The result of every fit."""
 
+import math
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -8,10 +10,12 @@ from numpy.typing import ArrayLike
 
 from gausslik import arrays
 from gausslik.arrays import Array
-from gausslik.fitting.results import influence, quantities, summary, uncertainty
+from gausslik.fitting.results import quantities, summary
 from gausslik.fitting.results.display import Displayed, Summary
 from gausslik.fitting.results.measures import Measures
 from gausslik.fitting.results.named import named
+from gausslik.fitting.results.uncertainty import around, as_level, profile_limit, t_quantile
+from gausslik.fitting.solver import accurate_product, row_norms
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -62,49 +66,9 @@ class Fit(Measures, Displayed):
     """
 
     @property
-    def p_values(self) -> Array:
-        """For each coefficient, the two-sided p-value of the t test that it is zero."""
-        return named(uncertainty.p_values(self), self.names)
-
-    @property
-    def leverage(self) -> Array:
-        """For each observation, the weight of its own response in its least-squares mean."""
-        return influence.leverage(self)
-
-    @property
-    def studentized(self) -> Array:
-        """Each residual over its standard deviation as the other rows estimate it: R's rstudent.
-
-        If `sd` was given, that is used. A row of leverage 1 or weight zero has NaN.
-        """
-        return influence.studentized(self)
-
-    @property
-    def cooks_distance(self) -> Array:
-        """For each observation, how far the fit would move without it: R's cooks.distance."""
-        return influence.cooks_distance(self)
-
-    @property
     def notes(self) -> list[str]:
         """What the summary says under its table, such as that rows were dropped."""
         return summary.notes(self)
-
-    def sandwich_se(self, kind: str = "HC3") -> Array:
-        """Return standard errors that allow unequal variances: see :ref:`ch-weights`.
-
-        Parameters
-        ----------
-        kind : {"HC0", "HC1", "HC2", "HC3"}
-            HC0 takes êᵢ² for the variance of error i. HC1 multiplies that by n / (n − rank),
-            HC2 divides it by 1 − leverage, and HC3 by the square of that.
-
-        Examples
-        --------
-        >>> import gausslik as gl
-        >>> gl.fit("foodexp ~ income", gl.datasets.load("engel")).sandwich_se("HC0").round(3)
-        array([46.449,  0.052])
-        """
-        return named(influence.sandwich_se(self, kind), self.names)
 
     def confint(self, level: float = 0.95, *, method: str = "t") -> Array:
         """Return a row (lower, upper) for each coefficient: see :ref:`ch-uncertainty`.
@@ -126,7 +90,18 @@ class Fit(Measures, Displayed):
         array([[-31.17,  -3.99],
                [  3.1 ,   4.77]])
         """
-        return named(uncertainty.confint(self, level, method), self.names)
+        method = arrays.one_of(method, "method", ("t", "profile", "sandwich"))
+        t, model, df = t_quantile(level, self._df_t), self._model, self.df_residual
+        ends = around(self.coef, t * (self.sandwich_se() if method == "sandwich" else self.se))
+        if method == "profile" and not model.is_least_squares and self.scale != 0:
+            # For least squares, ℓ falls this far where RSS has risen by t² s²: R's cut-off.
+            fall = t * t / 2 if model.noise.known else self.n / 2 * math.log1p(t * t / df)
+            for j in np.flatnonzero(~np.isnan(self.coef)).tolist():
+                ends[j] = [
+                    profile_limit(self._profile(j), self.loglik, fall, self.coef[j], guess)
+                    for guess in ends[j]
+                ]
+        return named(ends if model.bounds is None else np.clip(ends.T, *model.bounds).T, self.names)
 
     def derived(self, function: Callable[[Array], Any]) -> quantities.Quantity:
         """Return a function of the coefficients, with its standard error by the delta method.
@@ -188,7 +163,23 @@ class Fit(Measures, Displayed):
         >>> gl.fit("dist ~ speed", gl.datasets.load("cars")).profile("speed", [3, 4]).round(2)
         array([-209.07, -206.59])
         """
-        return uncertainty.profile(self, name, arrays.as_vector(values, "values"))
+        values = arrays.as_vector(values, "values")
+        j = self.names.index(name) if name in self.names else name
+        if isinstance(j, bool | str) or j not in np.flatnonzero(~np.isnan(self.coef)).tolist():
+            raise ValueError(f"{name!r} is not a fitted coefficient. The names are {self.names}.")
+        loglik, logliks = self._profile(int(j)), np.empty(len(values))
+        outwards = np.argsort(np.abs(values - self.coef[int(j)]))  # each refit starts nearby
+        logliks[outwards] = [loglik(value) for value in values[outwards]]
+        return logliks
+
+    def _profile(self, j: int) -> Callable[[float], float]:
+        if self._model.noise.penalty is not None or self._model.noise.method == "reml":
+            raise ValueError("A profile needs a maximum-likelihood fit, without REML or a penalty.")
+        if self._model.clusters is not None:
+            raise ValueError(
+                "The likelihood takes no account of clusters, so it has no profile here."
+            )
+        return self._model.profile(self._estimate, j)
 
     def predict(self, new: Any) -> Array:
         """Return the fitted mean for new data.
@@ -241,7 +232,46 @@ class Fit(Measures, Displayed):
         >>> line.predict_interval({"speed": [20]}).round(1)
         array([[29.6, 92.5]])
         """
-        return uncertainty.predict_interval(self, new, level, kind, weights, sd)
+        kind = arrays.one_of(kind, "kind", ("observation", "mean"))
+        arrays.require_same_index(new=new, weights=weights, sd=sd)
+        t = t_quantile(level, self._df_t)
+        mean, gradient = self._model.mean_and_gradient_at(new, self._estimate)
+        margin, complete = np.full(len(mean), np.nan), ~np.isnan(mean)
+        if complete.any():
+            margin[complete] = t * row_norms(accurate_product(gradient[complete], self._root))
+        if kind == "observation":
+            margin = np.hypot(margin, self._noise_margin(level, weights, sd, len(mean)))
+        elif weights is not None or sd is not None:
+            raise ValueError(
+                "Weights and sd do not affect an interval for the mean. Leave them out."
+            )
+        return around(mean, margin)
+
+    def _noise_margin(self, level: float, weights: Any, sd: Any, n: int) -> Array:
+        """Return the half-width of the interval for the noise alone, in `n` new rows."""
+        model, t = self._model, t_quantile(level, self._df_t)
+        if isinstance(name := weights if sd is None else sd, str):
+            raise ValueError(f"Pass the new rows' weights or sd as numbers, such as new[{name!r}].")
+        if model.noise.known:
+            if sd is None or weights is not None:
+                raise ValueError(
+                    "Give the new rows' standard deviations as sd=, or use kind='mean'."
+                )
+            return t * arrays.as_sd(sd, "sd", n)
+        if sd is not None:
+            raise ValueError(
+                "sd= is for a fit that was given sd=. This one estimated its variance."
+            )
+        if weights is None and model.weights is not None:
+            raise ValueError("This fit is weighted, so give the new rows' precisions as weights=.")
+        weights = arrays.as_positive(1 if weights is None else weights, "weights")
+        if weights.ndim:
+            weights = arrays.as_vector(weights, "weights", n)
+        if model.noise.law == "laplace":
+            margin = -self.scale * math.log1p(-as_level(level))
+        else:
+            margin = t * self.sigma if self.df is None else t_quantile(level, self.df) * self.scale
+        return margin / np.sqrt(weights)
 
     def table(self) -> "pd.DataFrame":
         """Return coef, se, the 95% interval and the p-value, as a DataFrame indexed by name.
@@ -306,8 +336,8 @@ class Fit(Measures, Displayed):
         """
         from gausslik.fitting.results.plot import plot_fit  # it loads matplotlib
 
-        return plot_fit(self, x, level, ax)
+        return plot_fit(self, x, partial(self.predict_interval, level=level, kind="mean"), ax)
 
     def summary(self) -> Summary:
         """Return the table that the fit displays, in a notebook or a terminal."""
-        return summary.summarise(self)
+        return summary.summarise(self, self.confint())

@@ -1,16 +1,16 @@
 """What a Fit says about itself."""
 
+from gausslik.arrays import Array
 from gausslik.fitting.errors_in_x import ErrorsInXModel
 from gausslik.fitting.model import LinearModel
 from gausslik.fitting.results.display import Summary, decimals, number, p_value
 from gausslik.fitting.results.measures import Measures
-from gausslik.fitting.results.uncertainty import confint, p_values
 
 
-def summarise(fit: Measures) -> Summary:
+def summarise(fit: Measures, intervals: Array) -> Summary:
     """Lay out the coefficients, the measures of fit and the notes."""
     header = ["term", "estimate", "std. error", "95% from", "95% to", "p-value"]
-    columns = fit.names, fit.coef, fit.se, confint(fit, 0.95, "t"), p_values(fit)
+    columns = fit.names, fit.coef, fit.se, intervals, fit.p_values
     rows = [
         [name, *map(number, (coef, se, *ends)), p_value(p)]
         for name, coef, se, ends, p in zip(*columns, strict=True)
