@@ -1,22 +1,28 @@
-"""Show a scene as a small web page, and as a still picture for print."""
+"""Figures with sliders, which work on the site and in a notebook with no kernel.
+
+Python draws every position of the sliders in advance. The script only shows the one chosen,
+so it holds no mathematics.
+"""
 
 import base64
 import io
 import itertools
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from html import escape
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from jinja2 import Template
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from gausslik.figures.interactive.scene import HEIGHT, WIDTH, Frame, Panel, Slider, Trace
+from gausslik.figures.style import INK
 from gausslik.prose import num
 
+# A panel's plotting area, in the units of its drawing.
+WIDTH, HEIGHT = 280, 224
 _STILL: dict[str, dict[str, Any]] = {
     "solid": {},
     "thin": {"linewidth": 0.8},
@@ -25,6 +31,57 @@ _STILL: dict[str, dict[str, Any]] = {
     "dots": {"linestyle": "", "marker": "o"},
     "handle": {"linestyle": "", "marker": "o", "markersize": 10},
 }
+
+
+@dataclass(frozen=True)
+class Slider:
+    label: str
+    values: Sequence[float] | np.ndarray
+    start: float
+    decimals: int = 2
+    button: str = ""  # the text of a button that moves it one step on
+
+    @property
+    def first(self) -> int:
+        """The position of the value nearest to ``start``."""
+        return int(np.argmin(np.abs(np.asarray(self.values) - self.start)))
+
+
+@dataclass(frozen=True)
+class Trace:
+    """Points in a panel's own units. Each row of ``x`` and ``y`` is a separate stroke."""
+
+    x: Any
+    y: Any
+    look: Literal["solid", "thin", "dashed", "dotted", "area", "dots", "handle"] = "solid"
+    colour: str = INK
+    label: str = ""
+    panel: int = 0
+    lift: float = 0  # added to y; a shape that only moves up and down is then stored once
+
+    @property
+    def strokes(self) -> list[tuple[np.ndarray, np.ndarray]]:
+        x, y = np.broadcast_arrays(np.atleast_2d(self.x), np.atleast_2d(self.y))
+        return list(zip(x, y, strict=True))
+
+
+@dataclass(frozen=True)
+class Panel:
+    """A pair of axes. A drag along one moves the slider that ``drag`` names for it."""
+
+    xlabel: str
+    xlim: tuple[float, float]
+    ylabel: str
+    ylim: tuple[float, float]
+    drag: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Frame:
+    """One position of the sliders. Every frame lists the same marks and readings."""
+
+    marks: list[Trace]
+    readings: dict[str, str]
 
 
 def _share(values: Any, limits: tuple[float, float]) -> Any:
