@@ -210,15 +210,6 @@ def as_precisions(weights: Any, sd: Any, n: int) -> Array | None:
     return 1 / as_sd(sd, "sd", n) ** 2
 
 
-def as_groups(values: Any, name: str, n: int) -> NDArray[np.intp]:
-    """Number the groups to which `n` rows belong, with −1 where the label is missing."""
-    import pandas as pd
-
-    if np.shape(values) != (n,):
-        raise ValueError(f"{name} needs a label for each of the {n} rows.")
-    return np.asarray(pd.factorize(pd.Series(values))[0], dtype=np.intp)
-
-
 def as_regression(
     X: Any, y: Any, weights: Any, sd: Any = None
 ) -> tuple[Array, Array, Array | None]:

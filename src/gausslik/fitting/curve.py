@@ -15,11 +15,11 @@ from gausslik.fitting.curves.bounded import as_bounds, search_within
 from gausslik.fitting.curves.jacobian import Function, differentiate
 from gausslik.fitting.curves.nonlinear import LONG, descend, search
 from gausslik.fitting.model import Model
-from gausslik.fitting.noise.estimate import Estimate, gaussian, known_variance
+from gausslik.fitting.noise.estimate import Estimate, gaussian, gaussian_loglik
 from gausslik.fitting.noise.laws import Noise
 from gausslik.fitting.results.result import Fit
 from gausslik.fitting.solver import Solution, is_perfect, orthonormal, row_norms
-from gausslik.likelihood import LOG_2PI, half_log_sum, norm
+from gausslik.likelihood import half_log_sum, norm
 
 
 def fit_curve(
@@ -105,6 +105,9 @@ class CurveModel(Model):
             return np.full(len(self.y), np.nan)
         return values if values.shape == self.y.shape else values.ravel() + np.zeros(len(self.y))
 
+    def _counted_means(self, theta: Any) -> Any:
+        return self._means(theta)[self.rows]
+
     def _weighted_means(self) -> Function:
         return self._means if self.w is None else lambda theta: self.weighted(self._means(theta))
 
@@ -137,11 +140,11 @@ class CurveModel(Model):
             # If a in a × exp(−bx) is zero but for rounding, any b would have done.
             negligible = 10 * stop.rounding if y.any() else 1e-150
             theta = np.where(np.abs(stop.theta) * lengths > negligible, stop.theta, 0)
-            idle = ~_jacobian(means, theta).any(axis=0)
+            idle = ~differentiate(means, theta)[0].any(axis=0)
             self._require_no_flat(np.flatnonzero(idle).tolist(), theta)
         elif self.w is not None:
             fit.residuals = fit.residuals / np.sqrt(self.w)
-        estimate = (known_variance if self.noise.known else gaussian)(fit, half_log_sum(self.w))
+        estimate = gaussian(fit, half_log_sum(self.w), known=self.noise.known)
         estimate.at_bound = tuple(map(int, at_bound))
         return estimate
 
@@ -267,7 +270,7 @@ class CurveModel(Model):
         return self._means(estimate.coef)
 
     def gradient(self, estimate: Estimate) -> Array:
-        return _jacobian(lambda theta: self._means(theta)[self.rows], estimate.coef)
+        return differentiate(self._counted_means, estimate.coef)[0]
 
     def mean_at(self, new: Any, estimate: Estimate) -> Array:
         return self._at(new, estimate).y
@@ -295,30 +298,22 @@ class CurveModel(Model):
                     limits = [np.delete(side, j) for side in self.bounds or ()]
                     stop = (search_within if limits else search)(held, y, others, *limits)
                     visited[value], size = stop.theta, norm(stop.residuals)
-                log_sd = np.log(size / len(y) ** 0.5)
-            if self.noise.known:
-                return half_log_sum(self.w) - (len(y) * LOG_2PI + size * size) / 2
-            return float(half_log_sum(self.w) - len(y) * ((LOG_2PI + 1) / 2 + log_sd))
+            return gaussian_loglik(size, len(y), half_log_sum(self.w), self.noise.known)[1]
 
         return loglik
 
     def examples(self, estimate: Estimate) -> Array:
         nudge = np.random.default_rng(0).uniform(0.2, 0.5, len(estimate.coef))
         other = estimate.coef + nudge * estimate.se_factor * estimate.unit_se
-        means = np.array([self._means(theta)[self.rows] for theta in (estimate.coef, other)])
+        means = np.array([self._counted_means(estimate.coef), self._counted_means(other)])
         return means[np.isfinite(means).all(axis=1)].T
 
     def can_take(self, means: Array, estimate: Estimate) -> bool:
-        def curve(theta: Any) -> Any:
-            return self._means(theta)[self.rows]
-
         def reaches(mean: Array) -> bool:
-            stop = search(curve, mean, estimate.coef)
+            stop = search(self._counted_means, mean, estimate.coef)
             if self.bounds:  # on a bound, the likelihood ratio would not follow χ²
-                margin = 1e-6 * estimate.se_factor * estimate.unit_se
-                if (stop.theta - margin < self.bounds[0]).any():
-                    return False
-                if (stop.theta + margin > self.bounds[1]).any():
+                (low, high), margin = self.bounds, 1e-6 * estimate.se_factor * estimate.unit_se
+                if ((stop.theta - margin < low) | (stop.theta + margin > high)).any():
                     return False
             return norm(stop.residuals) <= 1e-13 * norm(mean) + 1e-9 * norm(mean - mean.mean())
 
@@ -328,11 +323,6 @@ class CurveModel(Model):
 def _label(values: Any, default: str) -> str:
     name = values.name if arrays.is_pandas(values) and values.ndim == 1 else None
     return name if isinstance(name, str) else default
-
-
-def _jacobian(mean: Function, theta: Array) -> Array:
-    with np.errstate(all="ignore"):
-        return differentiate(mean, theta)[0]
 
 
 def _parameters(f: Callable[..., Any], start: Any) -> tuple[list[str], Array]:

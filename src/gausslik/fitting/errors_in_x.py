@@ -8,7 +8,7 @@ import numpy as np
 from gausslik import arrays
 from gausslik.arrays import Array
 from gausslik.fitting.model import LinearModel
-from gausslik.fitting.noise.estimate import Estimate, known_variance
+from gausslik.fitting.noise.estimate import Estimate, gaussian
 from gausslik.fitting.noise.laws import Noise
 from gausslik.fitting.solver import least_squares
 from gausslik.likelihood import LOG_2PI, half_log_sum, norm
@@ -16,6 +16,8 @@ from gausslik.likelihood import LOG_2PI, half_log_sum, norm
 
 class ErrorsInXModel(LinearModel):
     """Maximising over each row's true x leaves χ² = Σ (y − a − bx)² / (sd² + b² sd_x²)."""
+
+    is_linear = False  # the weights depend on the slope
 
     def __init__(
         self, X: Array, y: Array, weights: Array | None, noise: Noise, names: list[str], sd_x: Array
@@ -37,10 +39,6 @@ class ErrorsInXModel(LinearModel):
         spreads = sd_x[sd_x > 0]
         self.offset = half_log_sum(weights) - float((np.log(spreads) + LOG_2PI / 2).sum())
 
-    @property
-    def is_least_squares(self) -> bool:
-        return False
-
     def estimate(self) -> Estimate:
         coef = np.zeros(len(self.names))
         intercept = None if len(coef) == 2 else 0.0
@@ -54,7 +52,7 @@ class ErrorsInXModel(LinearModel):
         solution = least_squares(self._at_true_x(slope, residuals), self.y, w)
         solution.coef, solution.residuals = coef, residuals
         solution.norm = norm(residuals * np.sqrt(w))
-        return known_variance(solution, self.offset)
+        return gaussian(solution, self.offset, known=True)
 
     def _line(self, slope: float, intercept: float | None) -> tuple[Array, Array, float]:
         """Return the weights, residuals and intercept (the best, if None) for this slope."""

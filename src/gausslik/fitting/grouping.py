@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gausslik import arrays
 from gausslik.fitting.model import Model
 
 
@@ -25,9 +24,13 @@ def set_groups(model: Model, groups: Any, cluster: Any) -> None:
 def _numbered(model: Model, labels: Any, name: str) -> NDArray[np.intp] | None:
     if labels is None:
         return None
-    codes = arrays.as_groups(labels, name, len(model.y) + len(model.dropped))
-    from gausslik.fitting.formulas.tables import two_spellings  # it loads pandas
+    import pandas as pd
 
+    from gausslik.fitting.formulas.tables import two_spellings
+
+    if np.shape(labels) != (n := len(model.y) + len(model.dropped),):
+        raise ValueError(f"{name} needs a label for each of the {n} rows.")
+    codes = pd.factorize(pd.Series(labels))[0]  # −1 where the label is missing
     if problem := two_spellings(sorted({x for x in labels if isinstance(x, str)})):
         raise ValueError(f"{name} {problem}, or number the groups.")
     if (missing := codes[model.times()] < 0).any():

@@ -20,6 +20,7 @@ class Model(ABC):
 
     title = "Linear model"
     response = "y"
+    is_linear = False  # in the coefficients
     dropped: tuple[int, ...] = ()  # positions in the user's table of rows with missing values
     index: Any = None  # the labels of that table's rows, if it had any
     # For each row of that table, the number of its AR(1) series, and of its cluster.
@@ -57,7 +58,7 @@ class Model(ABC):
     @property
     def is_least_squares(self) -> bool:
         """Is the mean linear and the noise plain, so that the textbook's intervals are exact?"""
-        return False
+        return self.is_linear and self.noise.is_plain and self.clusters is None
 
     def basis(self, estimate: Estimate) -> tuple[Array, Array]:
         """Return Q = √w X T with orthonormal columns, and T, where X is the gradient."""
@@ -109,6 +110,7 @@ class Model(ABC):
 class LinearModel(Model):
     """A model whose mean is Xβ."""
 
+    is_linear = True
     columns: list[Any] | None = None  # the labels, if X came as a DataFrame
     recipe: Any = None  # the Design that makes rows of X, if a formula was given
 
@@ -122,10 +124,6 @@ class LinearModel(Model):
         """Fit the model."""
         links = self.links() if self.noise.correlation else None
         return self.noise.estimate(self.X[self.rows], self.y[self.rows], self.w, links)
-
-    @property
-    def is_least_squares(self) -> bool:
-        return self.noise.is_plain and self.clusters is None
 
     def design(self, new: Any) -> Array:
         """Return the rows of X for new data."""

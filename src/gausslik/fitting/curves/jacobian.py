@@ -51,14 +51,14 @@ def _difference(mean: Function, theta: Array, j: int, centre: Array) -> Array:
     return np.zeros_like(slope)  # no effect at all, or only jumps
 
 
+@np.errstate(all="ignore")
 def differentiate(mean: Function, theta: Array) -> tuple[Array, Callable[[Function, Array], Array]]:
     """Return the Jacobian at θ, and the method that gave it, for use nearby.
 
     That is the complex step if it agrees with differences: abs, for one, silently defeats it.
     """
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("error", np.exceptions.ComplexWarning)
+        with warnings.catch_warnings(action="error", category=np.exceptions.ComplexWarning):
             exact = complex_step(mean, theta)
     except Exception:  # whatever a user's function may raise on meeting a complex number
         return differences(mean, theta), differences

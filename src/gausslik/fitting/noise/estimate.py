@@ -1,7 +1,7 @@
 """What every estimator returns, and the estimators for independent Gaussian noise."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -39,44 +39,32 @@ class Links(NamedTuple):
     gaps: NDArray[np.intp]
 
 
-def gaussian(solution: Solution, offset: float, reml: bool = False) -> Estimate:
-    """Add the variance and the log-likelihood to least squares. `offset` is ½ Σ log wᵢ."""
-    W, n = solution.inverse_root, len(solution.residuals)
-    rank = W.shape[1]
-    if reml:  # the likelihood of the n − rank combinations of y that do not involve β
-        kept = solution.unit_se > 0
-        unit_se = solution.unit_se[kept]
-        offset += float(np.linalg.slogdet(W[kept] / unit_se[:, None])[1] + np.log(unit_se).sum())
-    scale, loglik = _maximise_over_variance(solution.norm, n - rank if reml else n, offset)
-    s = solution.norm / math.sqrt(n - rank) if n > rank else math.nan
-    return Estimate(
-        solution.coef,
-        solution.residuals,
-        loglik,
-        scale,
-        W,
-        solution.unit_se,
-        s,
-        solution.norm,
-        rank,
-    )
+def gaussian_loglik(root_rss: float, n: int, offset: float, known: bool) -> tuple[float, float]:
+    """Return σ and the log-likelihood there. `offset` is ½ Σ log wᵢ.
 
-
-def known_variance(solution: Solution, offset: float) -> Estimate:
-    """Add the log-likelihood to least squares whose weights are exactly 1 / sd²."""
-    size, W = solution.norm, solution.inverse_root
-    loglik = offset - (len(solution.residuals) * LOG_2PI + size * size) / 2
-    return Estimate(
-        solution.coef, solution.residuals, loglik, 1.0, W, solution.unit_se, 1.0, size, W.shape[1]
-    )
-
-
-def _maximise_over_variance(root_rss: float, n: int, offset: float) -> tuple[float, float]:
-    """Return the best σ, which is √(RSS/n), and the log-likelihood there."""
+    If the weights are `known` to be exactly 1 / sd², σ is 1. Otherwise the best is √(RSS/n).
+    """
+    if known:
+        return 1.0, offset - (n * LOG_2PI + root_rss * root_rss) / 2
     if root_rss == 0:
         return 0.0, math.inf
     sd = root_rss / math.sqrt(n)
     return sd, offset - n * ((LOG_2PI + 1) / 2 + math.log(sd))
+
+
+def gaussian(
+    fit: Solution, offset: float, reml: bool = False, known: bool = False, used: float | None = None
+) -> Estimate:
+    """Add the variance and the log-likelihood to least squares."""
+    W, n = fit.inverse_root, len(fit.residuals)
+    used = W.shape[1] if used is None else used
+    if reml:  # the likelihood of the n − rank combinations of y that do not involve β
+        kept = fit.unit_se > 0
+        unit_se = fit.unit_se[kept]
+        offset += float(np.linalg.slogdet(W[kept] / unit_se[:, None])[1] + np.log(unit_se).sum())
+    scale, loglik = gaussian_loglik(fit.norm, n - W.shape[1] if reml else n, offset, known)
+    s = 1.0 if known else fit.norm / math.sqrt(n - used) if n > used else math.nan
+    return Estimate(fit.coef, fit.residuals, loglik, scale, W, fit.unit_se, s, fit.norm, used)
 
 
 def ridge(X: Array, y: Array, weights: Array | None, penalty: Array) -> Estimate:
@@ -87,7 +75,5 @@ def ridge(X: Array, y: Array, weights: Array | None, penalty: Array) -> Estimate
     solution = least_squares(np.vstack([X, extra]), padded, np.concatenate([w, penalty[penalised]]))
     W, residuals = solution.inverse_root, solution.residuals[:n]
     used = float((row_norms(accurate_product(X, W)) ** 2) @ w)  # the trace of the hat matrix
-    size = norm(residuals * np.sqrt(w))
-    scale, loglik = _maximise_over_variance(size, n, half_log_sum(weights))
-    s = size / math.sqrt(n - used) if n > used else math.nan
-    return Estimate(solution.coef, residuals, loglik, scale, W, solution.unit_se, s, size, used)
+    on_data = replace(solution, residuals=residuals, norm=norm(residuals * np.sqrt(w)))
+    return gaussian(on_data, half_log_sum(weights), used=used)

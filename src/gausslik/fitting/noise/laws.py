@@ -7,7 +7,7 @@ import numpy as np
 
 from gausslik import arrays
 from gausslik.arrays import Array
-from gausslik.fitting.noise.estimate import Estimate, Links, gaussian, known_variance, ridge
+from gausslik.fitting.noise.estimate import Estimate, Links, gaussian, ridge
 from gausslik.fitting.solver import least_squares
 from gausslik.likelihood import half_log_sum
 
@@ -80,10 +80,8 @@ class Noise:
         if self.penalty is not None:
             return ridge(X, y, weights, self.penalty)
         start = least_squares(X, y, weights)
-        if self.known:
-            return known_variance(start, half_log_sum(weights))
-        if self.is_plain or start.perfect:
-            estimate = gaussian(start, half_log_sum(weights), self.method == "reml")
+        if self.is_plain or start.norm == 0:
+            estimate = gaussian(start, half_log_sum(weights), self.method == "reml", self.known)
             estimate.df, estimate.rho = self.df, np.nan if self.correlation else None
             return estimate
         # These are imported late because SciPy takes a while to load.

@@ -18,10 +18,9 @@ def least_squares(X: Array, y: Array, weights: Array | None = None) -> Solution:
     """Minimise Σ wᵢ (yᵢ − xᵢᵀb)², for positive weights."""
     with np.errstate(all="ignore"):  # each route checks its own range
         solution = _solve(X, y, weights)
-        if solution.norm <= 2 * EPS * np.abs(solution.coef).dot(solution.column_norms):
-            solution.perfect = is_perfect(X, y, solution)
-    if solution.perfect:
-        solution.norm, solution.residuals = 0.0, np.zeros(len(y))
+        rounding = 2 * EPS * np.abs(solution.coef).dot(solution.column_norms)
+        if solution.norm <= rounding and is_perfect(X, y, solution):
+            solution.norm, solution.residuals = 0.0, np.zeros(len(y))
     return solution
 
 

@@ -16,12 +16,11 @@ class Solution:
 
     coef: Array  # zero for a redundant column
     residuals: Array
-    norm: float  # √RSS, which stays in range where RSS would overflow
+    norm: float  # √RSS, which stays in range where RSS would overflow. It is 0 for a perfect fit
     inverse_root: Array  # W, with W Wᵀ = (XᵀX)⁻¹: one column for each unit of rank
     unit_se: Array  # the norms of the rows of W: standard errors if σ were 1
     column_norms: Array
     accurate: bool = True
-    perfect: bool = False
 
     def smallest(self) -> float:
         """Return the least of √RSS and the coefficients, all on the scale of the residuals.
