@@ -1,6 +1,7 @@
 """Residuals, the residual sum of squares, and log-likelihoods."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -62,10 +63,7 @@ def loglik(
     >>> round(gl.loglik([1, 2], 1.5, variance=1), 4)
     -2.0879
     """
-    require_one_spread(variance, sd)
-    if sd is None:
-        sd = math.sqrt(arrays.as_positive_number(variance, "variance"))
-    sd = arrays.as_positive_number(sd, "sd")
+    sd = float(noise_sd(variance, sd, arrays.as_positive_number))
     residuals, offset = _residuals(y, mean, weights)
     z = norm(residuals) / sd
     return offset - len(residuals) * (LOG_2PI / 2 + math.log(sd)) - z * z / 2
@@ -144,10 +142,11 @@ def _student_constant(df: float) -> float:
     return -LOG_2PI / 2 - t / 4 + t**3 / 24 - t**5 / 20 + 17 * t**7 / 112
 
 
-def require_one_spread(variance: Any, sd: Any) -> None:
-    """Refuse a call that gives both the variance and the standard deviation, or neither."""
+def noise_sd(variance: Any, sd: Any, checked: Callable[[Any, str], Any]) -> Any:
+    """Return σ, from whichever of the variance and the standard deviation was given."""
     if (variance is None) == (sd is None):
         raise ValueError("Give exactly one of variance= (φ = σ²) and sd= (σ).")
+    return checked(sd, "sd") if variance is None else np.sqrt(checked(variance, "variance"))
 
 
 def norm(values: Array) -> float:

@@ -11,7 +11,6 @@ from gausslik import arrays
 from gausslik.fitting.errors_in_x import ErrorsInXModel
 from gausslik.fitting.formulas.design import Design
 from gausslik.fitting.formulas.tables import as_table, column
-from gausslik.fitting.grouping import set_groups
 from gausslik.fitting.model import LinearModel
 from gausslik.fitting.noise.laws import Noise
 from gausslik.fitting.results.result import Fit
@@ -100,7 +99,7 @@ def fit(
     model.recipe, model.title, model.index = recipe, " ".join(formula.split()), table.index
     model.response = recipe.response.name
     model.dropped = tuple(np.flatnonzero(~complete).tolist())
-    set_groups(model, options["groups"], options["cluster"])
+    model.set_groups(options["groups"], options["cluster"])
     return Fit(model, model.estimate())
 
 

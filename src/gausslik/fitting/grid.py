@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from gausslik import arrays
 from gausslik.arrays import Array
 from gausslik.fitting.solver import accurate_product, least_squares, orthonormal
-from gausslik.likelihood import LOG_2PI, half_log_sum, require_one_spread
+from gausslik.likelihood import LOG_2PI, half_log_sum, noise_sd
 
 
 def rss_grid(
@@ -62,17 +62,14 @@ def loglik_grid(
     >>> gl.loglik_grid(X, y, [1, 0.5], [0.5, 0.75], variance=2).round(4)
     array([-3.859 , -3.9997])
     """
-    require_one_spread(variance, sd)
-    if sd is None:
-        sd = np.sqrt(arrays.as_positive(variance, "variance"))
-    sd = arrays.as_positive(sd, "sd")
+    spread = noise_sd(variance, sd, arrays.as_positive)
     size, n, offset = _root_rss(X, y, coef, weights)
     try:
-        np.broadcast_shapes(size.shape, sd.shape)
+        np.broadcast_shapes(size.shape, spread.shape)
     except ValueError:
-        shapes = f"The grid has shape {size.shape}, but the variance or sd has {sd.shape}"
+        shapes = f"The grid has shape {size.shape}, but the variance or sd has {spread.shape}"
         raise ValueError(f"{shapes}. Use np.meshgrid for all of them.") from None
-    return offset - n * (LOG_2PI / 2 + np.log(sd)) - (size / sd) ** 2 / 2
+    return offset - n * (LOG_2PI / 2 + np.log(spread)) - (size / spread) ** 2 / 2
 
 
 def _root_rss(X: Any, y: Any, coef: tuple[Any, ...], weights: Any) -> tuple[Array, int, float]:

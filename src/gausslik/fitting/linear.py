@@ -8,7 +8,6 @@ from numpy.typing import ArrayLike
 
 from gausslik import arrays
 from gausslik.fitting.errors_in_x import ErrorsInXModel
-from gausslik.fitting.grouping import set_groups
 from gausslik.fitting.model import LinearModel
 from gausslik.fitting.noise.laws import Noise
 from gausslik.fitting.results.result import Fit
@@ -94,7 +93,7 @@ def fit_linear(
         model = ErrorsInXModel(matrix, response, w, assumed, names, spreads)
     if groups is not None or cluster is not None:
         arrays.require_same_index(X=X, y=y, groups=groups, cluster=cluster)
-        set_groups(model, groups, cluster)
+        model.set_groups(groups, cluster)
     model.index = arrays.index_of(y, X)
     model.columns, estimate = columns, model.estimate()
     # The Fit must not change when the caller reuses an array. Only a large X is not worth copying.

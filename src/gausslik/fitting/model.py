@@ -44,6 +44,35 @@ class Model(ABC):
         everything = np.arange(len(self.y) + len(self.dropped))
         return (np.delete(everything, self.dropped) if self.dropped else everything)[self.rows]
 
+    def set_groups(self, groups: Any, cluster: Any) -> None:
+        """Record each row's AR(1) series or cluster, given a label for each of the user's rows."""
+        if groups is not None and not self.noise.correlation:
+            raise ValueError(
+                "groups= names the separate series for correlation='ar1'. For standard errors "
+                "that allow any correlation within a group, pass cluster= instead."
+            )
+        if cluster is not None and (not self.noise.is_plain or self.noise.known):
+            raise ValueError("cluster= is for least squares, with or without weights, and not sd=.")
+        self.groups = self._numbered(groups, "groups")
+        self.clusters = self._numbered(cluster, "cluster")
+
+    def _numbered(self, labels: Any, name: str) -> NDArray[np.intp] | None:
+        if labels is None:
+            return None
+        import pandas as pd
+
+        from gausslik.fitting.formulas.tables import two_spellings
+
+        if np.shape(labels) != (n := len(self.y) + len(self.dropped),):
+            raise ValueError(f"{name} needs a label for each of the {n} rows.")
+        codes = pd.factorize(pd.Series(labels))[0]  # −1 where the label is missing
+        if problem := two_spellings(sorted({x for x in labels if isinstance(x, str)})):
+            raise ValueError(f"{name} {problem}, or number the groups.")
+        if (missing := codes[self.times()] < 0).any():
+            row = self.times()[missing.argmax()]
+            raise ValueError(f"{name} is missing in row {row} (counting from 0).")
+        return codes
+
     def links(self) -> Links:
         """Pair each row that counts with the one before it in its group."""
         times = self.times()
@@ -70,6 +99,10 @@ class Model(ABC):
         """Should R² measure from the mean of y, and not from zero?"""
         return True
 
+    def mean_at(self, new: Any, estimate: Estimate) -> Array:
+        """Return the means for new data."""
+        return self.mean_and_gradient_at(new, estimate)[0]
+
     @abstractmethod
     def predictors(self) -> dict[str, Any]:
         """Return what the means depend on, as columns with a value for each response."""
@@ -85,10 +118,6 @@ class Model(ABC):
     @abstractmethod
     def gradient(self, estimate: Estimate) -> Array:
         """Return the derivatives of the means in the coefficients, for the rows that count."""
-
-    @abstractmethod
-    def mean_at(self, new: Any, estimate: Estimate) -> Array:
-        """Return the means for new data."""
 
     @abstractmethod
     def mean_and_gradient_at(self, new: Any, estimate: Estimate) -> tuple[Array, Array]:
@@ -197,9 +226,6 @@ class LinearModel(Model):
                     f"data {self.names[j]} follows from the other columns, but here it does not."
                 )
         return rows @ estimate.coef, rows
-
-    def mean_at(self, new: Any, estimate: Estimate) -> Array:
-        return self.mean_and_gradient_at(new, estimate)[0]
 
     def profile(self, estimate: Estimate, j: int) -> Callable[[float], float]:
         X, links = self.gradient(estimate), self.links()
