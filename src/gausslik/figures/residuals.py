@@ -76,7 +76,7 @@ def plot_residuals(
         else:
             ax.axhline(0, color=GREY, linewidth=1)
             if panel == "lag":
-                later, earlier, gaps = model.links()
+                later, earlier, gaps = model.lags()
                 x, y = e[earlier[gaps == 1]], e[later[gaps == 1]]
                 labels = f"previous {name}", name
             elif panel == "order":

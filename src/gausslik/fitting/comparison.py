@@ -331,9 +331,9 @@ def _obstacle(small: Fit, large: Fit) -> str:
         return "the standard deviations differ"
     nested = large.n_parameters > small.n_parameters
     if inner.noise.correlation:
-        same = np.array_equal(np.unique(inner.links(), axis=1), np.unique(outer.links(), axis=1))
+        same = np.array_equal(np.unique(inner.lags(), axis=1), np.unique(outer.lags(), axis=1))
         nested = nested and outer.noise.correlation is not None and same
-    if nested and outer.can_take(inner.examples(small._estimate), large._estimate):
+    if nested and outer.can_reproduce(inner.typical_means(small._estimate), large._estimate):
         return ""
     if isinstance(outer, LinearModel) or not nested:
         return "the models are not nested: neither is a simpler special case of the other"

@@ -13,10 +13,10 @@ from gausslik.arrays import Array
 from gausslik.fitting.curves import predictors
 from gausslik.fitting.curves.bounded import as_bounds, search_within
 from gausslik.fitting.curves.jacobian import Function, differentiate
-from gausslik.fitting.curves.nonlinear import LONG, descend, search
+from gausslik.fitting.curves.nonlinear import LONG, levenberg_marquardt, search
 from gausslik.fitting.model import Model
 from gausslik.fitting.noise.estimate import Estimate, gaussian, gaussian_loglik
-from gausslik.fitting.noise.laws import Noise
+from gausslik.fitting.noise.options import Noise
 from gausslik.fitting.results.result import Fit
 from gausslik.fitting.solver import Solution, is_perfect, orthonormal, row_norms
 from gausslik.likelihood import half_log_sum, norm
@@ -119,27 +119,27 @@ class CurveModel(Model):
         self._checked(self.x, start, len(self.y), "f(x, *start)")
         means, y = self._weighted_means(), self.weighted(self.y)
         if self.bounds:
-            stop = search_within(means, y, start, *self.bounds)
+            end = search_within(means, y, start, *self.bounds)
         else:
-            stop = search(means, y, start, self._guess_from_a_sample(start))
-        self._require_no_flat(stop.flat, stop.theta)
-        if not stop.converged:
+            end = search(means, y, start, self._guess_from_a_sample(start))
+        self._require_no_flat(end.flat, end.theta)
+        if not end.converged:
             raise ValueError(
-                f"The fit did not converge: it gave up at {self._where(stop.theta)}. Try a start "
+                f"The fit did not converge: it gave up at {self._where(end.theta)}. Try a start "
                 "whose curve lies closer to the data. If a parameter runs away, the RSS may have "
                 "no minimum."
             )
-        W, lengths = stop.inverse_root, row_norms(stop.jacobian.T)
+        W, lengths = end.inverse_root, row_norms(end.jacobian.T)
         if (row_norms(W) * lengths).max() > 100:  # nearly collinear, so W has lost digits
-            W = orthonormal(stop.jacobian, None, W)[1]
-        fit = Solution(stop.theta, stop.residuals, norm(stop.residuals), W, row_norms(W), lengths)
-        rounded = fit.norm <= stop.rounding and is_perfect(stop.jacobian, y, fit, roundings=4)
-        at_bound = np.flatnonzero((stop.theta == self.bounds).any(axis=0)) if self.bounds else ()
+            W = orthonormal(end.jacobian, None, W)[1]
+        fit = Solution(end.theta, end.residuals, norm(end.residuals), W, row_norms(W), lengths)
+        rounded = fit.norm <= end.rounding and is_perfect(end.jacobian, y, fit, roundings=4)
+        at_bound = np.flatnonzero((end.theta == self.bounds).any(axis=0)) if self.bounds else ()
         if rounded or (n == p and not len(at_bound)) or norm(y) == 0 == fit.norm**2:
             fit.norm, fit.residuals = 0.0, np.zeros(n)
             # If a in a × exp(−bx) is zero but for rounding, any b would have done.
-            negligible = 10 * stop.rounding if y.any() else 1e-150
-            theta = np.where(np.abs(stop.theta) * lengths > negligible, stop.theta, 0)
+            negligible = 10 * end.rounding if y.any() else 1e-150
+            theta = np.where(np.abs(end.theta) * lengths > negligible, end.theta, 0)
             idle = ~differentiate(means, theta)[0].any(axis=0)
             self._require_no_flat(np.flatnonzero(idle).tolist(), theta)
         elif self.w is not None:
@@ -163,7 +163,7 @@ class CurveModel(Model):
         sample = CurveModel(
             self.f, x, self.y[rows], None if self.weights is None else self.weights[rows]
         )
-        return descend(sample._weighted_means(), sample.weighted(sample.y), start)
+        return levenberg_marquardt(sample._weighted_means(), sample.weighted(sample.y), start)
 
     def _require_no_flat(self, flat: list[int], theta: Array) -> None:
         if flat:
@@ -296,26 +296,26 @@ class CurveModel(Model):
                     return -np.inf  # outside the values for which f is defined
                 if len(others):
                     limits = [np.delete(side, j) for side in self.bounds or ()]
-                    stop = (search_within if limits else search)(held, y, others, *limits)
-                    visited[value], size = stop.theta, norm(stop.residuals)
+                    end = (search_within if limits else search)(held, y, others, *limits)
+                    visited[value], size = end.theta, norm(end.residuals)
             return gaussian_loglik(size, len(y), half_log_sum(self.w), self.noise.known)[1]
 
         return loglik
 
-    def examples(self, estimate: Estimate) -> Array:
+    def typical_means(self, estimate: Estimate) -> Array:
         nudge = np.random.default_rng(0).uniform(0.2, 0.5, len(estimate.coef))
         other = estimate.coef + nudge * estimate.se_factor * estimate.unit_se
         means = np.array([self._counted_means(estimate.coef), self._counted_means(other)])
         return means[np.isfinite(means).all(axis=1)].T
 
-    def can_take(self, means: Array, estimate: Estimate) -> bool:
+    def can_reproduce(self, means: Array, estimate: Estimate) -> bool:
         def reaches(mean: Array) -> bool:
-            stop = search(self._counted_means, mean, estimate.coef)
+            end = search(self._counted_means, mean, estimate.coef)
             if self.bounds:  # on a bound, the likelihood ratio would not follow χ²
                 (low, high), margin = self.bounds, 1e-6 * estimate.se_factor * estimate.unit_se
-                if ((stop.theta - margin < low) | (stop.theta + margin > high)).any():
+                if ((end.theta - margin < low) | (end.theta + margin > high)).any():
                     return False
-            return norm(stop.residuals) <= 1e-13 * norm(mean) + 1e-9 * norm(mean - mean.mean())
+            return norm(end.residuals) <= 1e-13 * norm(mean) + 1e-9 * norm(mean - mean.mean())
 
         return all(map(reaches, means.T))
 

@@ -97,14 +97,16 @@ def _solve(X: Array, Y: Array, weights: Array | None) -> tuple[Array, Array, Arr
     Q, T = orthonormal(X, weights, first.inverse_root)
     roots = 1.0 if weights is None else np.sqrt(weights)
     residuals = Y * roots
-    shadows = residuals @ Q
-    residuals -= shadows @ Q.T
-    coef = shadows @ T.T
+    projections = residuals @ Q
+    residuals -= projections @ Q.T
+    coef = projections @ T.T
     with np.errstate(over="ignore"):
         size = np.sqrt(np.vecdot(residuals, residuals))
         # Where the noise is tiny beside the mean, or the units extreme, take the careful route.
         safe = (
-            (size > 1e-5 * np.sqrt(np.vecdot(shadows, shadows))) & (size > 1e-140) & (size < 1e140)
+            (size > 1e-5 * np.sqrt(np.vecdot(projections, projections)))
+            & (size > 1e-140)
+            & (size < 1e140)
         )
         safe &= size > 1e-14 * (np.abs(coef) @ first.column_norms)
     if weights is not None:

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from gausslik import arrays
 from gausslik.arrays import Array
-from gausslik.fitting.noise.estimate import Estimate, Links
-from gausslik.fitting.noise.laws import Noise
+from gausslik.fitting.noise.estimate import Estimate, Lags
+from gausslik.fitting.noise.options import Noise
 from gausslik.fitting.solver import EPS, inverse_root, least_squares, orthonormal, row_norms
 
 
@@ -73,16 +73,16 @@ class Model(ABC):
             raise ValueError(f"{name} is missing in row {row} (counting from 0).")
         return codes
 
-    def links(self) -> Links:
+    def lags(self) -> Lags:
         """Pair each row that counts with the one before it in its group."""
         times = self.times()
         if self.groups is None:
-            return Links(np.arange(1, len(times)), np.arange(len(times) - 1), np.diff(times))
+            return Lags(np.arange(1, len(times)), np.arange(len(times) - 1), np.diff(times))
         # With the table sorted by group, a row's position is its time within the group.
         sorted_times = np.argsort(np.argsort(self.groups, kind="stable"))[times]
         order = np.argsort(sorted_times)
         same = np.diff(self.groups[times][order]) == 0
-        return Links(order[1:][same], order[:-1][same], np.diff(sorted_times[order])[same])
+        return Lags(order[1:][same], order[:-1][same], np.diff(sorted_times[order])[same])
 
     @property
     def is_least_squares(self) -> bool:
@@ -128,11 +128,11 @@ class Model(ABC):
         """Return the highest log-likelihood as a function of coefficient j."""
 
     @abstractmethod
-    def examples(self, estimate: Estimate) -> Array:
+    def typical_means(self, estimate: Estimate) -> Array:
         """Return columns of means that this model can take, and that stand for all the others."""
 
     @abstractmethod
-    def can_take(self, means: Array, estimate: Estimate) -> bool:
+    def can_reproduce(self, means: Array, estimate: Estimate) -> bool:
         """Is each column, on the rows that count, the mean at some coefficients?"""
 
 
@@ -151,8 +151,8 @@ class LinearModel(Model):
 
     def estimate(self) -> Estimate:
         """Fit the model."""
-        links = self.links() if self.noise.correlation else None
-        return self.noise.estimate(self.X[self.rows], self.y[self.rows], self.w, links)
+        lags = self.lags() if self.noise.correlation else None
+        return self.noise.estimate(self.X[self.rows], self.y[self.rows], self.w, lags)
 
     def design(self, new: Any) -> Array:
         """Return the rows of X for new data."""
@@ -198,7 +198,7 @@ class LinearModel(Model):
         X = self.gradient(estimate)
         if any(column[0] and (column == column[0]).all() for column in X.T):
             return True
-        return self.can_take(np.ones((len(estimate.residuals), 1)), estimate)
+        return self.can_reproduce(np.ones((len(estimate.residuals), 1)), estimate)
 
     def mean(self, estimate: Estimate) -> Array:
         return self.X @ estimate.coef
@@ -228,25 +228,25 @@ class LinearModel(Model):
         return rows @ estimate.coef, rows
 
     def profile(self, estimate: Estimate, j: int) -> Callable[[float], float]:
-        X, links = self.gradient(estimate), self.links()
+        X, lags = self.gradient(estimate), self.lags()
         others = X * ((estimate.unit_se > 0) & (np.arange(X.shape[1]) != j))
         noise = replace(self.noise, method="ml")
 
         def loglik(value: float) -> float:
             target = estimate.residuals - (value - estimate.coef[j]) * X[:, j]
-            return noise.estimate(others, target, self.w, links).loglik
+            return noise.estimate(others, target, self.w, lags).loglik
 
         return loglik
 
-    def examples(self, estimate: Estimate) -> Array:
+    def typical_means(self, estimate: Estimate) -> Array:
         return self.gradient(estimate)
 
-    def can_take(self, means: Array, estimate: Estimate) -> bool:
+    def can_reproduce(self, means: Array, estimate: Estimate) -> bool:
         X = self.gradient(estimate)
         Q, T = orthonormal(X, None, inverse_root(X))
-        shadows = Q.T @ means
-        outside = row_norms((means - Q @ shadows).T)
+        projections = Q.T @ means
+        outside = row_norms((means - Q @ projections).T)
         # Allow for the rounding of columns that were computed, or saved with 10 digits or so.
-        rounding = 100 * EPS * (row_norms(X.T) @ np.abs(T @ shadows))
+        rounding = 100 * EPS * (row_norms(X.T) @ np.abs(T @ projections))
         spread = row_norms((means - means.mean(axis=0)).T)
         return bool((outside <= np.maximum(rounding, 1e-9 * spread)).all())

@@ -9,7 +9,7 @@ from scipy.optimize import least_squares
 from gausslik import arrays
 from gausslik.arrays import Array
 from gausslik.fitting.curves.jacobian import Function
-from gausslik.fitting.curves.nonlinear import Stop, examine, polish
+from gausslik.fitting.curves.nonlinear import Iterate, examine, polish
 from gausslik.likelihood import norm
 
 
@@ -38,7 +38,7 @@ def as_bounds(bounds: Any, names: list[str], start: Array) -> tuple[Array, Array
     return ends[0], ends[1]
 
 
-def search_within(mean: Function, y: Array, start: Array, low: Array, high: Array) -> Stop:
+def search_within(mean: Function, y: Array, start: Array, low: Array, high: Array) -> Iterate:
     """Find which bounds stop the search, hold those parameters there, and polish the others."""
     with np.errstate(all="ignore"):
         unit = norm(y - mean(start)) or 1.0
@@ -69,7 +69,7 @@ def search_within(mean: Function, y: Array, start: Array, low: Array, high: Arra
         if free.any():
             rest = polish(held, y, theta[free])
             theta[free], converged = rest.theta, rest.converged
-        stop = examine(mean, y, np.clip(theta, low, high))[0]
-    as_low = norm(stop.residuals) <= norm(found.fun) * unit * (1 + 1e-7) + stop.rounding
-    stop.converged = converged and as_low and bool(np.isfinite(stop.jacobian).all())
-    return stop
+        end = examine(mean, y, np.clip(theta, low, high))[0]
+    as_low = norm(end.residuals) <= norm(found.fun) * unit * (1 + 1e-7) + end.rounding
+    end.converged = converged and as_low and bool(np.isfinite(end.jacobian).all())
+    return end

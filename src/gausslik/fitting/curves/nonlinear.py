@@ -19,7 +19,7 @@ LONG = 10_000  # from so many rows on, calls of the function take nearly all the
 
 
 @dataclass
-class Stop:
+class Iterate:
     """Where a search stopped."""
 
     theta: Array
@@ -35,23 +35,23 @@ class Stop:
         return np.flatnonzero(~self.inverse_root.any(axis=1)).tolist()
 
 
-def search(mean: Function, y: Array, start: Array, guess: Array | None = None) -> Stop:
+def search(mean: Function, y: Array, start: Array, guess: Array | None = None) -> Iterate:
     """Try the quickest method first. Return the first true minimum, or else the best attempt."""
-    attempts: list[Stop] = []
+    attempts: list[Iterate] = []
     with np.errstate(all="ignore"):  # trial steps may overflow, and are then turned down
-        if guess is not None and (quick := _from_nearby(mean, y, guess)) is not None:
+        if guess is not None and (quick := _gauss_newton(mean, y, guess)) is not None:
             return quick
-        for theta in _candidates(mean, y, start):
-            stop = polish(mean, y, theta)
-            attempts.append(stop)
-            as_low = _size(stop) <= 1.001 * min(map(_size, attempts)) + stop.rounding
-            if stop.converged and not stop.flat and as_low:
-                return stop
+        for theta in _local_searches(mean, y, start):
+            end = polish(mean, y, theta)
+            attempts.append(end)
+            as_low = _size(end) <= 1.001 * min(map(_size, attempts)) + end.rounding
+            if end.converged and not end.flat and as_low:
+                return end
     return min(attempts, key=_size)
 
 
-def _size(stop: Stop) -> float:
-    return min(np.inf, norm(stop.residuals))  # which turns NaN into infinity
+def _size(end: Iterate) -> float:
+    return min(np.inf, norm(end.residuals))  # which turns NaN into infinity
 
 
 def _misfit(mean: Function, y: Array, start: Array) -> tuple[Function, float]:
@@ -65,7 +65,7 @@ def _misfit(mean: Function, y: Array, start: Array) -> tuple[Function, float]:
     return misfit, unit
 
 
-def descend(mean: Function, y: Array, start: Array) -> Array:
+def levenberg_marquardt(mean: Function, y: Array, start: Array) -> Array:
     """Return where MINPACK's search ends, which need not be a minimum."""
     if len(y) < len(start):
         return start
@@ -76,7 +76,7 @@ def descend(mean: Function, y: Array, start: Array) -> Array:
         )
 
 
-def _from_nearby(mean: Function, y: Array, theta: Array) -> Stop | None:
+def _gauss_newton(mean: Function, y: Array, theta: Array) -> Iterate | None:
     """Take Gauss–Newton steps with as few calls as can be. None unless each goes well.
 
     One-sided differences are enough until the last step, which central ones then check.
@@ -111,12 +111,12 @@ def _from_nearby(mean: Function, y: Array, theta: Array) -> Stop | None:
         close = last <= 1e-5 * size
     else:
         return None
-    lowest = _is_lowest(lambda at: norm(y - mean(at)) + rounding, theta, W * size, size, True)
-    return Stop(theta, r, J, W, True, rounding) if lowest else None
+    lowest = _is_minimum(lambda at: norm(y - mean(at)) + rounding, theta, W * size, size, True)
+    return Iterate(theta, r, J, W, True, rounding) if lowest else None
 
 
-def _candidates(mean: Function, y: Array, start: Array) -> Iterator[Array]:
-    yield (best := descend(mean, y, start))
+def _local_searches(mean: Function, y: Array, start: Array) -> Iterator[Array]:
+    yield (best := levenberg_marquardt(mean, y, start))
     misfit, unit = _misfit(mean, y, start)
     jacobian = differentiate(mean, start)[1]
     for scale in (np.where(start == 0, 1, np.abs(start)), "jac", 1.0):
@@ -148,31 +148,31 @@ def _rounding(y: Array, lengths: Array, theta: Array) -> float:
     return 2 * EPS * (norm(y) + float(lengths @ np.abs(theta)))
 
 
-def examine(mean: Function, y: Array, theta: Array) -> tuple[Stop, Callable[..., Array] | None]:
+def examine(mean: Function, y: Array, theta: Array) -> tuple[Iterate, Callable[..., Array] | None]:
     """Return how things stand at θ, and the way to differentiate there, if all is finite."""
     (J, jacobian), r = differentiate(mean, theta), y - mean(theta)
     lengths = row_norms(J.T)
     if not np.isfinite(lengths.sum() + norm(r)):
-        return Stop(theta, r, J, np.eye(len(theta)), False, 0.0), None
+        return Iterate(theta, r, J, np.eye(len(theta)), False, 0.0), None
     W = inverse_root(J, FLAT[jacobian])
-    return Stop(theta, r, J, W, False, _rounding(y, lengths, theta)), jacobian
+    return Iterate(theta, r, J, W, False, _rounding(y, lengths, theta)), jacobian
 
 
-def polish(mean: Function, y: Array, theta: Array) -> Stop:
+def polish(mean: Function, y: Array, theta: Array) -> Iterate:
     """Drive the gradient to zero. RSS is flat at its minimum, so it can show only 8 digits."""
     first, jacobian = examine(mean, y, theta)
     if jacobian is None:
         return first
     r, J, W = first.residuals, first.jacobian, first.inverse_root
     size, rounding = norm(r), first.rounding
-    pull, bend = _pull(r, J, W), None
+    pull, bend = _projection(r, J, W), None
     for _ in range(30):
         step = W @ (pull if bend is None else np.linalg.lstsq(bend, pull)[0])
         if (np.abs(step) <= 1e-11 * np.abs(theta)).all() and norm(pull) <= 1e-8 * size:
             break
         trial = theta + step
         trial_J, trial_r = jacobian(mean, trial), y - mean(trial)
-        trial_pull = _pull(trial_r, trial_J, W)
+        trial_pull = _projection(trial_r, trial_J, W)
         better = norm(trial_pull) < norm(pull) and norm(trial_r) <= size * (1 + 1e-10) + rounding
         brisk = better and norm(trial_pull) < 0.2 * norm(pull)
         if better:
@@ -181,28 +181,28 @@ def polish(mean: Function, y: Array, theta: Array) -> Stop:
             if (bend is not None and not better) or norm(pull) <= 2 * rounding:
                 break
             # Gauss–Newton is slow when the residuals are large. Use the true curvature.
-            bend = _curvature(
-                lambda at: _pull(y - mean(at), jacobian(mean, at), W), theta, W, 1e-5 * size
+            bend = _hessian(
+                lambda at: _projection(y - mean(at), jacobian(mean, at), W), theta, W, 1e-5 * size
             )
 
     W = inverse_root(J, FLAT[jacobian])
-    level = norm(_pull(r, J, W)) <= 1e-7 * size + 4 * rounding
-    lowest = _is_lowest(lambda at: norm(y - mean(at)) + rounding, theta, W * size, size, level)
-    return Stop(theta, r, J, W, lowest, rounding)
+    level = norm(_projection(r, J, W)) <= 1e-7 * size + 4 * rounding
+    lowest = _is_minimum(lambda at: norm(y - mean(at)) + rounding, theta, W * size, size, level)
+    return Iterate(theta, r, J, W, lowest, rounding)
 
 
-def _pull(r: Array, J: Array, W: Array) -> Array:
+def _projection(r: Array, J: Array, W: Array) -> Array:
     """Return the part of the residuals that the parameters could still remove."""
     size = norm(r) or 1.0  # in extreme units r @ J could underflow
     return (r / size) @ J @ W * size
 
 
-def _curvature(pull: Callable[[Array], Array], theta: Array, W: Array, h: float) -> Array:
+def _hessian(pull: Callable[[Array], Array], theta: Array, W: Array, h: float) -> Array:
     changes = [pull(theta - h * move) - pull(theta + h * move) for move in W.T]
     return np.nan_to_num(np.array(changes) / (2 * h), posinf=0, neginf=0).T
 
 
-def _is_lowest(
+def _is_minimum(
     size: Callable[[Array], float], theta: Array, moves: Array, here: float, level: bool
 ) -> bool:
     """Look around for a lower RSS: level ground may be a saddle, and a kink is never level."""

@@ -11,7 +11,7 @@ from formulaic.errors import DataMismatchWarning, FormulaicError
 from gausslik import arrays
 from gausslik.arrays import Array
 
-from .factors import Column, Computed, Made
+from .factors import Column, Computed, Evaluated
 from .parsing import columns_in, parse, shown
 from .patches import of_made_factors
 from .tables import as_labels, as_table, column
@@ -93,7 +93,7 @@ class Design:
             X[rows] = self._encode(known, rows)[0]
         return X
 
-    def _as_fitted(self, name: str, made: Made, rows: Any) -> Made:
+    def _as_fitted(self, name: str, made: Evaluated, rows: Any) -> Evaluated:
         """Give new categories the levels that the fit knows."""
         subject = self.factors[name].subject
         if name not in self.levels:
@@ -111,7 +111,7 @@ class Design:
         made.values = pd.Categorical.from_codes(codes, seen)
         return made
 
-    def _encode(self, made: dict[str, Made], rows: Any) -> tuple[Array, list[str], Any]:
+    def _encode(self, made: dict[str, Evaluated], rows: Any) -> tuple[Array, list[str], Any]:
         """Return X, its column names, and the terms with the encoding that they were given."""
         factors = {name: factor.for_formulaic() for name, factor in made.items()}
         frame = pd.DataFrame(index=pd.RangeIndex(len(rows)))
@@ -138,7 +138,7 @@ def _require_finite(matrix: Array, names: list[str], rows: Any) -> None:
         )
 
 
-def _require_labels(made: Made, name: str, rows: Any) -> None:
+def _require_labels(made: Evaluated, name: str, rows: Any) -> None:
     """A category that is computed, as by pd.cut, may be missing, and would pass as the baseline."""
     if (undefined := made.undefined()).any():
         raise ValueError(

@@ -20,20 +20,20 @@ from .tables import as_labels, as_numbers, column, is_text, refuse_false_categor
 
 
 @dataclass
-class Made:
+class Evaluated:
     """A factor's values: numbers, categories, or several columns, as a spline has."""
 
     values: Any
     metadata: Any  # what formulaic's transform said of them, such as which contrasts to use
     missing: Any  # for each row: is the value unknown, as opposed to undefined?
 
-    def rows(self, kept: Any) -> "Made":
+    def rows(self, kept: Any) -> "Evaluated":
         """Return only these rows."""
         if isinstance(self.values, dict):
             values = {key: part[kept] for key, part in self.values.items()}
         else:
             values = self.values[kept]
-        return Made(values, self.metadata, self.missing[kept])
+        return Evaluated(values, self.metadata, self.missing[kept])
 
     def undefined(self) -> Any:
         """Return, for each row, whether a value is NaN."""
@@ -55,17 +55,17 @@ class Column:
         self.name = self.subject = name  # the subject is what messages speak of
         self.columns = [name]
 
-    def learn(self, table: pd.DataFrame) -> Made:
+    def learn(self, table: pd.DataFrame) -> Evaluated:
         """Return the factor for the rows to be fitted."""
         made = self.make(table)
         if isinstance(made.values, pd.Categorical) and is_text(table[self.subject]):
             refuse_false_categories(made.values.categories, self.subject)
         return made
 
-    def make(self, table: pd.DataFrame) -> Made:
+    def make(self, table: pd.DataFrame) -> Evaluated:
         """Return the factor for new rows."""
         values = _numbers_or_labels(column(table, self.subject), self.subject)
-        return Made(values, None, pd.isna(values))
+        return Evaluated(values, None, pd.isna(values))
 
 
 class Computed:
@@ -97,7 +97,7 @@ class Computed:
         """It is cached, and not stored, since compiled code cannot be pickled."""
         return rewrite(self.source, self.aliases, self.labels)
 
-    def learn(self, table: pd.DataFrame) -> Made:
+    def learn(self, table: pd.DataFrame) -> Evaluated:
         """Return the factor for the rows to be fitted."""
         inputs = self._inputs(table)
         for name in self.code.unconverted:
@@ -109,7 +109,7 @@ class Computed:
             self.fitted, self.n = made.rows(np.arange(len(table))).values, len(table)
         return made
 
-    def make(self, table: pd.DataFrame) -> Made:
+    def make(self, table: pd.DataFrame) -> Evaluated:
         """Return the factor for new rows."""
         inputs, count = self._inputs(table), len(table)
         if self.code.row_by_row:
@@ -139,7 +139,7 @@ class Computed:
             inputs[name] = values
         return inputs
 
-    def _evaluate(self, inputs: dict[str, pd.Series], n: int) -> Made:
+    def _evaluate(self, inputs: dict[str, pd.Series], n: int) -> Evaluated:
         code, missing = self.code, np.zeros(n, dtype=bool)
         for name in code.needed:
             missing |= inputs[name].isna().to_numpy()
@@ -167,7 +167,7 @@ class Computed:
                 values = values.reindex(rows)
             labelled = metadata is not None and metadata.kind.value == "categorical"
             values = as_labels(values) if labelled else _numbers_or_labels(values, self.name)
-        made = Made(values, metadata, missing)
+        made = Evaluated(values, metadata, missing)
         return replace(made, missing=missing | made.undefined()) if code.leaves_gaps else made
 
 

@@ -6,12 +6,12 @@ import numpy as np
 from scipy.optimize import brentq
 
 from gausslik.arrays import Array
-from gausslik.fitting.noise.estimate import Estimate, Links, gaussian
+from gausslik.fitting.noise.estimate import Estimate, Lags, gaussian
 from gausslik.fitting.solver import Solution, least_squares, orthonormal, row_norms
 from gausslik.likelihood import half_log_sum
 
 
-def ar1(X: Array, weights: Array | None, start: Solution, links: Links, reml: bool) -> Estimate:
+def ar1(X: Array, weights: Array | None, start: Solution, lags: Lags, reml: bool) -> Estimate:
     """Maximise the likelihood over β, the variance and ρ, from the least-squares `start`."""
     Q, T = orthonormal(X, weights, start.inverse_root)
     n, rank = Q.shape
@@ -19,10 +19,10 @@ def ar1(X: Array, weights: Array | None, start: Solution, links: Links, reml: bo
         raise ValueError(f"AR(1) noise needs at least {rank + 2} rows here, but there are {n}.")
     roots = 1.0 if weights is None else np.sqrt(weights)
     table = np.column_stack([Q, start.residuals * roots / start.norm])
-    later, earlier, gaps = links
+    later, earlier, gaps = lags
     if not len(gaps):
         raise ValueError("AR(1) noise needs a group with more than one row.")
-    rho = _Profile(table, links, reml).maximiser()
+    rho = _Profile(table, lags, reml).maximiser()
 
     # What each row adds to the one before it is independent noise, so least squares applies.
     carried = rho ** np.arange(gaps.max() + 1)[:, None]
@@ -46,8 +46,8 @@ class _Profile:
     these is a combination of a few fixed matrices for each length of gap.
     """
 
-    def __init__(self, table: Array, links: Links, reml: bool) -> None:
-        later, earlier, gaps = links
+    def __init__(self, table: Array, lags: Lags, reml: bool) -> None:
+        later, earlier, gaps = lags
         counts = np.bincount(gaps)
         self.gaps = np.flatnonzero(counts)
         self.counts = counts[self.gaps]

@@ -31,7 +31,7 @@ class Estimate:
     at_bound: tuple[int, ...] = ()  # the coefficients that a bound stopped
 
 
-class Links(NamedTuple):
+class Lags(NamedTuple):
     """Each row that follows another in its series: that row, the one before, and the gap."""
 
     later: NDArray[np.intp]

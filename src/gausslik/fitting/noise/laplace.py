@@ -21,10 +21,10 @@ def laplace(X: Array, y: Array, weights: Array | None, start: Solution) -> Estim
     if rank:
         kept = start.unit_se > 0
         table = np.column_stack([X[:, kept], y])
-        rows = _first_rows(Q, residuals * roots)
+        rows = _initial_basis(Q, residuals * roots)
         # The second round starts from residuals that a wild outlier no longer dominates.
         for _ in range(2):
-            rows, unique = _descend(Q, residuals * roots, rows)
+            rows, unique = _simplex(Q, residuals * roots, rows)
             coef[kept], residuals = _through(table, rows)
     scale = float(np.abs(residuals * roots).mean())
     loglik = half_log_sum(weights) - n * (math.log(2 * scale) + 1)
@@ -43,13 +43,13 @@ def _through(table: Array, rows: NDArray[np.intp]) -> tuple[Array, Array]:
     return coef, residuals
 
 
-def _first_rows(Q: Array, residuals: Array) -> NDArray[np.intp]:
+def _initial_basis(Q: Array, residuals: Array) -> NDArray[np.intp]:
     """Choose independent rows, with a liking for those that least squares fits well."""
     liking = 1 / (np.abs(residuals) / np.abs(residuals).mean() + 1e-3)
     return qr(Q.T * liking, mode="r", pivoting=True, check_finite=False)[1][: Q.shape[1]]
 
 
-def _descend(Q: Array, target: Array, rows: NDArray[np.intp]) -> tuple[NDArray[np.intp], bool]:
+def _simplex(Q: Array, target: Array, rows: NDArray[np.intp]) -> tuple[NDArray[np.intp], bool]:
     """Swap one of the exactly fitted rows at a time until no swap helps (the simplex method).
 
     Return those rows, and whether the optimum is the only one.
@@ -68,16 +68,16 @@ def _descend(Q: Array, target: Array, rows: NDArray[np.intp]) -> tuple[NDArray[n
         if gains.max() <= 1e-9:
             on_fit = np.abs(r) < 1e-9 * typical
             if np.count_nonzero(on_fit) > rank:
-                return rows, _is_held_fast(Q[on_fit], np.sign(r[~on_fit]) @ Q[~on_fit])
+                return rows, _is_unique(Q[on_fit], np.sign(r[~on_fit]) @ Q[~on_fit])
             return rows, bool(gains.max() < -1e-9)
         j = np.argmax((gains - 1e-9) / np.linalg.norm(edges, axis=0))
         move = Q @ (edges[:, j] * np.sign(pulls[j]))
-        rows[j] = _row_to_stop_at(r, move, gains[j])
+        rows[j] = _entering_row(r, move, gains[j])
         r -= r[rows[j]] / move[rows[j]] * move
     raise ValueError("The Laplace fit did not converge. Look for nearly redundant columns.")
 
 
-def _is_held_fast(on_fit: Array, pull: Array) -> bool:
+def _is_unique(on_fit: Array, pull: Array) -> bool:
     """Can the rows on the fit, each with a force of 1, resist the pull with some to spare?"""
     if np.abs(np.linalg.lstsq(on_fit.T, pull)[0]).max() < 1 - 1e-7:
         return True
@@ -90,7 +90,7 @@ def _is_held_fast(on_fit: Array, pull: Array) -> bool:
     return bool(-found.fun > 1 + 1e-7)
 
 
-def _row_to_stop_at(r: Array, move: Array, gain: float) -> int:
+def _entering_row(r: Array, move: Array, gain: float) -> int:
     """Each row that the fit crosses starts to pull back. Find the one that uses up the gain."""
     nearness = np.divide(move, r, out=np.zeros(len(r)), where=r != 0)
     count = 256

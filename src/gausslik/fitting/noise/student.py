@@ -14,7 +14,7 @@ from gausslik.likelihood import half_log_sum, norm, student_sum
 DF_RANGE = (1.0, 1e6)  # for an estimated ν: below it the likelihood is often unbounded
 
 
-class _Peak(NamedTuple):
+class _LocalMaximum(NamedTuple):
     loglik: float
     coef: Array
     residuals: Array  # weighted
@@ -81,7 +81,7 @@ class _Surface:
             central = misfit <= np.median(misfit)
         return self.T @ coef
 
-    def highest_peak(self, df: float) -> _Peak:
+    def highest_peak(self, df: float) -> _LocalMaximum:
         """Climb from least squares and from the central fit, and keep the higher peak."""
         n, rank = self.Q.shape
         if rank * (df + 1) >= n * df:
@@ -89,14 +89,14 @@ class _Surface:
         first, second = (self._peak(coef, r, df) for coef, r in self.starts)
         return second if second.loglik > first.loglik + 1e-7 else first
 
-    def _peak(self, coef: Array, r: Array, df: float) -> _Peak:
+    def _peak(self, coef: Array, r: Array, df: float) -> _LocalMaximum:
         scale = 1.5 * float(np.median(np.abs(r[self.sample]))) or norm(r) / math.sqrt(len(r))
         scale = max(scale, self._rounding(coef) * 1e6)
         for _ in range(2000):
-            step, new_r, new_scale, arrived = _step_uphill(self.Q, r, scale, df)
+            step, new_r, new_scale, arrived = _ascent_step(self.Q, r, scale, df)
             coef = coef + self.T @ step
             if arrived:
-                return _Peak(student_sum(new_r, new_scale, df), coef, new_r, new_scale)
+                return _LocalMaximum(student_sum(new_r, new_scale, df), coef, new_r, new_scale)
             if math.frexp(new_scale)[1] // 8 < math.frexp(scale)[1] // 8:
                 # The scale has shrunk a lot, so the residuals' last digits now matter.
                 if new_scale <= max(self._rounding(coef), 1e-300):
@@ -114,7 +114,7 @@ class _Surface:
         return 4 * EPS * float(np.median(sizes * self.roots[self.sample]))
 
 
-def _step_uphill(Q: Array, r: Array, scale: float, df: float) -> tuple[Array, Array, float, bool]:
+def _ascent_step(Q: Array, r: Array, scale: float, df: float) -> tuple[Array, Array, float, bool]:
     """Take Newton's step if it goes uphill, and otherwise a reweighting step, which must.
 
     Return the step, the new residuals and scale, and whether that is the top.

@@ -7,7 +7,7 @@ import numpy as np
 from gausslik.arrays import Array
 
 
-class Named(np.ndarray):
+class NamedArray(np.ndarray):
     """``fit.coef["speed"]`` is ``fit.coef[1]``. Whatever is computed from it has no names."""
 
     _names: list[str] | None = None
@@ -34,7 +34,7 @@ class Named(np.ndarray):
 
 def named(values: Array, names: list[str] | None) -> Array:
     """Return the same values, with a name for each row."""
-    view = values.view(Named)
+    view = values.view(NamedArray)
     view._names = names
     return view
 

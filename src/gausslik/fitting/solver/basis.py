@@ -21,12 +21,12 @@ def inverse_root(X: Array, redundant: float = REDUNDANT) -> Array:
         return factored[0]
     # The triangle R of X = QR has the same lengths and angles as X, in only p rows.
     scales = column_scales(X)
-    triangles = [_triangle(X[rows] / scales) for rows in row_blocks(X)]
-    R = _triangle(np.vstack(triangles)) if len(triangles) > 1 else triangles[0]
+    triangles = [_r_factor(X[rows] / scales) for rows in row_blocks(X)]
+    R = _r_factor(np.vstack(triangles)) if len(triangles) > 1 else triangles[0]
     return _gram_schmidt(R, redundant) / scales[:, None]
 
 
-def _triangle(X: Array) -> Array:
+def _r_factor(X: Array) -> Array:
     if X.shape[1] > gram.FEW:
         return np.asarray(np.linalg.qr(X, mode="r"))
     R: Array = lapack.dgeqrf(X)[0][: X.shape[1]]
@@ -44,13 +44,13 @@ def _gram_schmidt(R: Array, redundant: float) -> Array:
                 return inverse
     Q, T, rank = np.zeros((p, len(R))), np.zeros((p, p)), 0
     for j in range(p):
-        rest, recipe = R[:, j], np.eye(1, p, j)[0]
+        rest, combination = R[:, j], np.eye(1, p, j)[0]
         for _ in range(2):  # the second round removes the rounding errors of the first
-            shadow = Q[:rank] @ rest
-            rest, recipe = rest - shadow @ Q[:rank], recipe - shadow @ T[:rank]
+            projection = Q[:rank] @ rest
+            rest, combination = rest - projection @ Q[:rank], combination - projection @ T[:rank]
         distance = np.linalg.norm(rest)
-        if distance > redundant * (np.abs(recipe) @ lengths):
-            Q[rank], T[rank] = rest / distance, recipe / distance
+        if distance > redundant * (np.abs(combination) @ lengths):
+            Q[rank], T[rank] = rest / distance, combination / distance
             rank += 1
     return T[:rank].T
 

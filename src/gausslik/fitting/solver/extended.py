@@ -34,7 +34,7 @@ def _halves(a: Array) -> tuple[Array, Array]:
     return high, a - high
 
 
-def long_sum(terms: list[Array]) -> tuple[Array, Array]:
+def compensated_sum(terms: list[Array]) -> tuple[Array, Array]:
     """Add two or more arrays, the largest first, into a long number."""
     high, low = two_sum(terms[0], terms[1])
     for term in terms[2:]:

@@ -31,7 +31,7 @@ def refine(X: Array, y: Array, weights: Array | None, solution: Solution) -> Sol
 
         pull = _gradient(X, y, weights, solution, low, count, bits) @ W
         step = W @ pull
-        solution.coef, low = extended.long_sum([solution.coef, step, low])
+        solution.coef, low = extended.compensated_sum([solution.coef, step, low])
         solution.residuals -= X @ step
         solution.norm = norm(solution.residuals * roots)
 
@@ -55,7 +55,7 @@ def _gradient(
     terms = []
     for rows in extended.row_blocks(X):
         slices = cut(X[rows], bounds, count, bits)
-        r, r_low = extended.long_sum([y[rows], *sliced_product(slices, minus_b)])
+        r, r_low = extended.compensated_sum([y[rows], *sliced_product(slices, minus_b)])
         solution.residuals[rows] = r
         if weights is not None:
             r, error = extended.two_product(r, weights[rows])

@@ -7,7 +7,7 @@ import numpy as np
 
 from gausslik import arrays
 from gausslik.arrays import Array
-from gausslik.fitting.noise.estimate import Estimate, Links, gaussian, ridge
+from gausslik.fitting.noise.estimate import Estimate, Lags, gaussian, ridge
 from gausslik.fitting.solver import least_squares
 from gausslik.likelihood import half_log_sum
 
@@ -75,8 +75,8 @@ class Noise:
             return 0
         return 1 + (self.correlation is not None) + (self.law == "student" and self.df is None)
 
-    def estimate(self, X: Array, y: Array, weights: Array | None, links: Links | None) -> Estimate:
-        """Fit rows of positive weight. `links` joins them into series, if they are correlated."""
+    def estimate(self, X: Array, y: Array, weights: Array | None, lags: Lags | None) -> Estimate:
+        """Fit rows of positive weight. `lags` joins them into series, if they are correlated."""
         if self.penalty is not None:
             return ridge(X, y, weights, self.penalty)
         start = least_squares(X, y, weights)
@@ -95,5 +95,5 @@ class Noise:
             return student(X, y, weights, start, self.df)
         from gausslik.fitting.noise.ar1 import ar1
 
-        assert links is not None
-        return ar1(X, weights, start, links, self.method == "reml")
+        assert lags is not None
+        return ar1(X, weights, start, lags, self.method == "reml")
