@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from gausslik import arrays
 from gausslik.arrays import Array
-from gausslik.fitting.noise.estimate import Estimate, Links
-from gausslik.fitting.noise.laws import Noise
+from gausslik.fitting.noise.estimate import Estimate, Lags
+from gausslik.fitting.noise.options import Noise
 from gausslik.fitting.solver import EPS, inverse_root, least_squares, orthonormal, row_norms
 
 
@@ -20,6 +20,7 @@ class Model(ABC):
 
     title = "Linear model"
     response = "y"
+    is_linear = False  # in the coefficients
     dropped: tuple[int, ...] = ()  # positions in the user's table of rows with missing values
     index: Any = None  # the labels of that table's rows, if it had any
     # For each row of that table, the number of its AR(1) series, and of its cluster.
@@ -43,21 +44,50 @@ class Model(ABC):
         everything = np.arange(len(self.y) + len(self.dropped))
         return (np.delete(everything, self.dropped) if self.dropped else everything)[self.rows]
 
-    def links(self) -> Links:
+    def set_groups(self, groups: Any, cluster: Any) -> None:
+        """Record each row's AR(1) series or cluster, given a label for each of the user's rows."""
+        if groups is not None and not self.noise.correlation:
+            raise ValueError(
+                "groups= names the separate series for correlation='ar1'. For standard errors "
+                "that allow any correlation within a group, pass cluster= instead."
+            )
+        if cluster is not None and (not self.noise.is_plain or self.noise.known):
+            raise ValueError("cluster= is for least squares, with or without weights, and not sd=.")
+        self.groups = self._numbered(groups, "groups")
+        self.clusters = self._numbered(cluster, "cluster")
+
+    def _numbered(self, labels: Any, name: str) -> NDArray[np.intp] | None:
+        if labels is None:
+            return None
+        import pandas as pd
+
+        from gausslik.fitting.formulas.tables import two_spellings
+
+        if np.shape(labels) != (n := len(self.y) + len(self.dropped),):
+            raise ValueError(f"{name} needs a label for each of the {n} rows.")
+        codes = pd.factorize(pd.Series(labels))[0]  # −1 where the label is missing
+        if problem := two_spellings(sorted({x for x in labels if isinstance(x, str)})):
+            raise ValueError(f"{name} {problem}, or number the groups.")
+        if (missing := codes[self.times()] < 0).any():
+            row = self.times()[missing.argmax()]
+            raise ValueError(f"{name} is missing in row {row} (counting from 0).")
+        return codes
+
+    def lags(self) -> Lags:
         """Pair each row that counts with the one before it in its group."""
         times = self.times()
         if self.groups is None:
-            return Links(np.arange(1, len(times)), np.arange(len(times) - 1), np.diff(times))
+            return Lags(np.arange(1, len(times)), np.arange(len(times) - 1), np.diff(times))
         # With the table sorted by group, a row's position is its time within the group.
         sorted_times = np.argsort(np.argsort(self.groups, kind="stable"))[times]
         order = np.argsort(sorted_times)
         same = np.diff(self.groups[times][order]) == 0
-        return Links(order[1:][same], order[:-1][same], np.diff(sorted_times[order])[same])
+        return Lags(order[1:][same], order[:-1][same], np.diff(sorted_times[order])[same])
 
     @property
     def is_least_squares(self) -> bool:
         """Is the mean linear and the noise plain, so that the textbook's intervals are exact?"""
-        return False
+        return self.is_linear and self.noise.is_plain and self.clusters is None
 
     def basis(self, estimate: Estimate) -> tuple[Array, Array]:
         """Return Q = √w X T with orthonormal columns, and T, where X is the gradient."""
@@ -68,6 +98,10 @@ class Model(ABC):
     def has_intercept(self, estimate: Estimate) -> bool:
         """Should R² measure from the mean of y, and not from zero?"""
         return True
+
+    def mean_at(self, new: Any, estimate: Estimate) -> Array:
+        """Return the means for new data."""
+        return self.mean_and_gradient_at(new, estimate)[0]
 
     @abstractmethod
     def predictors(self) -> dict[str, Any]:
@@ -86,10 +120,6 @@ class Model(ABC):
         """Return the derivatives of the means in the coefficients, for the rows that count."""
 
     @abstractmethod
-    def mean_at(self, new: Any, estimate: Estimate) -> Array:
-        """Return the means for new data."""
-
-    @abstractmethod
     def mean_and_gradient_at(self, new: Any, estimate: Estimate) -> tuple[Array, Array]:
         """Return the means for new data, and their derivatives in the coefficients."""
 
@@ -98,17 +128,18 @@ class Model(ABC):
         """Return the highest log-likelihood as a function of coefficient j."""
 
     @abstractmethod
-    def examples(self, estimate: Estimate) -> Array:
+    def typical_means(self, estimate: Estimate) -> Array:
         """Return columns of means that this model can take, and that stand for all the others."""
 
     @abstractmethod
-    def can_take(self, means: Array, estimate: Estimate) -> bool:
+    def can_reproduce(self, means: Array, estimate: Estimate) -> bool:
         """Is each column, on the rows that count, the mean at some coefficients?"""
 
 
 class LinearModel(Model):
     """A model whose mean is Xβ."""
 
+    is_linear = True
     columns: list[Any] | None = None  # the labels, if X came as a DataFrame
     recipe: Any = None  # the Design that makes rows of X, if a formula was given
 
@@ -120,12 +151,8 @@ class LinearModel(Model):
 
     def estimate(self) -> Estimate:
         """Fit the model."""
-        links = self.links() if self.noise.correlation else None
-        return self.noise.estimate(self.X[self.rows], self.y[self.rows], self.w, links)
-
-    @property
-    def is_least_squares(self) -> bool:
-        return self.noise.is_plain and self.clusters is None
+        lags = self.lags() if self.noise.correlation else None
+        return self.noise.estimate(self.X[self.rows], self.y[self.rows], self.w, lags)
 
     def design(self, new: Any) -> Array:
         """Return the rows of X for new data."""
@@ -171,7 +198,7 @@ class LinearModel(Model):
         X = self.gradient(estimate)
         if any(column[0] and (column == column[0]).all() for column in X.T):
             return True
-        return self.can_take(np.ones((len(estimate.residuals), 1)), estimate)
+        return self.can_reproduce(np.ones((len(estimate.residuals), 1)), estimate)
 
     def mean(self, estimate: Estimate) -> Array:
         return self.X @ estimate.coef
@@ -200,29 +227,26 @@ class LinearModel(Model):
                 )
         return rows @ estimate.coef, rows
 
-    def mean_at(self, new: Any, estimate: Estimate) -> Array:
-        return self.mean_and_gradient_at(new, estimate)[0]
-
     def profile(self, estimate: Estimate, j: int) -> Callable[[float], float]:
-        X, links = self.gradient(estimate), self.links()
+        X, lags = self.gradient(estimate), self.lags()
         others = X * ((estimate.unit_se > 0) & (np.arange(X.shape[1]) != j))
         noise = replace(self.noise, method="ml")
 
         def loglik(value: float) -> float:
             target = estimate.residuals - (value - estimate.coef[j]) * X[:, j]
-            return noise.estimate(others, target, self.w, links).loglik
+            return noise.estimate(others, target, self.w, lags).loglik
 
         return loglik
 
-    def examples(self, estimate: Estimate) -> Array:
+    def typical_means(self, estimate: Estimate) -> Array:
         return self.gradient(estimate)
 
-    def can_take(self, means: Array, estimate: Estimate) -> bool:
+    def can_reproduce(self, means: Array, estimate: Estimate) -> bool:
         X = self.gradient(estimate)
         Q, T = orthonormal(X, None, inverse_root(X))
-        shadows = Q.T @ means
-        outside = row_norms((means - Q @ shadows).T)
+        projections = Q.T @ means
+        outside = row_norms((means - Q @ projections).T)
         # Allow for the rounding of columns that were computed, or saved with 10 digits or so.
-        rounding = 100 * EPS * (row_norms(X.T) @ np.abs(T @ shadows))
+        rounding = 100 * EPS * (row_norms(X.T) @ np.abs(T @ projections))
         spread = row_norms((means - means.mean(axis=0)).T)
         return bool((outside <= np.maximum(rounding, 1e-9 * spread)).all())
