@@ -6,7 +6,7 @@ import pytest
 from coursework.classroom import FORMAT_1
 
 from gausslik import cli
-from gausslik.coursework.grading import store
+from gausslik.coursework.grading.marks import store
 
 
 @pytest.fixture
@@ -41,9 +41,9 @@ def test_ctrl_c_is_one_line(graded, monkeypatch, capsys):
 )
 def test_options_are_remembered(graded, words, penalty, withheld):
     assert cli.main(["grade", "course", *words.split()]) == cli.main(["grade", "course"]) == 0
-    last = store.last_results(graded)
+    last = store.read_state(graded)
     assert (last["penalty"], len(last["withheld"])) == (penalty, withheld)
     assert last["sources"]["roster"] == ["book.csv"]
     assert cli.main(["grade", "course", "--reveal", "--no-roster"]) == 0
-    last = store.last_results(graded)
+    last = store.read_state(graded)
     assert last["withheld"] == last["sources"]["roster"] == []

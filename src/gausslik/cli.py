@@ -75,7 +75,7 @@ def _mark(args: argparse.Namespace) -> None:
 
 
 def _term(args: argparse.Namespace) -> None:
-    from gausslik.coursework.grading.term import term
+    from gausslik.coursework.grading.exports.term import term
 
     resits = dict(args.resit)
     if len(resits) < len(args.resit):
@@ -96,13 +96,13 @@ def _progress(done: int, count: int) -> None:
 
 
 def _export(args: argparse.Namespace) -> None:
-    from gausslik.coursework.grading.gradebook import export
+    from gausslik.coursework.grading.exports.gradebook import export
 
     print("\n".join(export(args.course, args.gradebook, column=args.column, out=args.out)))
 
 
 def _gradescope(args: argparse.Namespace) -> None:
-    from gausslik.coursework.grading.autograder import make_autograder
+    from gausslik.coursework.grading.exports.autograder import make_autograder
 
     print(f"Upload {make_autograder(args.course, args.out)} as the assignment's autograder.")
 

@@ -3,8 +3,8 @@
 import copy
 import json
 
-from gausslik.coursework.grading.marking import mark
-from gausslik.coursework.grading.submission import read_notebook
+from gausslik.coursework.grading.intake.submission import read_notebook
+from gausslik.coursework.grading.scoring.answers import score_answers
 from gausslik.coursework.student.worksheet import Worksheet
 
 
@@ -24,5 +24,5 @@ def sit(course, student, cells):
                 "data": work.output(item.label, namespace["answer"]),
             }
             saved.append({"cell_type": "code", "source": source, "outputs": [output]})
-    marks = mark(course, read_notebook(json.loads(json.dumps({"cells": saved}))))
+    marks = score_answers(course, read_notebook(json.loads(json.dumps({"cells": saved}))))
     return {label: marks[label] for label in cells}

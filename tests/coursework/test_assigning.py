@@ -7,7 +7,7 @@ from gausslik import book, cli
 from gausslik.coursework.assignment import Assignment, visible
 from gausslik.coursework.course import Course
 from gausslik.coursework.setting.assigning import assign
-from gausslik.coursework.setting.reuse import undeclared
+from gausslik.coursework.setting.dependencies import undeclared
 
 TINY = (FORMAT_1 / "course" / "assignment.md").read_text(encoding="utf-8")
 

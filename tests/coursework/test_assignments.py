@@ -10,8 +10,8 @@ import pytest
 from gausslik import book
 from gausslik.coursework.assignment import NAMES, locate, role
 from gausslik.coursework.course import Course
-from gausslik.coursework.grading.marking import mark
-from gausslik.coursework.grading.submission import AnswerCell, Submission
+from gausslik.coursework.grading.intake.submission import AnswerCell, Submission
+from gausslik.coursework.grading.scoring.answers import score_answers
 from gausslik.coursework.setting.assigning import assign
 from gausslik.coursework.student import records
 from gausslik.coursework.student.worksheet import Worksheet
@@ -44,7 +44,7 @@ def marks_for(course, student, answers):
         label: AnswerCell(record=records.Record.loads(work.output(label, answer)[records.MIME]))
         for label, answer in answers.items()
     }
-    return mark(course, Submission(student, found))
+    return score_answers(course, Submission(student, found))
 
 
 def test_each_solution_earns_every_automatic_point(course):

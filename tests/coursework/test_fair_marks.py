@@ -11,11 +11,11 @@ from coursework.students import sit
 
 from gausslik.coursework.assignment import Assignment
 from gausslik.coursework.course import Course
-from gausslik.coursework.grading import judging
-from gausslik.coursework.grading.arithmetic import read_function
-from gausslik.coursework.grading.judging import judge
-from gausslik.coursework.grading.marking import mark
-from gausslik.coursework.grading.submission import read_submission
+from gausslik.coursework.grading.intake.submission import read_submission
+from gausslik.coursework.grading.scoring import judge as judging
+from gausslik.coursework.grading.scoring.answers import score_answers
+from gausslik.coursework.grading.scoring.interpreter import read_function
+from gausslik.coursework.grading.scoring.judge import judge
 from gausslik.coursework.setting import assigning
 from gausslik.coursework.setting.assigning import assign
 from gausslik.coursework.student import records
@@ -303,7 +303,7 @@ def test_no_mark_of_the_first_release_falls(name, tmp_path):
     course = Course(tmp_path / name / "course")
     for row in read_csv(tmp_path / name / "grades.csv"):
         content = (tmp_path / name / "inbox" / f"{row['id']}.ipynb").read_bytes()
-        for label, result in mark(course, read_submission(content)).items():
+        for label, result in score_answers(course, read_submission(content)).items():
             assert result.points is None or result.decided >= float(row[label]), (row["id"], label)
 
 

@@ -12,8 +12,8 @@ from coursework.classroom import FORMAT_1, Classroom, cell_of, code_cell, put, r
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import start_new_kernel
 
-from gausslik.coursework.grading.marking import mark
-from gausslik.coursework.grading.submission import read_notebook
+from gausslik.coursework.grading.intake.submission import read_notebook
+from gausslik.coursework.grading.scoring.answers import score_answers
 from gausslik.coursework.setting import assigning
 from gausslik.coursework.student import records
 from gausslik.coursework.student.worksheet import start
@@ -125,7 +125,7 @@ def test_the_carried_package_records_a_plot_and_survives_standard_outputs_only(a
     for output in (out for cell in notebook["cells"] for out in cell.get("outputs", [])):
         output.get("data", {}).pop(records.MIME, None)
     cell_of(notebook, "rss")["outputs"][0]["data"][records.MIME] = ""
-    marks = mark(room.course, read_notebook(notebook))
+    marks = score_answers(room.course, read_notebook(notebook))
     assert [m.decided for m in marks.values()] == [1, 2, 1, 1, None, None, None]
     assert marks["sign"].answer == 'anwser = "B"' and marks["sign"].right == "B"
     assert base64.b64decode(marks["draw"].picture).startswith(PNG[:8])

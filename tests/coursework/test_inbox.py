@@ -8,11 +8,11 @@ from coursework.classroom import put, read_csv
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from gausslik.coursework.grading import inbox
-from gausslik.coursework.grading.assessing import assess
-from gausslik.coursework.grading.reports import file_name
+from gausslik.coursework.grading.intake import inbox
+from gausslik.coursework.grading.intake.submission import read_submission
+from gausslik.coursework.grading.reports.render import file_name
 from gausslik.coursework.grading.run import grade
-from gausslik.coursework.grading.submission import read_submission
+from gausslik.coursework.grading.scoring.files import score_file
 
 seeded = settings(
     derandomize=True, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture]
@@ -109,7 +109,7 @@ def test_no_damage_to_a_notebook_stops_the_batch(room, data):
             st.sampled_from(list(holder if isinstance(holder, dict) else range(len(holder))))
         )
     holder[key] = data.draw(st.sampled_from([None, 1, "", "[]", "{}", [], [1], [[]], {}, {"a": 1}]))
-    result = assess(room.course, "hw.ipynb", read_submission(json.dumps(notebook).encode()))
+    result = score_file(room.course, "hw.ipynb", read_submission(json.dumps(notebook).encode()))
     assert result.status == "review" or result.auto(room.course) == 6
 
 

@@ -13,11 +13,11 @@ from coursework.classroom import cell_of, put, read_csv
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from gausslik.coursework.grading import store
-from gausslik.coursework.grading.page.cards import Clash, Marker
+from gausslik.coursework.grading.marks import store
+from gausslik.coursework.grading.marks.sheet import Sheet
+from gausslik.coursework.grading.page.cards import EditConflict, MarkingPage
 from gausslik.coursework.grading.page.server import serve
 from gausslik.coursework.grading.run import apply_entries
-from gausslik.coursework.grading.sheet import Sheet
 
 HOSTILE = "<img src=x onerror=\"document.title='ran'\"></textarea>"
 fetch = build_opener(ProxyHandler({})).open
@@ -73,23 +73,23 @@ def test_nothing_is_served_or_saved_without_the_token(graded, address):
 
 
 def test_a_students_text_stays_text(graded):
-    card = Marker(graded.folder).card("why", identity(graded, "bob"))
+    card = MarkingPage(graded.folder).card("why", identity(graded, "bob"))
     assert "&lt;img src=x" in card and "<img" not in card and "<b>" not in card
 
 
 def test_a_bad_entry_changes_nothing(graded):
     before = graded.snapshot()
     with pytest.raises(ValueError, match="from 0 to 4"):
-        Marker(graded.folder).enter(identity(graded, "ann"), {"why mark": ["", "5"]})
-    with pytest.raises(Clash):
-        Marker(graded.folder).enter(identity(graded, "ann"), {"id": ["ann", "bob"]})
+        MarkingPage(graded.folder).enter(identity(graded, "ann"), {"why mark": ["", "5"]})
+    with pytest.raises(EditConflict):
+        MarkingPage(graded.folder).enter(identity(graded, "ann"), {"id": ["ann", "bob"]})
     assert graded.snapshot() == before
 
 
 def test_the_page_does_not_overwrite_the_spreadsheet(graded):
-    page = Marker(graded.folder)
+    page = MarkingPage(graded.folder)
     graded.enter("ann", {"why mark": "1", "second marker": "agrees"})
-    with pytest.raises(Clash, match="changed to “1” elsewhere"):
+    with pytest.raises(EditConflict, match="changed to “1” elsewhere"):
         page.enter(identity(graded, "ann"), {"why mark": ["", "3"]})
     page.enter(identity(graded, "bob"), {"why mark": ["", "2"]})
     assert (totals(graded)["ann"], totals(graded)["bob"]) == (7, 8)
@@ -97,7 +97,7 @@ def test_the_page_does_not_overwrite_the_spreadsheet(graded):
 
 
 def test_a_cell_that_both_changed_goes_to_a_person(graded):
-    left_open, page = graded.sheet.read_bytes(), Marker(graded.folder)
+    left_open, page = graded.sheet.read_bytes(), MarkingPage(graded.folder)
     page.enter(identity(graded, "ann"), {"why mark": ["", "3"]})
     graded.sheet.write_bytes(left_open)
     graded.enter("ann", {"why mark": "1"})
@@ -113,13 +113,13 @@ def test_an_entry_is_safe_while_a_spreadsheet_locks_the_sheet(graded, monkeypatc
 
     with monkeypatch.context() as windows:
         windows.setattr(os, "replace", locked)
-        told = Marker(graded.folder).enter(identity(graded, "ann"), {"why mark": ["", "3"]})
+        told = MarkingPage(graded.folder).enter(identity(graded, "ann"), {"why mark": ["", "3"]})
     assert "open elsewhere" in told and read_csv(graded.sheet)[0]["why mark (of 4)"] == ""
     assert totals(graded)["ann"] == 9
 
 
 def test_two_markers_who_save_at_one_moment_lose_nothing(graded):
-    sheets = [Sheet(graded.course, store.last_results(graded.folder)) for _ in range(2)]
+    sheets = [Sheet(graded.course, store.read_state(graded.folder)) for _ in range(2)]
     for number, sheet in enumerate(sheets):
         sheet.enter(sheet.rows[number], {"why mark": str(number + 1)})
     assert [sheet.save() for sheet in sheets] == [True, False]
@@ -127,7 +127,7 @@ def test_two_markers_who_save_at_one_moment_lose_nothing(graded):
 
 
 def test_a_sheet_that_was_deleted_starts_afresh(graded):
-    Marker(graded.folder).enter(identity(graded, "ann"), {"why mark": ["", "3"]})
+    MarkingPage(graded.folder).enter(identity(graded, "ann"), {"why mark": ["", "3"]})
     graded.sheet.unlink()
     assert [graded.grade()["ann"]["total"] for _ in range(2)] == ["", ""]
 
@@ -138,7 +138,7 @@ def test_in_any_order_each_keeps_its_own_entries(graded, steps):
     """The page marks Ann. The spreadsheet marks Bob, and saves what it read when it was opened."""
     graded.enter("ann", {"why mark": "0"})
     graded.enter("bob", {"why mark": "0"})
-    page, opened, ann, bob = Marker(graded.folder), graded.sheet.read_bytes(), 0, 0
+    page, opened, ann, bob = MarkingPage(graded.folder), graded.sheet.read_bytes(), 0, 0
     for step, points in steps[:8]:
         if step == "page":
             page.enter(identity(graded, "ann"), {"why mark": [str(ann), str(points)]})

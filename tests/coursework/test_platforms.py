@@ -14,10 +14,10 @@ from coursework.classroom import read_csv
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from gausslik.coursework.grading import autograder
-from gausslik.coursework.grading.autograder import make_autograder, results_for
-from gausslik.coursework.grading.class_list import read_roster
-from gausslik.coursework.grading.gradebook import export
+from gausslik.coursework.grading.exports import autograder
+from gausslik.coursework.grading.exports.autograder import make_autograder, results_for
+from gausslik.coursework.grading.exports.gradebook import export
+from gausslik.coursework.grading.intake.roster_csv import read_roster
 from gausslik.coursework.grading.run import grade
 from gausslik.coursework.tables import read_table
 
@@ -158,7 +158,7 @@ def test_the_autograder_runs_from_its_zip(room, tmp_path):
         archive.extractall(root / "source")
     room.hand_in("hw.ipynb", room.answered("ann", exponent=0))
     room.inbox.rename(root / "submission")
-    command = [sys.executable, "-m", "gausslik.coursework.grading.autograder"]
+    command = [sys.executable, "-m", "gausslik.coursework.grading.exports.autograder"]
     subprocess.run(command, cwd=root, env=os.environ | {"PYTHONPATH": "source"}, check=True)
     results = json.loads((root / "results/results.json").read_text())
     assert results["score"] == sum(test.get("score", 0) for test in results["tests"]) == 5

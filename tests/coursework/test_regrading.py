@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 from coursework.classroom import cell_of, read_csv
 
-from gausslik.coursework.grading import assessing
-from gausslik.coursework.grading.gradebook import export
+from gausslik.coursework.grading.exports.gradebook import export
 from gausslik.coursework.grading.run import grade
+from gausslik.coursework.grading.scoring import files
 
 # A class for `likelihood`, graded and marked with the first release. Never make it again.
 FIRST_RELEASE = Path(__file__).with_name("graded-by-first-release.zip")
@@ -190,7 +190,7 @@ def test_an_upgrade_lowers_no_mark(old, monkeypatch, change, told):
     mark = assessing.mark
 
     def harsher(course, submission):
-        marks = mark(course, submission)
+        marks = score_answers(course, submission)
         marks["price"] = replace(marks["price"], **change)
         return marks
 
@@ -206,7 +206,7 @@ def test_a_mark_that_an_upgrade_kept_goes_when_its_question_is_dropped(old, monk
     mark = assessing.mark
 
     def harsher(course, submission):
-        marks = mark(course, submission)
+        marks = score_answers(course, submission)
         return marks | {"price": replace(marks["price"], points=0)}
 
     monkeypatch.setattr(assessing, "mark", harsher)

@@ -7,7 +7,7 @@ import pytest
 from coursework.classroom import cell_of, code_cell, put
 
 from gausslik.coursework.assignment import SHIPPED
-from gausslik.coursework.grading import sandbox
+from gausslik.coursework.grading.intake import sandbox
 
 needs_bubblewrap = pytest.mark.skipif(
     not shutil.which("bwrap"), reason="bubblewrap is not installed"

@@ -3,7 +3,8 @@ import os
 import pytest
 from coursework.classroom import cell_of, put, read_csv, rerecord
 
-from gausslik.coursework.grading import reports, store
+from gausslik.coursework.grading.marks import store
+from gausslik.coursework.grading.reports import render
 from gausslik.coursework.grading.run import grade
 
 
@@ -118,7 +119,7 @@ def test_an_interrupted_run_leaves_the_last_results_whole(marked, monkeypatch):
         raise KeyboardInterrupt
 
     before = marked.snapshot()
-    monkeypatch.setattr(reports, "pages", interrupted)
+    monkeypatch.setattr(render, "pages", interrupted)
     with pytest.raises(KeyboardInterrupt):
         marked.grade()
     assert marked.snapshot() == before

@@ -49,13 +49,13 @@ class Paper:
     builds_on: dict[str, tuple[list[str], str, dict[str, Any]]] = field(default_factory=dict)
     folder: Path | None = None  # where its cells run, if they name files
 
-    def following(self, label: str, own: dict[str, Any]) -> Question | None:
+    def question_given(self, label: str, own: dict[str, Any]) -> Question | None:
         """Return a question as it follows from other answers to earlier ones, if it does."""
         _, source, namespace = self.builds_on[label]
         kept = dict(self.namespace)
         # Helpers from earlier cells look their names up in the one namespace.
         self.namespace.update(
-            namespace, earlier=lambda key, /, **at: put(own.get(key, self.answer(key)), at)
+            namespace, earlier=lambda key, /, **at: substitute(own.get(key, self.answer(key)), at)
         )
         try:
             with np.errstate(all="ignore"):
@@ -82,7 +82,7 @@ class Paper:
             return run_cell(source, self.namespace)
 
 
-def put(answer: Any, values: dict[str, Any]) -> Any:
+def substitute(answer: Any, values: dict[str, Any]) -> Any:
     """Return a formula with these values for its symbols: numbers, arrays or other formulas."""
     if not values:
         return answer
@@ -144,7 +144,7 @@ class Assignment:
 
         def earlier(label: str, /, **values: Any) -> Any:
             asked.append(label)
-            return put(paper.answer(label), values)
+            return substitute(paper.answer(label), values)
 
         namespace["earlier"] = earlier
         for source in self.code["question"]:

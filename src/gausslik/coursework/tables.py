@@ -108,10 +108,10 @@ def is_rounded(cell: str) -> bool:
     return bool(re.fullmatch(r"\d([.,]\d+)?E\+\d+", cell, re.IGNORECASE))
 
 
-def whole(cell: str) -> str:
+def strip_decimals(cell: str) -> str:
     """Return an id without the decimals that pandas or a spreadsheet gave it.
 
-    >>> whole("5001.0"), whole("5001,00"), whole("1.10")
+    >>> strip_decimals("5001.0"), strip_decimals("5001,00"), strip_decimals("1.10")
     ('5001', '5001', '1.10')
     """
     return re.sub(r"^(\d+)[.,]0+$", r"\1", cell)

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 
 from gausslik.coursework.course import Course
 from gausslik.coursework.grading.adjustments import Adjustment
-from gausslik.coursework.grading.marking import Mark
-from gausslik.coursework.grading.roster import Student
+from gausslik.coursework.grading.intake.roster import Student
+from gausslik.coursework.grading.scoring.answers import Mark
 from gausslik.coursework.student import records
 from gausslik.coursework.tables import show
 

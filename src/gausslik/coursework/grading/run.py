@@ -8,13 +8,16 @@ from pathlib import Path
 from typing import Any
 
 from gausslik.coursework.course import SETTINGS, SOURCE, Course, read_json
-from gausslik.coursework.grading import history, remembered, reports, sandbox, store
-from gausslik.coursework.grading.assessing import assess_all
-from gausslik.coursework.grading.class_list import read_roster
-from gausslik.coursework.grading.entries import Settled, settle
+from gausslik.coursework.grading import options as remembered
+from gausslik.coursework.grading.intake import sandbox
+from gausslik.coursework.grading.intake.roster import Roster
+from gausslik.coursework.grading.intake.roster_csv import read_roster
+from gausslik.coursework.grading.marks import regrading, store
+from gausslik.coursework.grading.marks.entries import MarkedClass, apply_sheet
+from gausslik.coursework.grading.marks.sheet import ADJUSTMENT, NAME, Sheet
+from gausslik.coursework.grading.reports import render
 from gausslik.coursework.grading.results import Result, grade_rows, headline
-from gausslik.coursework.grading.roster import Roster
-from gausslik.coursework.grading.sheet import ADJUSTMENT, NAME, Sheet
+from gausslik.coursework.grading.scoring.files import score_files
 from gausslik.coursework.tables import as_csv
 from gausslik.edits import checksum
 
@@ -58,7 +61,7 @@ def grade(
     `withhold` names the questions whose right answers stay out of the feedback, or is True for all.
     """
     course = Course(folder)
-    last = store.last_results(course.folder)
+    last = store.read_state(course.folder)
     record = last | remembered.options(course, last, penalty, withhold)
     record["files"] = {SOURCE: checksum((course.folder / SOURCE).read_bytes())}
     paths = remembered.sources(course.folder, last, submissions, late, roster)
@@ -68,20 +71,22 @@ def grade(
     for path in paths["roster"]:
         read_roster(path)
     box = sandbox.Sandbox([course.folder, *paths["submissions"], *paths["late"]]) if rerun else None
-    files = assess_all(course, paths["submissions"], paths["late"], box, record["reruns"], progress)
+    files = score_files(
+        course, paths["submissions"], paths["late"], box, record["reruns"], progress
+    )
     typed = [file.attempt.student for file in files]
     students = read_roster(paths["roster"][0], typed) if paths["roster"] else Roster()
 
     sheet = Sheet(course, last)
-    moves = history.compare(sheet, last, files)
-    settled = settle(sheet, files, students, record["penalty"])
-    if turned := history.keep_penalties(sheet, settled, moves):
-        settled = settle(sheet, files, students, record["penalty"])
-    grading = _write(sheet, settled, record, [(store.ANSWERS, store.dump(files, students))])
+    moves = regrading.compare(sheet, last, files)
+    marked = apply_sheet(sheet, files, students, record["penalty"])
+    if turned := regrading.keep_penalties(sheet, marked, moves):
+        marked = apply_sheet(sheet, files, students, record["penalty"])
+    grading = _write(sheet, marked, record, [(store.ANSWERS, store.dump(files, students))])
 
-    if changed := sum(r.key in moves and r.counts for r in settled.results):
+    if changed := sum(r.key in moves and r.counts for r in marked.results):
         grading.notices.append(f"Marks changed for {changed}. The report says whose, and why.")
-    if kept := [r.student.id for r in settled.results if r.kept.keys() - r.entered]:
+    if kept := [r.student.id for r in marked.results if r.kept.keys() - r.entered]:
         grading.notices.append(
             f"These keep marks that this release would lower or review: {_some(kept)}."
         )
@@ -91,7 +96,7 @@ def grade(
             f"{_some(turned)}."
         )
     before = sum(student["handed in"] for student in last["students"])
-    if (now := sum(bool(result.file) for result in settled.results)) < before:
+    if (now := sum(bool(result.file) for result in marked.results)) < before:
         grading.notices.append(
             f"The last grading had {before} submissions and this has {now}. Your entries are all "
             "kept. To add late work, name the first files again, and the new ones after --late."
@@ -104,12 +109,12 @@ def apply_entries(folder: str | Path) -> Grading:
     course = Course(folder)
     last = last_grading(course.folder)
     sheet = Sheet(course, last)
-    return _write(sheet, settle(sheet, *store.load(course.folder), last["penalty"]), last, [])
+    return _write(sheet, apply_sheet(sheet, *store.load(course.folder), last["penalty"]), last, [])
 
 
 def last_grading(folder: Path) -> dict[str, Any]:
     """Return the record of the last grading, provided that entries can be applied to it."""
-    last = store.last_results(folder)
+    last = store.read_state(folder)
     if "sources" not in last or not store.is_current(folder, last, SOURCE):
         raise ValueError(f"The marks in {folder} are not up to date. Run `gausslik grade` first.")
     if not (folder / NAME).exists():
@@ -120,19 +125,19 @@ def last_grading(folder: Path) -> dict[str, Any]:
 def totals(folder: Path) -> dict[str, Any]:
     """Return the record of the last grading, with every entry made since then counted."""
     read_json(folder / SETTINGS, "Give the folder that `gausslik assign` made")
-    last = store.last_results(folder)
+    last = store.read_state(folder)
     if not all(store.is_current(folder, last, name) for name in (SOURCE, NAME)):
         apply_entries(folder)
-    return store.last_results(folder)
+    return store.read_state(folder)
 
 
 def _write(
-    sheet: Sheet, settled: Settled, record: dict[str, Any], more: list[tuple[str, bytes]]
+    sheet: Sheet, marked: MarkedClass, record: dict[str, Any], more: list[tuple[str, bytes]]
 ) -> Grading:
-    course, results = sheet.course, settled.results
-    rows = [*settled.rows.values(), *settled.gone]
+    course, results = sheet.course, marked.results
+    rows = [*marked.rows.values(), *marked.gone]
     tables = [(NAME, sheet.as_csv(rows)), ("grades.csv", as_csv(grade_rows(course, results)))]
-    links = reports.links(results)
+    links = render.links(results)
     students = [
         asdict(result.student)
         | {"total": result.total, "handed in": bool(result.file), "file": result.file}
@@ -141,15 +146,15 @@ def _write(
     ]
     kept = store.save(
         sheet,
-        chain(tables, more, reports.pages(course, results, record["withheld"])),
+        chain(tables, more, render.pages(course, results, record["withheld"])),
         record
         | {"points": course.points, "name": course.name}
-        | {"students": students, "shown": settled.shown},
+        | {"students": students, "shown": marked.shown},
     )
     notices = [f"Files that you had edited or added are kept in {kept}."] if kept else []
-    if settled.idle:
+    if marked.idle:
         notices.append(
-            f"Your entries for {_some(settled.idle)} apply to nothing in this grading. "
+            f"Your entries for {_some(marked.idle)} apply to nothing in this grading. "
             f"They are kept in {NAME}."
         )
     if own := [name for name in sheet.own if any(row.cells[name] for row in rows)]:

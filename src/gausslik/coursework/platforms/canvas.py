@@ -4,7 +4,7 @@ import json
 import re
 
 from gausslik.coursework.platforms.platform import Platform, Sender
-from gausslik.coursework.tables import Spreadsheet, plain, read_number, whole
+from gausslik.coursework.tables import Spreadsheet, plain, read_number, strip_decimals
 
 _FILES = (  # LATE_anon_x7Kq2_99_hw.ipynb under anonymous grading, or doejo_LATE_1234_99_hw.ipynb
     re.compile(r"()(LATE_)?(anon_[A-Za-z0-9]{5})_(?:\d+_|text\.|link\.)(.*)"),
@@ -26,7 +26,7 @@ class Canvas(Platform):
         own, first = table.column("id"), table.column("student", "lastname")
         if own is None or first is None or table.column("section") is None:
             return None
-        numbered = all(whole(cell).isdigit() for cell in table.cells(own) if cell)
+        numbered = all(strip_decimals(cell).isdigit() for cell in table.cells(own) if cell)
         exported = table.column("sis login id") is not None or (first == 0 and numbered)
         return own if exported else None
 

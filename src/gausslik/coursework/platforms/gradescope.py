@@ -18,7 +18,7 @@ RUN = """\
 #!/usr/bin/env bash
 set -euo pipefail
 cd "$(dirname "$0")"
-PYTHONPATH=source source/venv/bin/python -m gausslik.coursework.grading.autograder
+PYTHONPATH=source source/venv/bin/python -m gausslik.coursework.grading.exports.autograder
 """
 
 

@@ -9,7 +9,7 @@ import nbformat
 
 from gausslik.coursework.assignment import NAMES, Assignment, locate
 from gausslik.coursework.course import SETTINGS, SOURCE
-from gausslik.coursework.setting import checks, handout, reuse
+from gausslik.coursework.setting import checks, dependencies, handout
 from gausslik.coursework.student import records
 
 
@@ -35,7 +35,7 @@ def assign(
     )
     if name not in NAMES:  # the package's tests do this for its own
         checks.check_solution(solution, papers[0])
-        reuse.check(assignment.path, seed)
+        dependencies.check(assignment.path, seed)
 
     settings = {
         "format": records.FORMAT,

@@ -9,10 +9,10 @@ from typing import Any
 from gausslik.coursework import kernel
 from gausslik.coursework.assignment import Assignment, Paper, role, visible
 from gausslik.coursework.course import SETTINGS, SOURCE
-from gausslik.coursework.grading import store
-from gausslik.coursework.grading.judging import judge
+from gausslik.coursework.grading.intake.submission import read_notebook
+from gausslik.coursework.grading.marks import store
 from gausslik.coursework.grading.results import COLUMNS
-from gausslik.coursework.grading.submission import read_notebook
+from gausslik.coursework.grading.scoring.judge import judge
 from gausslik.coursework.student import records
 from gausslik.coursework.student.written import Written
 

@@ -10,7 +10,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from gausslik.coursework import attachments
 from gausslik.coursework.assignment import Assignment, Paper, role, visible
-from gausslik.coursework.grading.submission import ANSWER_TAG, GIVEN_TAG
+from gausslik.coursework.grading.intake.submission import ANSWER_TAG, GIVEN_TAG
 from gausslik.coursework.student import records
 from gausslik.coursework.student.written import Written
 from gausslik.packing import learner_files, pack

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from gausslik.coursework.course import Course
-from gausslik.coursework.grading.submission import ANSWER_TAG
+from gausslik.coursework.grading.intake.submission import ANSWER_TAG
 from gausslik.coursework.student import records
 from gausslik.coursework.student.plot import Plot, PlotForm
 from gausslik.coursework.student.written import Written

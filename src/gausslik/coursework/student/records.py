@@ -90,10 +90,10 @@ def require_format(found: Any, subject: str) -> None:
         raise ValueError(f"{subject} was made by a later release of gausslik. Upgrade the package.")
 
 
-def normal(student: str) -> str:
+def normal_id(student: str) -> str:
     """Return an id without its case or surrounding spaces.
 
-    >>> normal(" Ab007 ")
+    >>> normal_id(" Ab007 ")
     'ab007'
     """
     return unicodedata.normalize("NFKC", student).strip().casefold()
@@ -110,7 +110,7 @@ def source_digest(source: str) -> str:
 
 def generator(seed: str, student: str) -> np.random.RandomState:
     """Return a student's random stream. NumPy freezes RandomState's, and not Generator's."""
-    return np.random.RandomState(list(bytes.fromhex(digest(seed, normal(student)))))
+    return np.random.RandomState(list(bytes.fromhex(digest(seed, normal_id(student)))))
 
 
 def fingerprint(*data: Any) -> str:

@@ -187,7 +187,7 @@ class Worksheet:
 
     def _warning(self) -> str:
         typed = str(self.namespace.get("STUDENT_ID", self.student))
-        if records.normal(typed) != records.normal(self.student):
+        if records.normal_id(typed) != records.normal_id(self.student):
             return _OLD_ID
         return "" if self.student else NO_ID
 

@@ -6,11 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gausslik.coursework.course import SOURCE, Course, Item
-from gausslik.coursework.grading import journal, reports, rubric, store
-from gausslik.coursework.grading.entries import Settled, settle
-from gausslik.coursework.grading.results import Result
-from gausslik.coursework.grading.run import last_grading
-from gausslik.coursework.grading.sheet import (
+from gausslik.coursework.grading.marks import journal, rubric, store
+from gausslik.coursework.grading.marks.entries import MarkedClass, apply_sheet
+from gausslik.coursework.grading.marks.sheet import (
     ACCEPT,
     COMMENT,
     NAME,
@@ -21,11 +19,14 @@ from gausslik.coursework.grading.sheet import (
     mark_column,
     same,
 )
+from gausslik.coursework.grading.reports import render
+from gausslik.coursework.grading.results import Result
+from gausslik.coursework.grading.run import last_grading
 
 _KEYS = "123456789wertyuiop"  # for a rubric's lines, and then for comments to use again
 
 
-class Clash(ValueError):
+class EditConflict(ValueError):
     """A cell has changed since the page showed it."""
 
 
@@ -37,7 +38,7 @@ class Queue:
     done: dict[Result, bool]
 
 
-class Marker:
+class MarkingPage:
     """One course, whose sheet is read afresh for every step, as a spreadsheet may have saved it."""
 
     def __init__(self, folder: str | Path) -> None:
@@ -46,7 +47,7 @@ class Marker:
         Course(folder)  # says what is wrong if it is no course
         self._read()
 
-    def _read(self) -> tuple[Sheet, Settled]:
+    def _read(self) -> tuple[Sheet, MarkedClass]:
         paths = [self.folder / name for name in (store.RESULTS, SOURCE)]
         if (stamp := [path.stat().st_mtime_ns for path in paths if path.exists()]) != self.stamp:
             self.course, self.last = Course(self.folder), last_grading(self.folder)
@@ -61,19 +62,19 @@ class Marker:
                 raise ValueError(
                     f"{sheet.path} is gone. Put it back, or grade again for a new one."
                 )
-            self.known = sheet, settle(sheet, self.files, self.roster, self.last["penalty"])
+            self.known = sheet, apply_sheet(sheet, self.files, self.roster, self.last["penalty"])
             self.state = state
         return self.known
 
     def enter(self, identity: str, changes: dict[str, list[str]]) -> str:
         """Change cells, each from the value that the page showed to a new one. Say how it went."""
-        sheet, settled = self._read()
-        row = next((row for row in settled.rows.values() if row.identity == identity), None)
+        sheet, marked = self._read()
+        row = next((row for row in marked.rows.values() if row.identity == identity), None)
         if row is None or not changes.keys() <= set(sheet.entries):
-            raise Clash("The class has been graded again, and this entry was not saved.")
+            raise EditConflict("The class has been graded again, and this entry was not saved.")
         for name, (old, new) in changes.items():
             if not same(row.cells[name], old) and not same(row.cells[name], new):
-                raise Clash(
+                raise EditConflict(
                     f"“{name}” was changed to “{row.cells[name]}” elsewhere, so “{new}” was not "
                     "saved. Enter it again if you want it."
                 )
@@ -82,16 +83,16 @@ class Marker:
 
     def card(self, name: str = "", identity: str = "", move: str = "") -> str:
         """Return a student's card in a queue, or that of the next, previous or next to do."""
-        sheet, settled = self._read()
-        queues = self._queues(settled)
+        sheet, marked = self._read()
+        queues = self._queues(marked)
         waiting = next((queue for queue in queues if not all(queue.done.values())), queues[-1])
         queue = next((queue for queue in queues if queue.name == name), waiting)
-        result = next((r for r, row in settled.rows.items() if row.identity == identity), None)
+        result = next((r for r, row in marked.rows.items() if row.identity == identity), None)
         result = _move(queue, result, move if result else "to do")
         column = f"{queue.item.label} {COMMENT}" if queue.item and queue.item.by_hand else COMMENT
-        row = settled.rows[result] if result else None
+        row = marked.rows[result] if result else None
         return (
-            reports.templates()
+            render.templates()
             .get_template("card.html")
             .render(
                 course=self.course,
@@ -102,14 +103,14 @@ class Marker:
                 keys=_KEYS,
                 comment=column,
                 comments=_comments(sheet, column, row) if row else [],
-                missing=[r.student for r in settled.results if not r.file],
+                missing=[r.student for r in marked.results if not r.file],
                 mark_column=mark_column,
                 rubric=rubric,
             )
         )
 
-    def _queues(self, settled: Settled) -> list[Queue]:
-        everyone = settled.results
+    def _queues(self, marked: MarkedClass) -> list[Queue]:
+        everyone = marked.results
         doubted = {file.key for file in self.files if file.reasons or file.kept}
         # Those who are settled stay in the queue, in their place, so that a decision can be undone.
         review = [
@@ -117,7 +118,7 @@ class Marker:
             for r in sorted(everyone, key=lambda r: r.file)
             if r.reasons
             or (r.file and r.key in doubted)
-            or (r.file and any(settled.rows[r].cells[name] for name in (ACCEPT, OWNER, TOTAL)))
+            or (r.file and any(marked.rows[r].cells[name] for name in (ACCEPT, OWNER, TOTAL)))
         ]
 
         def of(item: Item) -> Queue:

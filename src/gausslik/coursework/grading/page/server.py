@@ -11,8 +11,8 @@ from tornado.httpserver import HTTPServer
 from tornado.netutil import bind_sockets
 from tornado.web import Application, HTTPError, RequestHandler
 
-from gausslik.coursework.grading import reports
-from gausslik.coursework.grading.page.cards import Clash, Marker
+from gausslik.coursework.grading.page.cards import EditConflict, MarkingPage
+from gausslik.coursework.grading.reports import render
 
 _HOST = "127.0.0.1"
 _FILES = {"": "mark.html", "mark.js": "mark.js", "mark.css": "mark.css"}
@@ -23,9 +23,9 @@ _POLICY = (
 )
 
 
-class _Page(RequestHandler):
-    def initialize(self, marker: Marker, token: str, finished: asyncio.Event) -> None:
-        self.marker, self.token, self.finished = marker, token, finished
+class _Handler(RequestHandler):
+    def initialize(self, page: MarkingPage, token: str, finished: asyncio.Event) -> None:
+        self.page, self.token, self.finished = page, token, finished
 
     def set_default_headers(self) -> None:
         self.set_header("Content-Security-Policy", _POLICY)
@@ -41,7 +41,7 @@ class _Page(RequestHandler):
         if name not in _FILES:
             raise HTTPError(404)
         self.set_header("Content-Type", f"{_TYPES[name]}; charset=utf-8")
-        self.write(reports.templates().get_template(_FILES[name]).render(course=self.marker.course))
+        self.write(render.templates().get_template(_FILES[name]).render(course=self.page.course))
 
     async def post(self, _: str, name: str) -> None:
         if name == "finish":
@@ -51,10 +51,10 @@ class _Page(RequestHandler):
             asked = json.loads(self.request.body)
             place = asked["queue"], asked["row"]
             try:
-                told = self.marker.enter(asked["row"], asked["changes"]) if asked["changes"] else ""
-                self.write({"message": told, "card": self.marker.card(*place, asked["move"])})
-            except Clash as clash:
-                self.write({"problem": str(clash), "card": self.marker.card(*place)})
+                told = self.page.enter(asked["row"], asked["changes"]) if asked["changes"] else ""
+                self.write({"message": told, "card": self.page.card(*place, asked["move"])})
+            except EditConflict as conflict:
+                self.write({"problem": str(conflict), "card": self.page.card(*place)})
         except (ValueError, OSError) as error:
             self.write({"problem": str(error)})
         except (KeyError, TypeError, AttributeError):
@@ -63,12 +63,12 @@ class _Page(RequestHandler):
 
 def serve(folder: str | Path, ready: Callable[[str], None], port: int = 0) -> None:
     """Serve until Ctrl+C or the page's Finish button. `ready` is given the page's address."""
-    marker = Marker(folder)
+    page = MarkingPage(folder)
 
     async def run() -> None:
         token, finished = secrets.token_hex(16), asyncio.Event()
-        given = {"marker": marker, "token": token, "finished": finished}
-        pages = Application([(r"/([^/]*)/?(.*)", _Page, given)], log_function=lambda _: None)
+        given = {"marker": page, "token": token, "finished": finished}
+        pages = Application([(r"/([^/]*)/?(.*)", _Handler, given)], log_function=lambda _: None)
         try:
             sockets = bind_sockets(port, _HOST)
         except (OSError, OverflowError) as error:

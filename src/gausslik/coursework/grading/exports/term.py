@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from gausslik.coursework.grading.roster import Roster, Student
+from gausslik.coursework.grading.intake.roster import Roster, Student
 from gausslik.coursework.grading.run import totals
 from gausslik.coursework.platforms import lasting_ids
 from gausslik.coursework.tables import as_csv, show

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from gausslik.coursework.platforms import Sender
-from gausslik.coursework.student.records import normal
+from gausslik.coursework.student.records import normal_id
 from gausslik.coursework.tables import plain
 
 
@@ -35,20 +35,20 @@ class Roster:
         last, comma, first = student.name.partition(",")
         words = [first, last] if comma else student.name.rsplit(maxsplit=1)
         keys = {("name", plain("".join(order))) for order in (words, words[::-1])}
-        keys |= {("alias", normal(alias)) for alias in student.aliases}
-        for key in keys | {("platform", student.platform), ("id", normal(student.id))}:
+        keys |= {("alias", normal_id(alias)) for alias in student.aliases}
+        for key in keys | {("platform", student.platform), ("id", normal_id(student.id))}:
             self._by[key].append(student)
         return student
 
     def also(self, student: Student, ids: Iterable[str]) -> None:
         """Find a student by these ids too."""
         for text in ids:
-            if student not in self._by["alias", normal(text)]:
-                self._by["alias", normal(text)].append(student)
+            if student not in self._by["alias", normal_id(text)]:
+                self._by["alias", normal_id(text)].append(student)
 
     def holding(self, text: str) -> list[Student]:
         """Return the students who have this id."""
-        key = normal(text)
+        key = normal_id(text)
         return (self._by.get(("id", key)) or self._by.get(("alias", key), [])) if key else []
 
     def find(self, text: str) -> Student | None:

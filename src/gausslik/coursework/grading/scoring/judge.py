@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from gausslik.coursework.grading.submission import clean
+from gausslik.coursework.grading.intake.submission import clean
 from gausslik.coursework.student import records
 from gausslik.coursework.student.records import Record
 from gausslik.coursework.student.written import LONGEST

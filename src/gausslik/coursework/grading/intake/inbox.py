@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PureWindowsPath
 
-from gausslik.coursework.grading.submission import clean
+from gausslik.coursework.grading.intake.submission import clean
 
 LARGEST_FILE = 256 * 10**6  # bytes
 LARGEST_CLASS = 50 * 10**9

@@ -5,11 +5,11 @@ from dataclasses import replace
 from typing import Any
 
 from gausslik.coursework.course import SOURCE
-from gausslik.coursework.grading import store
-from gausslik.coursework.grading.entries import Settled
-from gausslik.coursework.grading.marking import Mark
+from gausslik.coursework.grading.marks import store
+from gausslik.coursework.grading.marks.entries import MarkedClass
+from gausslik.coursework.grading.marks.sheet import ADJUSTMENT, TOTAL, Sheet, mark_column
 from gausslik.coursework.grading.results import Result
-from gausslik.coursework.grading.sheet import ADJUSTMENT, TOTAL, Sheet, mark_column
+from gausslik.coursework.grading.scoring.answers import Mark
 from gausslik.coursework.student.records import digest
 from gausslik.coursework.tables import read_number, read_table, show
 from gausslik.edits import is_edited
@@ -84,13 +84,13 @@ def _first_release(sheet: Sheet, last: dict[str, Any], files: list[Result]) -> d
     return earlier
 
 
-def keep_penalties(sheet: Sheet, settled: Settled, moves: Moves) -> list[str]:
+def keep_penalties(sheet: Sheet, marked: MarkedClass, moves: Moves) -> list[str]:
     """Turn each total that was typed as a penalty into one, once the marks under it move.
 
     Left as a total, it would become a bonus when they fell. Return whose were turned.
     """
     turned = []
-    for result, row in settled.rows.items():
+    for result, row in marked.rows.items():
         moved = sum(x for k, x in moves.get(result.key, {}).items() if k not in result.entered)
         if moved and result.override and result.earned is not None:
             penalty = round(result.override - (result.earned - moved), 4)

@@ -9,15 +9,15 @@ from pathlib import Path
 from typing import Any
 
 from gausslik.coursework.course import Course
-from gausslik.coursework.grading import inbox, sandbox
-from gausslik.coursework.grading.marking import mark
+from gausslik.coursework.grading.intake import inbox, sandbox
+from gausslik.coursework.grading.intake.submission import Submission, read_submission
 from gausslik.coursework.grading.results import Result, SavedAttempt
-from gausslik.coursework.grading.submission import Submission, read_submission
-from gausslik.coursework.student.records import digest, normal
+from gausslik.coursework.grading.scoring.answers import score_answers
+from gausslik.coursework.student.records import digest, normal_id
 from gausslik.edits import checksum
 
 
-def assess_all(
+def score_files(
     course: Course,
     sources: Sequence[Path],
     late: Sequence[Path],
@@ -48,13 +48,15 @@ def assess_all(
             if submission.checksum not in versions:  # a later download repeats the earlier one
                 versions.append(submission.checksum)
                 name = file.name if len(versions) == 1 else f"({len(versions)})/{file.name}"
-                results.append(assess(course, name, submission, reruns.get(submission.checksum)))
+                results.append(
+                    score_file(course, name, submission, reruns.get(submission.checksum))
+                )
                 results[-1].late = "late" if file.late else ""
             progress(done, len(files))
     return results
 
 
-def assess(
+def score_file(
     course: Course, file: str, submission: Submission, run: dict[str, Any] | None = None
 ) -> Result:
     """Mark one file, and note whatever should keep its marks from counting."""
@@ -75,12 +77,12 @@ def assess(
         result.doubts.append(
             "No answer is recorded: the notebook was not run, or its outputs were cleared."
         )
-    elif normal(latest.student) != normal(submission.student):
+    elif normal_id(latest.student) != normal_id(submission.student):
         result.doubts.append("The id was changed after the answers were run.")
     try:
-        result.marks = mark(course, submission)
+        result.marks = score_answers(course, submission)
     except ValueError as error:  # the assignment's own code may fail on one student's data
-        result.marks = mark(course, Submission())
+        result.marks = score_answers(course, Submission())
         result.doubts.append("The assignment's code fails for this id.")
         result.notes.append(str(error).partition("\n")[0])
     for item in course.items:

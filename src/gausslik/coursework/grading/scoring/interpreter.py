@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from gausslik.coursework.grading.flow import parse
+from gausslik.coursework.grading.scoring.dataflow import parse
 from gausslik.questions.forms import FunctionForm, call
 
 _ENTRIES, _STEPS = 2_000, 1_000  # in any value, and in one call
@@ -55,7 +55,7 @@ class PlainFunction:
 
     def __call__(self, *arguments: Any) -> Any:
         with np.errstate(all="ignore"):
-            return _Reader(self.helpers, self.data).apply(self.definition, list(arguments))
+            return _Interpreter(self.helpers, self.data).apply(self.definition, list(arguments))
 
     @property
     def uses_every_argument(self) -> bool:
@@ -87,7 +87,7 @@ def read_function(
     return None
 
 
-class _Reader:
+class _Interpreter:
     def __init__(self, helpers: dict[str, Definition], data: dict[str, Any]) -> None:
         self.helpers, self.data, self.steps = helpers, data, 0
 

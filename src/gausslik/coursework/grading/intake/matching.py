@@ -6,10 +6,10 @@ import re
 from collections import defaultdict
 from dataclasses import replace
 
+from gausslik.coursework.grading.intake.roster import Roster, Student, with_zeros
 from gausslik.coursework.grading.results import Result, SavedAttempt
-from gausslik.coursework.grading.roster import Roster, Student, with_zeros
 from gausslik.coursework.platforms import Sender, sender
-from gausslik.coursework.student.records import normal
+from gausslik.coursework.student.records import normal_id
 
 _SUGGESTIONS = 50  # each one compares an id with the whole roster
 
@@ -41,11 +41,11 @@ def match(files: list[Result], given: Roster, stated: dict[str, str]) -> list[Re
         _choose(own, senders, stated)
     absent = [student for student in listed if student not in by_student]
     for file in strangers[:_SUGGESTIONS]:
-        ids = {normal(student.id): student.id for student in absent}
-        for near in difflib.get_close_matches(normal(file.student.id), ids, n=1, cutoff=0.7):
+        ids = {normal_id(student.id): student.id for student in absent}
+        for near in difflib.get_close_matches(normal_id(file.student.id), ids, n=1, cutoff=0.7):
             file.notes.append(f"It may be from {ids[near]}, who handed in nothing else.")
     results = files + [Result(student=student) for student in absent]
-    return sorted(results, key=lambda r: (not r.student.id, normal(r.student.id), not r.counts))
+    return sorted(results, key=lambda r: (not r.student.id, normal_id(r.student.id), not r.counts))
 
 
 def _senders(files: list[Result]) -> dict[Result, Sender]:
@@ -54,7 +54,7 @@ def _senders(files: list[Result]) -> dict[Result, Sender]:
     names, ids = defaultdict(set), defaultdict(set)
     for file, source in found.items():
         names[source.platform].add(source.name)
-        ids[source.platform].add(normal(file.attempt.student))
+        ids[source.platform].add(normal_id(file.attempt.student))
     false = {key for key in names if len(names[key]) > 1 or len(ids[key] - {""}) > 2}
     return {f: Sender(rest=f.file) if s.platform in false else s for f, s in found.items()}
 
@@ -64,7 +64,7 @@ def _named(senders: dict[Result, Sender], roster: Roster) -> dict[Result, Studen
     named = {f: roster.named_by(source, f.attempt.student) for f, source in senders.items()}
     claims = defaultdict(set)
     for file, student in named.items():
-        claims[student].add(normal(file.attempt.student))
+        claims[student].add(normal_id(file.attempt.student))
     return {f: s if len(claims[s] - {""}) <= 2 else None for f, s in named.items()}
 
 
@@ -155,10 +155,12 @@ def _learn_ids(files: dict[Result, Sender], given: Roster, stated: dict[str, str
     loose = [file for file in files if not files[file].platform and file.key not in stated]
     shared = len(posixpath.commonprefix([file.file.split("/")[:-1] for file in loose]))
     names = {file: _bare_name(file.file.split("/")[shared]) for file in loose}
-    own_name = {normal(name) for file, name in names.items() if normal(name) == normal(claim(file))}
+    own_name = {
+        normal_id(name) for file, name in names.items() if normal_id(name) == normal_id(claim(file))
+    }
     for file, name in names.items():
-        typed = normal(claim(file))
-        suspect = not typed or (typed in own_name and typed not in normal(file.file))
+        typed = normal_id(claim(file))
+        suspect = not typed or (typed in own_name and typed not in normal_id(file.file))
         if name and suspect and not roster.named_by(files[file]):
             roster.add(Student(name))
     return roster

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from gausslik.coursework.course import SOURCE, read_json
-from gausslik.coursework.grading import journal
-from gausslik.coursework.grading.marking import Mark
+from gausslik.coursework.grading.intake.roster import Roster, Student
+from gausslik.coursework.grading.marks import journal
+from gausslik.coursework.grading.marks.sheet import NAME, Sheet
 from gausslik.coursework.grading.results import Result, SavedAttempt
-from gausslik.coursework.grading.roster import Roster, Student
-from gausslik.coursework.grading.sheet import NAME, Sheet
+from gausslik.coursework.grading.scoring.answers import Mark
 from gausslik.coursework.student import records
 from gausslik.edits import checksum, is_edited
 from gausslik.questions import Verdict
@@ -26,7 +26,7 @@ WRITTEN = (*_PARTS, journal.NAME, _STAGING, _EDITED)  # all that grading puts in
 _ASSESSED = ("file", "attempt", "marks", "doubts", "notes", "late", "was", "kept")
 
 
-def last_results(folder: Path) -> dict[str, Any]:
+def read_state(folder: Path) -> dict[str, Any]:
     """Return what the last grading recorded for the next one and for the exports."""
     empty = {"files": {}, "students": [], "reruns": {}, "shown": {}, "penalty": "", "withheld": []}
     if not (folder / RESULTS).exists():
@@ -113,7 +113,7 @@ def _move_in(new: Path, old: Path, folder: Path) -> None:
 
 
 def _keep_edited(folder: Path) -> Path | None:
-    sums, kept = last_results(folder)["files"], folder / _EDITED / time.strftime("%Y-%m-%d-%H%M%S")
+    sums, kept = read_state(folder)["files"], folder / _EDITED / time.strftime("%Y-%m-%d-%H%M%S")
     while kept.exists():
         kept = kept.with_name(f"{kept.name}+")
     paths = [folder / "grades.csv", folder / "report.html", *(folder / "feedback").rglob("*")]

@@ -6,9 +6,9 @@ from functools import lru_cache
 from typing import Any
 
 from gausslik.coursework.course import Course, Item
-from gausslik.coursework.grading.following import Follower
-from gausslik.coursework.grading.judging import NOTHING, fits, is_rounding, judge
-from gausslik.coursework.grading.submission import AnswerCell, Submission, as_png, clean
+from gausslik.coursework.grading.intake.submission import AnswerCell, Submission, as_png, clean
+from gausslik.coursework.grading.scoring.error_carried_forward import CarryForward
+from gausslik.coursework.grading.scoring.judge import NOTHING, fits, is_rounding, judge
 from gausslik.coursework.student import records
 from gausslik.coursework.student.records import Record
 from gausslik.coursework.student.worksheet import LEFT_OVER, describe
@@ -43,12 +43,12 @@ class Mark:
         return None if self.doubt else self.points
 
 
-def mark(course: Course, submission: Submission) -> dict[str, Mark]:
+def score_answers(course: Course, submission: Submission) -> dict[str, Mark]:
     """Return the mark for each question."""
     latest = submission.latest
     paper = course.paper(latest.student if latest else submission.student)
     data = records.fingerprint(*paper.data.values())
-    follower = Follower(course, paper, submission)
+    carry = CarryForward(course, paper, submission)
     marks: dict[str, Mark] = {}
     for item in course.items:
         question, answer = paper.questions[item.label], submission.answers.get(item.label)
@@ -57,7 +57,7 @@ def mark(course: Course, submission: Submission) -> dict[str, Mark]:
             # The marker should not charge again for a wrong number that the text quotes.
             slips = [
                 f"They gave {marks[label].answer} for {label}."
-                for label in follower.astray
+                for label in carry.wrong
                 if isinstance(paper.questions[label], Number)
             ]
             result.facts = "\n".join([question.facts, *slips]).strip()
@@ -67,7 +67,7 @@ def mark(course: Course, submission: Submission) -> dict[str, Mark]:
             elif answer.record is None:
                 result = _without_record(item, answer, submission, paper.data)
             else:
-                result = _recorded(item, question, answer, answer.record, follower)
+                result = _recorded(item, question, answer, answer.record, carry)
                 if answer.edited:
                     result.doubt = "edited after its last run"
                 elif answer.record.data != data:
@@ -79,19 +79,19 @@ def mark(course: Course, submission: Submission) -> dict[str, Mark]:
 
 
 def _recorded(
-    item: Item, question: Question, answer: AnswerCell, record: Record, follower: Follower
+    item: Item, question: Question, answer: AnswerCell, record: Record, carry: CarryForward
 ) -> Mark:
     if record.values is None:
         result = Mark(0, judge(question, record), _written_in(item, answer))
         name = _UNDEFINED.search(record.problem)
-        if name and _is_defined(name[1], follower.submission, follower.paper.data):
+        if name and _is_defined(name[1], carry.submission, carry.paper.data):
             result.doubt = f"run before the cell that defines {name[1]}"
         elif _UNSEEN.search(record.problem):
             result.doubt = "given in a form that could not be read"
         return result
     if not fits(question, record):
         return Mark(0, judge(question, record), doubt="the record does not fit the question")
-    verdict, doubt = follower.judge(question, record)
+    verdict, doubt = carry.judge(question, record)
     if isinstance(question, Function) and record.used and verdict.credit:
         doubt = f"only calls gausslik's own {clean(record.used[0], 100)}"
     if isinstance(question, Number) and not verdict.credit and not verdict.mistake:

@@ -14,10 +14,10 @@ import numpy as np
 
 from gausslik.coursework.assignment import Paper
 from gausslik.coursework.course import Course
-from gausslik.coursework.grading import flow
-from gausslik.coursework.grading.arithmetic import read_function
-from gausslik.coursework.grading.judging import is_listed, is_rounding, judge
-from gausslik.coursework.grading.submission import Submission
+from gausslik.coursework.grading.intake.submission import Submission
+from gausslik.coursework.grading.scoring import dataflow
+from gausslik.coursework.grading.scoring.interpreter import read_function
+from gausslik.coursework.grading.scoring.judge import is_listed, is_rounding, judge
 from gausslik.coursework.student.records import Record
 from gausslik.questions import Expression, Function, Mistake, Number, Question, Verdict
 from gausslik.questions.forms import BadAnswer
@@ -34,15 +34,15 @@ class Carried:
     shortcut: str = ""  # the one among them that leaves out a variable, and so may save work
 
 
-class Follower:
+class CarryForward:
     """Takes one student's answers in order, and remembers where they went astray."""
 
     def __init__(self, course: Course, paper: Paper, submission: Submission) -> None:
         self.course, self.paper, self.submission = course, paper, submission
         self.own: dict[str, tuple[Record, Verdict]] = {}  # with its verdict against the key
-        self.astray: list[str] = []  # the questions whose answers are not the key's
-        self.paid: dict[str, str] = {}  # the listed mistake that each was charged for
-        self.strange: list[str] = []  # those that are wrong in no way that we know
+        self.wrong: list[str] = []  # the questions whose answers are not the key's
+        self.penalised: dict[str, str] = {}  # the listed mistake that each was charged for
+        self.unexplained: list[str] = []  # those that are wrong in no way that we know
         self._carried: dict[str, list[Carried]] = {}
 
     def judge(self, question: Question, record: Record) -> tuple[Verdict, str]:
@@ -54,55 +54,60 @@ class Follower:
         self.own[label] = record, first
         if first.correct:
             return first, ""
-        self.astray.append(label)
-        if excused := self._paid_for(question, first):
+        self.wrong.append(label)
+        if excused := self._already_penalised(question, first):
             return excused, ""
         if is_listed(question, first):
-            self.paid[label] = first.mistake or ""
+            self.penalised[label] = first.mistake or ""
         near, traced = "", set[str]()
-        for following, route in self._routes(label):
-            if isinstance(following, Number) and not _is_near(following, record):
+        for variant, route in self._routes(label):
+            if isinstance(variant, Number) and not _is_near(variant, record):
                 continue  # which spares working out every way to round each of its answers
-            second = judge(following, record, self.course.edition)
+            second = judge(variant, record, self.course.edition)
             if second.correct:
-                self.paid.pop(label, None)
+                self.penalised.pop(label, None)
                 given = self._titles(route.origins)
                 verdict = Verdict(True, f"Correct, given your answer to {given}.", credit=1.0)
                 return verdict, self._unearned(route)
-            if excused := self._paid_for(following, second):
+            if excused := self._already_penalised(variant, second):
                 return excused, ""
-            if is_listed(following, second):
-                if label not in self.paid or second.credit > best.credit:
+            if is_listed(variant, second):
+                if label not in self.penalised or second.credit > best.credit:
                     traced = set(route.origins)
-                    self.paid[label], best = second.mistake or "", max(second, best, key=_credit)
-            elif second.credit and is_rounding(following.known[0], record.values or [], 3):
+                    self.penalised[label], best = (
+                        second.mistake or "",
+                        max(second, best, key=_credit),
+                    )
+            elif second.credit and is_rounding(variant.known[0], record.values or [], 3):
                 best, traced = max(best, second, key=_credit), traced | set(route.origins)
             elif second.credit:  # among so many routes, even a copied number may come near
                 near = f"is near what follows from the answer to {', '.join(route.origins)}"
-        if best.credit or label in self.paid:
+        if best.credit or label in self.penalised:
             # Its mistake may yet be the one that lies hidden in an earlier answer.
-            return best, self._suspicion(label, [key for key in self.strange if key not in traced])
-        self.strange.append(label)
-        return best, near or self._suspicion(label, self.astray[:-1])
+            return best, self._suspicion(
+                label, [key for key in self.unexplained if key not in traced]
+            )
+        self.unexplained.append(label)
+        return best, near or self._suspicion(label, self.wrong[:-1])
 
     def _unearned(self, route: Carried) -> str:
         """Say why an answer that does follow from the student's own may not deserve its marks."""
         if route.shortcut:
             return f"follows from {route.shortcut}, which may have made it much easier"
         numbers = {key for key in self.own if isinstance(self.paper.questions[key], Number)}
-        if len(numbers & {*self.strange}) >= 3 and numbers <= {*self.astray}:  # as when copied
+        if len(numbers & {*self.unexplained}) >= 3 and numbers <= {*self.wrong}:  # as when copied
             return "follows from numbers of which none fits this id's data"
         return ""
 
-    def _paid_for(self, question: Question, verdict: Verdict) -> Verdict | None:
+    def _already_penalised(self, question: Question, verdict: Verdict) -> Verdict | None:
         """Excuse a listed mistake that was charged in a question which this one goes on from."""
         if not is_listed(question, verdict):
             return None
         label = question.label
-        for other, mistake in self.paid.items():
+        for other, mistake in self.penalised.items():
             related = other in self._ancestors(label) or self._shared(label, other)
             if other != label and mistake == verdict.mistake and related:
-                self.paid[label] = mistake
+                self.penalised[label] = mistake
                 message = (
                     f"Correct, but for the slip in {self._titles((other,))}, which costs once."
                 )
@@ -127,7 +132,7 @@ class Follower:
             for mixture in islice(mixtures, 1, _ROUTES)
         )
         for route in sorted(routes, key=len):  # so that the feedback names no more than it must
-            question = self.paper.following(label, {key: x.value for key, x in route.items()})
+            question = self.paper.question_given(label, {key: x.value for key, x in route.items()})
             if isinstance(question, Question):
                 origins = tuple(dict.fromkeys(key for x in route.values() for key in x.origins))
                 shortcut = max(x.shortcut for x in route.values())
@@ -167,7 +172,7 @@ class Follower:
         if verdict.correct:
             return []
         if isinstance(question, Expression):
-            value = _formula(question, record)
+            value = _own_formula(question, record)
             whole = question.names <= {str(symbol) for symbol in getattr(value, "free_symbols", ())}
         else:
             assert isinstance(question, Function)
@@ -190,8 +195,8 @@ class Follower:
         return [name for name in names if name != "answer"] or names
 
     @cached_property
-    def _lines(self) -> list[set[flow.Line]]:
-        return flow.lines_behind(self.submission.code)
+    def _lines(self) -> list[set[dataflow.Line]]:
+        return dataflow.lines_behind(self.submission.code)
 
     def _titles(self, labels: tuple[str, ...]) -> str:
         return " and ".join(f"“{self.course.handout['titles'][label]}”" for label in labels)
@@ -206,7 +211,7 @@ def _as_listed(question: Question, values: list[Any], verdict: Verdict) -> Mista
     return next((m for m in question.mistakes if m.message == verdict.mistake), None)
 
 
-def _formula(question: Expression, record: Record) -> Any:
+def _own_formula(question: Expression, record: Record) -> Any:
     """Return a student's formula, if its text gives the values that were recorded."""
     try:
         values = question.form.read(record.text).values

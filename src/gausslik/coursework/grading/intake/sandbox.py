@@ -16,7 +16,7 @@ import numpy as np
 import gausslik
 from gausslik.coursework import kernel
 from gausslik.coursework.assignment import SHIPPED
-from gausslik.coursework.grading.submission import AnswerCell, Submission, read_submission
+from gausslik.coursework.grading.intake.submission import AnswerCell, Submission, read_submission
 from gausslik.coursework.student.records import Record
 
 CELL_SECONDS, NOTEBOOK_SECONDS = 60, 300

@@ -4,8 +4,8 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from gausslik.coursework.grading.class_list import read_class_list, students_of
-from gausslik.coursework.grading.roster import Roster, Student
+from gausslik.coursework.grading.intake.roster import Roster, Student
+from gausslik.coursework.grading.intake.roster_csv import read_class_list, students_of
 from gausslik.coursework.grading.run import totals
 from gausslik.coursework.platforms import Platform, platform_of
 from gausslik.coursework.tables import read_number, show

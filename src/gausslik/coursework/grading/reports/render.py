@@ -9,8 +9,8 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from gausslik.coursework.course import Course
+from gausslik.coursework.grading.reports.plain_text import latex_to_text
 from gausslik.coursework.grading.results import Result, headline
-from gausslik.coursework.grading.spelling import spelt
 from gausslik.coursework.student.records import digest
 from gausslik.coursework.tables import show
 from gausslik.questions.verdict import find_section
@@ -22,7 +22,7 @@ _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)  #
 def templates() -> Environment:
     loader = PackageLoader("gausslik.coursework.grading")
     found = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    found.filters |= {"show": show, "spelt": spelt, "section": cache(find_section)}
+    found.filters |= {"show": show, "plain_text": latex_to_text, "section": cache(find_section)}
     return found
 
 

@@ -4,10 +4,10 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
-from gausslik.coursework.grading.roster import Roster, Student, with_zeros
+from gausslik.coursework.grading.intake.roster import Roster, Student, with_zeros
 from gausslik.coursework.platforms import Platform, platform_of
-from gausslik.coursework.student.records import normal
-from gausslik.coursework.tables import Spreadsheet, is_rounded, plain, read_table, whole
+from gausslik.coursework.student.records import normal_id
+from gausslik.coursework.tables import Spreadsheet, is_rounded, plain, read_table, strip_decimals
 
 # The columns that may hold what students type, likeliest first.
 _IDS = [
@@ -46,19 +46,19 @@ def students_of(table: Spreadsheet, typed: Collection[str] = ()) -> tuple[dict[i
     columns = platform.id_columns(table, named)
     if not columns or not rows:
         raise ValueError(f"{table.path} needs a column headed id, with a student on each row.")
-    wanted = {normal(text) for text in typed} - {""}
+    wanted = {normal_id(text) for text in typed} - {""}
     padded = with_zeros(wanted)
     for j in columns:
-        if all(whole(cells[j]) != cells[j] for _, cells in rows if cells[j]):
+        if all(strip_decimals(cells[j]) != cells[j] for _, cells in rows if cells[j]):
             for _, cells in rows:
-                cells[j] = cells[j] if cells[j] in wanted else whole(cells[j])
+                cells[j] = cells[j] if cells[j] in wanted else strip_decimals(cells[j])
         # A spreadsheet takes the zeros from all of a column's ids, or from none.
         if j != own and not any(cells[j].startswith("0") for _, cells in rows):
             for _, cells in rows:
                 cells[j] = padded.get(cells[j], cells[j])
 
     def hits(j: int) -> tuple[int, int]:
-        cells = [normal(cells[j]) for _, cells in rows]
+        cells = [normal_id(cells[j]) for _, cells in rows]
         return len(wanted & {*cells, *(x.partition("@")[0] for x in cells)}), sum(map(bool, cells))
 
     main = max(columns, key=hits)
@@ -90,9 +90,10 @@ def _check_ids(table: Spreadsheet, rows: list[tuple[int, list[str]]], column: in
             raise table.error(
                 line, f"a spreadsheet has rounded an id to {text}. Export the file afresh."
             )
-        if text and seen.setdefault(normal(text), line) != line:
+        if text and seen.setdefault(normal_id(text), line) != line:
             raise table.error(
-                line, f"the id {text} is already on line {seen[normal(text)]}. Remove one of them."
+                line,
+                f"the id {text} is already on line {seen[normal_id(text)]}. Remove one of them.",
             )
 
 

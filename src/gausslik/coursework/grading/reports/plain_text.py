@@ -11,14 +11,14 @@ _INNERMOST = re.compile(
 )
 
 
-def spelt(message: str) -> str:
+def latex_to_text(message: str) -> str:
     r"""Return a message with each $formula$ spelt out. Brackets stand wherever braces did.
 
-    >>> spelt(r"At $\phi = 3$, $S_{xx} \neq 0$ it is $-\frac{a + b^{2}}{2\phi}$, not $e^{n-1}$.")
+    >>> latex_to_text(r"At $\phi = 3$, $S_{xx} \neq 0$ it is $-\frac{a + b^{2}}{2\phi}$, not $e^{n-1}$.")
     'At φ = 3, S_xx ≠ 0 it is -(a + b^2)/(2φ), not e^(n-1).'
-    >>> spelt(r"$\frac{a}{b}^{2} - x_{i}y_{i}$")
+    >>> latex_to_text(r"$\frac{a}{b}^{2} - x_{i}y_{i}$")
     '(a/b)^2 - x_i y_i'
-    >>> spelt(r"$\frac{1}{2} \operatorname{Var}\left(U\right)$ costs $5.")
+    >>> latex_to_text(r"$\frac{1}{2} \operatorname{Var}\left(U\right)$ costs $5.")
     '1/2 · Var(U) costs $5.'
     """
     return re.sub(r"\$([^$]{1,2000})\$", lambda found: _formula(found[1]), message)

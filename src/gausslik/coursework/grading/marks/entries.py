@@ -4,13 +4,11 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from gausslik.coursework.course import Course
-from gausslik.coursework.grading import rubric
 from gausslik.coursework.grading.adjustments import Adjustment
-from gausslik.coursework.grading.marking import Mark
-from gausslik.coursework.grading.matching import match
-from gausslik.coursework.grading.results import Result
-from gausslik.coursework.grading.roster import Roster
-from gausslik.coursework.grading.sheet import (
+from gausslik.coursework.grading.intake.matching import match
+from gausslik.coursework.grading.intake.roster import Roster
+from gausslik.coursework.grading.marks import rubric
+from gausslik.coursework.grading.marks.sheet import (
     ACCEPT,
     ADJUSTMENT,
     CHECK,
@@ -24,7 +22,9 @@ from gausslik.coursework.grading.sheet import (
     SheetRow,
     mark_column,
 )
-from gausslik.coursework.student.records import digest, normal
+from gausslik.coursework.grading.results import Result
+from gausslik.coursework.grading.scoring.answers import Mark
+from gausslik.coursework.student.records import digest, normal_id
 from gausslik.coursework.tables import read_number, show
 from gausslik.questions import Verdict
 
@@ -33,7 +33,7 @@ _digest = lru_cache(maxsize=4096)(digest)  # the marking page meets each picture
 
 
 @dataclass(frozen=True)
-class Settled:
+class MarkedClass:
     """The class, with the instructor's entries applied."""
 
     rows: dict[Result, SheetRow]  # for every file and every missing student
@@ -46,7 +46,7 @@ class Settled:
         return [result for result in self.rows if result.counts]
 
 
-def settle(sheet: Sheet, files: list[Result], roster: Roster, penalty: str) -> Settled:
+def apply_sheet(sheet: Sheet, files: list[Result], roster: Roster, penalty: str) -> MarkedClass:
     """Match the files to students and apply the entries. `penalty` is for late work with none."""
     by_identity = {row.identity: row for row in reversed(sheet.rows)}
     by_student = {row.student: row for row in reversed(sheet.rows) if not row.absent}
@@ -87,7 +87,7 @@ def settle(sheet: Sheet, files: list[Result], roster: Roster, penalty: str) -> S
         for result, row in rows.items()
         if any(row.cells[n] and not counted[result.student][n] for n in [*sheet.most, ADJUSTMENT])
     ]
-    return Settled(rows, gone, [row.cells["id"] or row.cells["file"] for row in idle], shown)
+    return MarkedClass(rows, gone, [row.cells["id"] or row.cells["file"] for row in idle], shown)
 
 
 def _row(sheet: Sheet, result: Result) -> SheetRow:
@@ -99,7 +99,7 @@ def _row(sheet: Sheet, result: Result) -> SheetRow:
         answer = "(a plot, which gausslik mark shows)" if mark.picture else mark.answer
         cells |= {f"{item.label} answer": answer, f"{item.label} facts": mark.facts}
         written.append(mark.picture or mark.answer)
-    who = student.platform or normal(student.id) or result.file
+    who = student.platform or normal_id(student.id) or result.file
     parts = [digest(who if result.counts else [result.file])[:10], _digest(tuple(written))[:4]]
     cells["key"] = "-".join([f"k{result.key}", *parts, (result.attempt.values or digest(""))[:4]])
     return SheetRow(cells)

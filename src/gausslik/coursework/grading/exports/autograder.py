@@ -11,12 +11,12 @@ from typing import Any
 import gausslik
 from gausslik import book
 from gausslik.coursework.course import Course
-from gausslik.coursework.grading.assessing import assess, assess_all
-from gausslik.coursework.grading.matching import match
+from gausslik.coursework.grading.intake.matching import match
+from gausslik.coursework.grading.intake.roster import Roster, Student
+from gausslik.coursework.grading.intake.submission import Submission
+from gausslik.coursework.grading.reports.plain_text import latex_to_text
 from gausslik.coursework.grading.results import Result
-from gausslik.coursework.grading.roster import Roster, Student
-from gausslik.coursework.grading.spelling import spelt
-from gausslik.coursework.grading.submission import Submission
+from gausslik.coursework.grading.scoring.files import score_file, score_files
 from gausslik.coursework.platforms.gradescope import RUN, SETUP, Gradescope
 from gausslik.coursework.student.worksheet import LIBRARIES
 from gausslik.edits import write_new
@@ -76,16 +76,16 @@ def results_for(course: Course, submission: Path, users: list[dict[str, Any]]) -
         else:
             output = mark.verdict.message + (f" See {section}." if section else "")
             output += "".join(f"\n{x['text']}  [{x['status']}] {x['note']}" for x in mark.lines)
-            test |= {"score": points, "max_score": item.points, "output": spelt(output)}
+            test |= {"score": points, "max_score": item.points, "output": latex_to_text(output)}
         tests.append(test)
     return {"score": result.auto(course) or 0, "tests": tests}
 
 
 def _counted(course: Course, folder: Path, ids: list[str]) -> Result:
     try:
-        files = assess_all(course, [folder], [], None, {}, lambda done, count: None)
+        files = score_files(course, [folder], [], None, {}, lambda done, count: None)
     except ValueError as error:
-        files = [assess(course, folder.name, Submission(problem=str(error)))]
+        files = [score_file(course, folder.name, Submission(problem=str(error)))]
     for file in files:
         file.file = Gradescope.folder + file.file
     roster = Roster([Student(ids[0], "", Gradescope.name, ids)] if ids else [], holds_ids=bool(ids))

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from gausslik.coursework.course import Course, Item
-from gausslik.coursework.grading import journal, rubric
 from gausslik.coursework.grading.adjustments import Adjustment
+from gausslik.coursework.grading.marks import journal, rubric
 from gausslik.coursework.grading.results import Result
-from gausslik.coursework.student.records import normal
+from gausslik.coursework.student.records import normal_id
 from gausslik.coursework.tables import (
     Spreadsheet,
     as_csv,
@@ -17,7 +17,7 @@ from gausslik.coursework.tables import (
     plain,
     read_number,
     read_table,
-    whole,
+    strip_decimals,
 )
 
 NAME = "marking.csv"
@@ -234,9 +234,9 @@ class Sheet:
             return ""
         student, *ours = self.shown[cells["key"]]
         # A spreadsheet changes ids too: it drops zeros, and makes dates and rounded numbers.
-        typed = normal(whole(cells["id"]))
+        typed = normal_id(strip_decimals(cells["id"]))
         intact = not read_number(student) or (student.isdigit() and len(student) < 12)
-        retyped = typed.isalnum() and typed.lstrip("0") != normal(student).lstrip("0")
+        retyped = typed.isalnum() and typed.lstrip("0") != normal_id(student).lstrip("0")
         if intact and retyped and not cells[OWNER]:
             return (
                 f"the id beside this key was “{student}”. If you sorted only some columns, undo "

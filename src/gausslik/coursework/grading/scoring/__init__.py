@@ -1,0 +1,1 @@
+"""Give each recorded answer its automatic mark."""
