@@ -120,7 +120,6 @@ def _add_coursework(commands: argparse._SubParsersAction) -> None:
     assign.add_argument("name", metavar="NAME", help=names)
     assign.add_argument("--out", type=Path, required=True, metavar="COURSE", help="a new folder")
     assign.add_argument("--book", default="", metavar="URL", help="the site that feedback links to")
-    assign.add_argument("--install", help=argparse.SUPPRESS)  # students now install nothing
     assign.add_argument("--seed", help="fixes everyone's data; default: a random one")
     assign.set_defaults(run=_assign)
 

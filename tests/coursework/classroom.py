@@ -54,7 +54,7 @@ class Classroom:
     def __init__(self, folder):
         self.folder, self.inbox = folder, folder.parent / "inbox"
         self.course, self.sheet = Course(folder), folder / "marking.csv"
-        self.inbox.mkdir()
+        self.inbox.mkdir(exist_ok=True)
 
     def answered(self, student, **slips):
         return answered(self.course, student, slips)

@@ -117,7 +117,7 @@ def test_credit_may_be_changed_in_the_course_but_not_the_question(room):
 )
 def test_a_key_may_be_corrected_but_not_made_to_ask_more(room, old, new, marks):
     notebook = room.answered("ann", sign=0)
-    rerecord(cell_of(notebook, "rss"), values=[room.course.paper("ann").answer("rss") + 0.03])
+    rerecord(cell_of(notebook, "rss"), values=[room.course.paper("ann").answer("rss") + 0.01])
     room.hand_in("ann.ipynb", notebook)
     assert old in TINY
     (room.folder / "assignment.md").write_text(TINY.replace(old, new), encoding="utf-8")

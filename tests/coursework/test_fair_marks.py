@@ -1,19 +1,16 @@
 """Right work, written as students write it, earns its marks."""
 
 import copy
-import tarfile
 
 import numpy as np
 import pytest
 import sympy as sp
-from coursework.classroom import FORMAT_1, cell_of, code_cell, put, read_csv, rerecord
+from coursework.classroom import cell_of, code_cell, put, read_csv, rerecord
 from coursework.students import sit
 
 from gausslik.coursework.assignment import Assignment
 from gausslik.coursework.course import Course
-from gausslik.coursework.grading.intake.submission import read_submission
 from gausslik.coursework.grading.scoring import judge as judging
-from gausslik.coursework.grading.scoring.answers import score_answers
 from gausslik.coursework.grading.scoring.interpreter import read_function
 from gausslik.coursework.grading.scoring.judge import judge
 from gausslik.coursework.setting import assigning
@@ -199,7 +196,7 @@ def test_two_slips_that_share_nothing_cost_twice_and_need_no_review(spring):
     assert [m.decided for m in sit(spring, "ann", cells).values()] == [0, 0, 1, 1]
 
 
-def test_the_cell_that_starts_a_first_edition_notebook_relates_no_answers(room):
+def test_the_cell_that_starts_a_notebook_from_0_1_0_relates_no_answers(room):
     notebook = room.answered("ann")
     rerecord(cell_of(notebook, "rss"), values=[1.2345])
     rerecord(cell_of(notebook, "code"), values=[1.2345])
@@ -294,17 +291,6 @@ def test_reading_a_function_runs_nothing_and_ends(room, tmp_path, monkeypatch, b
     assert read_function([f"def answer(y, mean):\n {body}"], {}, form, [5.0]) is None
     assert not list(tmp_path.glob("ran*"))
     assert read_function(["def answer(y, mean):\n return y @ y"], {}, form, [5.0])
-
-
-@pytest.mark.parametrize("name", ["likelihood", "inference", "assumptions", "practice"])
-def test_no_mark_of_the_first_release_falls(name, tmp_path):
-    with tarfile.open(FORMAT_1 / "four-courses.tar.xz") as archive:
-        archive.extractall(tmp_path, filter="data")
-    course = Course(tmp_path / name / "course")
-    for row in read_csv(tmp_path / name / "grades.csv"):
-        content = (tmp_path / name / "inbox" / f"{row['id']}.ipynb").read_bytes()
-        for label, result in score_answers(course, read_submission(content)).items():
-            assert result.points is None or result.decided >= float(row[label]), (row["id"], label)
 
 
 @pytest.mark.parametrize(

@@ -54,7 +54,7 @@ def write(folder, data='scale = np.loadtxt("data/Zoë 1.csv")', text="![A set-up
 def assign(monkeypatch, tmp_path):
     """Assign without the trial runs, which test_assigning.py covers."""
     monkeypatch.setattr(assigning.checks, "check_solution", lambda *_: None)
-    monkeypatch.setattr(assigning.reuse, "check", lambda *_: None)
+    monkeypatch.setattr(assigning.dependencies, "check", lambda *_: None)
     return lambda **parts: assigning.assign(write(tmp_path / "own", **parts), tmp_path / "course")
 
 
@@ -76,7 +76,7 @@ def test_files_travel_and_the_key_does_not(assign, tmp_path):
     room = Classroom(folder.rename(tmp_path / "moved"))
     room.solved_by("ann")
     assert room.grade()["ann"]["auto"] == "6"
-    assert all(path.is_file() for path in room.course.files) and len(room.course.files) == 5
+    assert all(path.is_file() for path in room.course.files) and len(room.course.files) == 4
 
 
 @pytest.mark.parametrize(

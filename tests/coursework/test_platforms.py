@@ -158,7 +158,10 @@ def test_the_autograder_runs_from_its_zip(room, tmp_path):
         archive.extractall(root / "source")
     room.hand_in("hw.ipynb", room.answered("ann", exponent=0))
     room.inbox.rename(root / "submission")
-    command = [sys.executable, "-m", "gausslik.coursework.grading.exports.autograder"]
+    for library in ("jinja2", "nbformat", "tornado"):  # which setup.sh does not install
+        (root / "source" / f"{library}.py").write_text("raise ImportError")
+    module = (root / "source/run_autograder").read_text().split()[-1]
+    command = [sys.executable, "-m", module]
     subprocess.run(command, cwd=root, env=os.environ | {"PYTHONPATH": "source"}, check=True)
     results = json.loads((root / "results/results.json").read_text())
     assert results["score"] == sum(test.get("score", 0) for test in results["tests"]) == 5

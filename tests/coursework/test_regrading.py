@@ -187,14 +187,14 @@ def test_the_first_releases_sheet_keeps_every_entry_and_a_rise_is_explained(old)
     ("change", "told"), [({"points": 0}, "give 0"), ({"doubt": "odd"}, "send it to review")]
 )
 def test_an_upgrade_lowers_no_mark(old, monkeypatch, change, told):
-    mark = assessing.mark
+    mark = files.score_answers
 
     def harsher(course, submission):
-        marks = score_answers(course, submission)
+        marks = mark(course, submission)
         marks["price"] = replace(marks["price"], **change)
         return marks
 
-    monkeypatch.setattr(assessing, "mark", harsher)
+    monkeypatch.setattr(files, "score_answers", harsher)
     before = grades(old, "price")
     for _ in range(2):
         grade(old, "in", roster="gradebook.csv")
@@ -203,13 +203,13 @@ def test_an_upgrade_lowers_no_mark(old, monkeypatch, change, told):
 
 
 def test_a_mark_that_an_upgrade_kept_goes_when_its_question_is_dropped(old, monkeypatch):
-    mark = assessing.mark
+    mark = files.score_answers
 
     def harsher(course, submission):
-        marks = score_answers(course, submission)
+        marks = mark(course, submission)
         return marks | {"price": replace(marks["price"], points=0)}
 
-    monkeypatch.setattr(assessing, "mark", harsher)
+    monkeypatch.setattr(files, "score_answers", harsher)
     grade(old, "in", roster="gradebook.csv")
     assert grades(old, "price")["007"] == "2"
     source = old / "assignment.md"

@@ -89,10 +89,6 @@ def test_a_value_left_from_another_cell_is_not_recorded(room, cells, recorded):
     assert replies[0].startswith("Recorded") == recorded
 
 
-def test_a_first_edition_handout_writes_records_that_its_grader_reads(room):
-    assert '"text"' not in started(room, "ann").output("constant", "n*phi")[records.MIME]
-
-
 def test_a_plot_may_be_given_as_its_figure_axes_or_lines():
     figure = Figure()
     with pytest.raises(BadAnswer, match="empty"):

@@ -3,6 +3,7 @@
 import contextlib
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -49,8 +50,12 @@ class Paper:
     builds_on: dict[str, tuple[list[str], str, dict[str, Any]]] = field(default_factory=dict)
     folder: Path | None = None  # where its cells run, if they name files
 
+    @cached_property
+    def fingerprint(self) -> str:
+        return records.fingerprint(*self.data.values())
+
     def question_given(self, label: str, own: dict[str, Any]) -> Question | None:
-        """Return a question as it follows from other answers to earlier ones, if it does."""
+        """Return a question as it would be if `own` held the right answers to earlier ones."""
         _, source, namespace = self.builds_on[label]
         kept = dict(self.namespace)
         # Helpers from earlier cells look their names up in the one namespace.

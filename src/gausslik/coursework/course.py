@@ -9,6 +9,7 @@ from typing import Any
 from gausslik.coursework.assignment import Assignment, Paper
 from gausslik.coursework.student import records
 from gausslik.coursework.student.written import Written
+from gausslik.edits import checksum
 
 SETTINGS, SOURCE = "course.json", "assignment.md"
 
@@ -42,11 +43,11 @@ class Course:
         settings = read_json(self.folder / SETTINGS, "Make the course with `gausslik assign`")
         self.name, self.title = settings["name"], settings["title"]
         self.book_url, self.handout = settings["book"], settings["handout"]
-        self.seed, self.edition = self.handout["seed"], self.handout.get("edition", 1)
+        self.seed = self.handout["seed"]
         self.assignment = Assignment(self.folder / SOURCE)
-        self.files = [
-            self.folder / name for name in [Path(SETTINGS), Path(SOURCE), *self.assignment.files]
-        ]
+        # assignment.md, and the data files and pictures that it names.
+        self.files = [self.folder / name for name in [Path(SOURCE), *self.assignment.files]]
+        self.checksum = checksum(b"".join(path.read_bytes() for path in self.files))
         questions = self.paper("").questions
         now = {label: records.dump_form(question.form) for label, question in questions.items()}
         then = self.handout["forms"]

@@ -11,7 +11,7 @@ from gausslik.coursework.grading.adjustments import Adjustment
 Named = Sequence[str | Path] | None  # None for those of the last grading
 
 
-def options(
+def remembered(
     course: Course, last: dict[str, Any], penalty: str | None, withhold: Sequence[str] | bool | None
 ) -> dict[str, Any]:
     """Return the penalty for lateness, and the questions whose answers are withheld."""

@@ -1,17 +1,43 @@
-"""What is known about one file that was handed in, or about a student who handed in none."""
+"""What every stage of grading passes on: a student, their marks and their result."""
 
 import re
-from collections import Counter
 from dataclasses import dataclass, field, replace
 
 from gausslik.coursework.course import Course
 from gausslik.coursework.grading.adjustments import Adjustment
-from gausslik.coursework.grading.intake.roster import Student
-from gausslik.coursework.grading.scoring.answers import Mark
 from gausslik.coursework.student import records
-from gausslik.coursework.tables import show
+from gausslik.questions import Verdict
 
-COLUMNS = ("id", "name", "status", "auto", "auto_max", "total", "note")
+NOT_ANSWERED = Verdict(False, "Not answered.")
+
+
+@dataclass(eq=False)
+class Student:
+    id: str = ""
+    name: str = ""
+    platform: str = ""  # "canvas 1234" or "moodle 56"
+    aliases: list[str] = field(default_factory=list)  # every id that the roster gives them
+    late: str = ""  # by how much, where the roster says
+
+
+@dataclass
+class Mark:
+    """The outcome of one question for one student."""
+
+    points: float | None  # None until a person has marked a written answer or a plot
+    verdict: Verdict = NOT_ANSWERED
+    answer: str = ""  # what the student gave, as the feedback or the marking sheet shows it
+    doubt: str = ""  # why a person should look before these points count
+    facts: str = ""  # the student's own results, for the marker of a written answer
+    lines: list[dict[str, str]] = field(default_factory=list)  # each one's text, status and note
+    picture: str = ""  # a PNG, in base64
+    right: str = ""  # the answer for this student's data
+    # The digest of this answer and its key, then those of any whose error was carried into it.
+    basis: list[str] = field(default_factory=list)
+
+    @property
+    def decided(self) -> float | None:
+        return None if self.doubt else self.points
 
 
 @dataclass(frozen=True)
@@ -33,13 +59,17 @@ class SavedAttempt:
 
 @dataclass(eq=False)
 class Result:
+    """One file that was handed in, or a student who handed in none."""
+
     file: str = ""  # empty for a missing student
     attempt: SavedAttempt = SavedAttempt()
     marks: dict[str, Mark] = field(default_factory=dict)
     doubts: list[str] = field(default_factory=list)  # about the file as a whole
     notes: list[str] = field(default_factory=list)  # worth knowing, but no bar to a mark
     late: str = ""
-    was: dict[str, float] = field(default_factory=dict)  # the points that a regrading has changed
+    assignment: str = ""  # the checksum of the assignment that it was scored against
+    was: dict[str, float] = field(default_factory=dict)  # the points before a regrading moved them
+    moved: dict[str, float] = field(default_factory=dict)  # the points gained in this grading
     kept: dict[str, float] = field(default_factory=dict)  # today's points, where higher ones stand
     # The roster and the marking sheet decide the rest.
     student: Student = field(default_factory=Student)
@@ -102,25 +132,3 @@ class Result:
     def total(self) -> float | None:
         total = self.earned if self.override is None or self.doubts else self.override
         return self.adjustment.apply(total) if self.adjustment and total is not None else total
-
-
-def headline(results: list[Result]) -> list[str]:
-    """Say how far the class's marking has come."""
-    count = Counter(result.status for result in results)
-    lines = [f"{count['graded']} graded, {count['review']} to review, {count['missing']} missing."]
-    if waiting := sum(result.status == "graded" and result.total is None for result in results):
-        lines.append(f"{waiting} of those graded will have no total until marked by hand.")
-    return lines
-
-
-def grade_rows(course: Course, results: list[Result]) -> list[list[str]]:
-    """Return the rows of grades.csv."""
-    labels = [item.label for item in course.items]
-    # A question's label has no space in it, so none can be taken for one of the last two.
-    rows = [[*COLUMNS[:-1], *labels, COLUMNS[-1], "handed in", "adjusted by"]]
-    for result in results:
-        marks = [result.auto(course), course.auto_points, result.total, *map(result.points, labels)]
-        name = result.student.name or ("" if result.student.id else result.file)
-        last = [result.note, result.late, str(result.adjustment or "")]
-        rows.append([result.student.id, name, result.status, *map(show, marks), *last])
-    return rows

@@ -1,4 +1,4 @@
-"""Grade a class: read its files, mark them, apply the marking sheet and write the results."""
+"""Grade a class: read its files, score them, apply the marking sheet and write the results."""
 
 import textwrap
 from collections.abc import Callable, Sequence
@@ -8,15 +8,15 @@ from pathlib import Path
 from typing import Any
 
 from gausslik.coursework.course import SETTINGS, SOURCE, Course, read_json
-from gausslik.coursework.grading import options as remembered
+from gausslik.coursework.grading import options
 from gausslik.coursework.grading.intake import sandbox
 from gausslik.coursework.grading.intake.roster import Roster
 from gausslik.coursework.grading.intake.roster_csv import read_roster
-from gausslik.coursework.grading.marks import regrading, store
+from gausslik.coursework.grading.marks import migration, regrading, store
 from gausslik.coursework.grading.marks.entries import MarkedClass, apply_sheet
 from gausslik.coursework.grading.marks.sheet import ADJUSTMENT, NAME, Sheet
 from gausslik.coursework.grading.reports import render
-from gausslik.coursework.grading.results import Result, grade_rows, headline
+from gausslik.coursework.grading.results import Result
 from gausslik.coursework.grading.scoring.files import score_files
 from gausslik.coursework.tables import as_csv
 from gausslik.edits import checksum
@@ -31,7 +31,7 @@ class Grading:
     notices: list[str]
 
     def __str__(self) -> str:
-        lines, folder = headline(self.results), self.course.folder
+        lines, folder = render.headline(self.results), self.course.folder
         if late := [result for result in self.results if result.late]:
             penalised = sum(result.adjustment is not None for result in late)
             lines.append(f"{len(late)} came late, {penalised} with an adjustment.")
@@ -62,29 +62,29 @@ def grade(
     """
     course = Course(folder)
     last = store.read_state(course.folder)
-    record = last | remembered.options(course, last, penalty, withhold)
-    record["files"] = {SOURCE: checksum((course.folder / SOURCE).read_bytes())}
-    paths = remembered.sources(course.folder, last, submissions, late, roster)
-    record["sources"] = remembered.portable(course.folder, paths)
+    state = last | options.remembered(course, last, penalty, withhold)
+    state["files"] = {SOURCE: checksum((course.folder / SOURCE).read_bytes())}
+    paths = options.sources(course.folder, last, submissions, late, roster)
+    state["sources"] = options.portable(course.folder, paths)
 
     Sheet(course, last)  # a fault in this, or in the roster, should not wait for a long rerun
     for path in paths["roster"]:
         read_roster(path)
     box = sandbox.Sandbox([course.folder, *paths["submissions"], *paths["late"]]) if rerun else None
-    files = score_files(
-        course, paths["submissions"], paths["late"], box, record["reruns"], progress
-    )
+    files = score_files(course, paths["submissions"], paths["late"], box, state["reruns"], progress)
     typed = [file.attempt.student for file in files]
     students = read_roster(paths["roster"][0], typed) if paths["roster"] else Roster()
 
     sheet = Sheet(course, last)
-    moves = regrading.compare(sheet, last, files)
-    marked = apply_sheet(sheet, files, students, record["penalty"])
-    if turned := regrading.keep_penalties(sheet, marked, moves):
-        marked = apply_sheet(sheet, files, students, record["penalty"])
-    grading = _write(sheet, marked, record, [(store.ANSWERS, store.dump(files, students))])
+    earlier = migration.earlier_results(sheet, last, files)
+    regrading.uphold(sheet, earlier, files, state["reruns"])
+    marked = apply_sheet(sheet, files, students, state["penalty"])
+    if turned := regrading.keep_penalties(sheet, marked):
+        marked = apply_sheet(sheet, files, students, state["penalty"])
+    answers = store.dump(files, students, earlier)
+    grading = _write(sheet, marked, state, [(store.ANSWERS, answers)])
 
-    if changed := sum(r.key in moves and r.counts for r in marked.results):
+    if changed := sum(bool(r.moved) for r in marked.results):
         grading.notices.append(f"Marks changed for {changed}. The report says whose, and why.")
     if kept := [r.student.id for r in marked.results if r.kept.keys() - r.entered]:
         grading.notices.append(
@@ -105,7 +105,7 @@ def grade(
 
 
 def apply_entries(folder: str | Path) -> Grading:
-    """Bring the results up to date with the marking sheet, and mark no file again."""
+    """Bring the results up to date with the marking sheet, and score no file again."""
     course = Course(folder)
     last = last_grading(course.folder)
     sheet = Sheet(course, last)
@@ -113,7 +113,7 @@ def apply_entries(folder: str | Path) -> Grading:
 
 
 def last_grading(folder: Path) -> dict[str, Any]:
-    """Return the record of the last grading, provided that entries can be applied to it."""
+    """Return the state of the last grading, provided that entries can be applied to it."""
     last = store.read_state(folder)
     if "sources" not in last or not store.is_current(folder, last, SOURCE):
         raise ValueError(f"The marks in {folder} are not up to date. Run `gausslik grade` first.")
@@ -123,7 +123,7 @@ def last_grading(folder: Path) -> dict[str, Any]:
 
 
 def totals(folder: Path) -> dict[str, Any]:
-    """Return the record of the last grading, with every entry made since then counted."""
+    """Return the state of the last grading, with every entry made since then counted."""
     read_json(folder / SETTINGS, "Give the folder that `gausslik assign` made")
     last = store.read_state(folder)
     if not all(store.is_current(folder, last, name) for name in (SOURCE, NAME)):
@@ -132,11 +132,14 @@ def totals(folder: Path) -> dict[str, Any]:
 
 
 def _write(
-    sheet: Sheet, marked: MarkedClass, record: dict[str, Any], more: list[tuple[str, bytes]]
+    sheet: Sheet, marked: MarkedClass, state: dict[str, Any], more: list[tuple[str, bytes]]
 ) -> Grading:
     course, results = sheet.course, marked.results
     rows = [*marked.rows.values(), *marked.gone]
-    tables = [(NAME, sheet.as_csv(rows)), ("grades.csv", as_csv(grade_rows(course, results)))]
+    tables = [
+        (NAME, sheet.as_csv(rows)),
+        ("grades.csv", as_csv(render.grade_rows(course, results))),
+    ]
     links = render.links(results)
     students = [
         asdict(result.student)
@@ -146,8 +149,8 @@ def _write(
     ]
     kept = store.save(
         sheet,
-        chain(tables, more, render.pages(course, results, record["withheld"])),
-        record
+        chain(tables, more, render.pages(course, results, links, state["withheld"])),
+        state
         | {"points": course.points, "name": course.name}
         | {"students": students, "shown": marked.shown},
     )

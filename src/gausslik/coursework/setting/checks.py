@@ -11,7 +11,7 @@ from gausslik.coursework.assignment import Assignment, Paper, role, visible
 from gausslik.coursework.course import SETTINGS, SOURCE
 from gausslik.coursework.grading.intake.submission import read_notebook
 from gausslik.coursework.grading.marks import store
-from gausslik.coursework.grading.results import COLUMNS
+from gausslik.coursework.grading.reports.render import COLUMNS
 from gausslik.coursework.grading.scoring.judge import judge
 from gausslik.coursework.student import records
 from gausslik.coursework.student.written import Written
@@ -124,7 +124,7 @@ def check_solution(solution: Any, paper: Paper) -> None:
     answers = read_notebook(trial).answers
     for label, question in paper.questions.items():
         record = answers[label].record
-        if record is None or record.data != records.fingerprint(*paper.data.values()):
+        if record is None or record.data != paper.fingerprint:
             raise ValueError("The data differ from run to run. Draw random numbers only from rng.")
         if isinstance(question, Written) and record.values is None:
             raise ValueError(f"The solution to {label} records nothing. {record.problem}")

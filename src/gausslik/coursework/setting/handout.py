@@ -60,8 +60,7 @@ def describe(assignment: Assignment, paper: Paper, seed: str) -> dict[str, Any]:
         label: heading[1].strip() if (heading := re.match(r"##+ (.+)", wording)) else label
         for label, (wording, _) in zip(forms, assignment.passages(), strict=True)
     }
-    versions = {"format": records.FORMAT, "edition": records.EDITION}
-    return {**versions, "seed": seed, "titles": titles, "forms": forms}
+    return {"format": records.FORMAT, "seed": seed, "titles": titles, "forms": forms}
 
 
 def notebook(assignment: Assignment, paper: Paper, handout: dict[str, Any], *, solved: bool) -> Any:

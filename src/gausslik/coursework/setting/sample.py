@@ -3,7 +3,6 @@
 import json
 import random
 import zipfile
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -28,9 +27,6 @@ def answered(course: Course, student: str, slips: dict[str, int] | None = None) 
     cells = [cell for cell in notebook["cells"] if cell["cell_type"] == "code"]
     cells[0]["source"] = [f"STUDENT_ID = {json.dumps(student, ensure_ascii=False)}"]
     paper = course.paper(student)
-    blank = records.Record(
-        course.seed, student, records.fingerprint(*paper.data.values()), "", "", 0.0
-    )
     for count, cell in enumerate(cells, start=1):
         cell["execution_count"] = count
         for tag in cell["metadata"].get("tags", [])[1:]:
@@ -50,8 +46,8 @@ def answered(course: Course, student: str, slips: dict[str, int] | None = None) 
                 if slip is not None and not isinstance(question, Function):
                     cell["source"].insert(-1, f"answer = {text or values!r}\n")
             source = records.source_digest("".join(cell["source"]))
-            record = replace(blank, question=label, source=source, time=float(count), values=values)
-            data = replace(record, text=text if course.edition > 1 else "").output("Recorded.")
+            made = (course.seed, student, paper.fingerprint, label, source, float(count))
+            data = records.Record(*made, values, text=text).output("Recorded.")
             cell["outputs"] = [{"output_type": "display_data", "data": data, "metadata": {}}]
     return notebook
 

@@ -19,16 +19,8 @@ class PlotForm(AnswerForm):
     """A matplotlib figure, or any of its axes."""
 
     type = "plot"
-
-    @property
-    def wanted(self) -> str:
-        return "a matplotlib figure"
-
-    @property
-    def starter(self) -> str:
-        return (
-            "import matplotlib.pyplot as plt\n\nfigure, ax = plt.subplots()\n...\nanswer = figure"
-        )
+    wanted = "a matplotlib figure"
+    starter = "import matplotlib.pyplot as plt\n\nfigure, ax = plt.subplots()\n...\nanswer = figure"
 
     def _read(self, answer: Any) -> Reading:
         if isinstance(answer, list | tuple | np.ndarray):  # from plt.plot or plt.subplots

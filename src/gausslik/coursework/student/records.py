@@ -17,7 +17,6 @@ from gausslik.questions.formulas import ExpressionForm
 from gausslik.questions.working import DerivationForm
 
 FORMAT = 1  # of course folders, handouts and records
-EDITION = 2  # of handouts. The first carried no package, and its records held no text
 
 # Not a JSON type: JupyterLab rewrites the numbers in those when it saves.
 MIME = "application/vnd.gausslik.record"
@@ -49,8 +48,7 @@ class Record:
     text: str = ""  # a formula, in the checker's language
 
     def dumps(self) -> str:
-        fields = {name: x for name, x in asdict(self).items() if x or name != "text"}
-        return json.dumps({"format": FORMAT, **fields})
+        return json.dumps({"format": FORMAT, **asdict(self)})
 
     def output(self, message: str) -> dict[str, str]:
         """Return a cell's output that shows the message and keeps the record."""

@@ -62,7 +62,6 @@ class Worksheet:
         records.require_format(handout["format"], "This notebook")
         self.student, self.seed, self.titles = student, handout["seed"], handout["titles"]
         self.forms = {label: records.load_form(form) for label, form in handout["forms"].items()}
-        self.keeps_text = "edition" in handout  # the first release's grader reads no such field
         self.data = ""
         self.cell = ""  # the source of the cell that is running
         self.namespace: dict[str, Any] = {}
@@ -135,8 +134,9 @@ class Worksheet:
         try:
             self._refuse_left_over(label)
             reading = form.read(answer)
-            text = reading.text if self.keeps_text else ""
-            record = replace(record, values=reading.values, used=list(reading.used), text=text)
+            record = replace(
+                record, values=reading.values, used=list(reading.used), text=reading.text
+            )
             message = f"Recorded: {describe(form.type, reading.values)}\n{reading.note}".strip()
             if form.type == "derivation" and reading.note:  # a line is unreadable, or it leaps
                 advice = f"{_RECORDED} {reading.note}"

@@ -14,14 +14,8 @@ class TextForm(AnswerForm):
     """A few sentences."""
 
     type = "text"
-
-    @property
-    def wanted(self) -> str:
-        return "a few sentences, between the quotes"
-
-    @property
-    def starter(self) -> str:
-        return 'answer = r"""\n...\n"""'
+    wanted = "a few sentences, between the quotes"
+    starter = 'answer = r"""\n...\n"""'
 
     def _read(self, answer: Any) -> Reading:
         if not isinstance(answer, str) or len(answer) > LONGEST:

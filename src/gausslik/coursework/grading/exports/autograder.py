@@ -10,12 +10,12 @@ from typing import Any
 
 import gausslik
 from gausslik import book
-from gausslik.coursework.course import Course
+from gausslik.coursework.course import SETTINGS, Course
 from gausslik.coursework.grading.intake.matching import match
-from gausslik.coursework.grading.intake.roster import Roster, Student
+from gausslik.coursework.grading.intake.roster import Roster
 from gausslik.coursework.grading.intake.submission import Submission
 from gausslik.coursework.grading.reports.plain_text import latex_to_text
-from gausslik.coursework.grading.results import Result
+from gausslik.coursework.grading.results import Result, Student
 from gausslik.coursework.grading.scoring.files import score_file, score_files
 from gausslik.coursework.platforms.gradescope import RUN, SETUP, Gradescope
 from gausslik.coursework.student.worksheet import LIBRARIES
@@ -35,7 +35,7 @@ def make_autograder(folder: str | Path, out: str | Path | None = None) -> Path:
         "run_autograder": RUN.encode(),
         "requirements.txt": _requirements(course).encode(),
     }
-    for path in course.files:
+    for path in [course.folder / SETTINGS, *course.files]:
         files[f"course/{path.relative_to(course.folder).as_posix()}"] = path.read_bytes()
     for path in sorted([*package.rglob("*.py"), *package.glob("datasets/*.csv")]):
         files[f"gausslik/{path.relative_to(package).as_posix()}"] = path.read_bytes()

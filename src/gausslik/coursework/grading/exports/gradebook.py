@@ -4,8 +4,9 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from gausslik.coursework.grading.intake.roster import Roster, Student
+from gausslik.coursework.grading.intake.roster import Roster
 from gausslik.coursework.grading.intake.roster_csv import read_class_list, students_of
+from gausslik.coursework.grading.results import Student
 from gausslik.coursework.grading.run import totals
 from gausslik.coursework.platforms import Platform, platform_of
 from gausslik.coursework.tables import read_number, show

@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from gausslik.coursework.grading.intake.roster import Roster, Student
+from gausslik.coursework.grading.intake.roster import Roster
+from gausslik.coursework.grading.results import Student
 from gausslik.coursework.grading.run import totals
 from gausslik.coursework.platforms import lasting_ids
 from gausslik.coursework.tables import as_csv, show
@@ -87,13 +88,13 @@ def _check(
         raise ValueError("--resit and --cap go together. A cap is a percentage: 100 for none.")
 
 
-def _join(records: dict[Path, dict[str, Any]]) -> tuple[dict[Student, Scores], list[str]]:
+def _join(states: dict[Path, dict[str, Any]]) -> tuple[dict[Student, Scores], list[str]]:
     """Return each student's scores. They may have typed one of their ids here and another there."""
     roster, told = Roster(), []
     students: dict[Student, Scores] = {}
-    for folder, record in records.items():
+    for folder, state in states.items():
         present, nameless = set(), 0
-        for result in record["students"]:
+        for result in state["students"]:
             own = [result["id"], *result["aliases"]] if result["id"] else []
             ids = lasting_ids(result["platform"], own)
             if not ids:
@@ -113,7 +114,7 @@ def _join(records: dict[Path, dict[str, Any]]) -> tuple[dict[Student, Scores], l
             present.add(student)
             scores, total = students.setdefault(student, {}), result["total"]
             if result["handed in"] or total is not None:
-                scores[folder] = None if total is None else 100 * total / record["points"]
+                scores[folder] = None if total is None else 100 * total / state["points"]
         if nameless:
             told.append(f"Left out: {nameless} of the rows of {folder.name}, for want of an id.")
     return students, told

@@ -3,7 +3,6 @@
 import re
 import stat
 import zipfile
-import zlib
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
@@ -23,6 +22,10 @@ _CLUTTER = re.compile(
 )
 
 
+class Refused(ValueError):
+    """A file that we choose not to read."""
+
+
 @dataclass(frozen=True)
 class InboxFile:
     """One file, which is read only when asked for. Nothing is ever unpacked to disk."""
@@ -35,15 +38,12 @@ class InboxFile:
 
     def read(self) -> bytes:
         if self.refusal:
-            raise ValueError(self.refusal)
+            raise Refused(self.refusal)
         if self.size > LARGEST_FILE:
-            raise ValueError(
+            raise Refused(
                 f"The file has {self.size // 10**6:,} MB, and the limit is {LARGEST_FILE // 10**6}."
             )
-        try:
-            return self.load()
-        except (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
-            raise ValueError(f"The file cannot be read ({type(error).__name__}).") from error
+        return self.load()
 
 
 def list_files(

@@ -6,8 +6,8 @@ import re
 from collections import defaultdict
 from dataclasses import replace
 
-from gausslik.coursework.grading.intake.roster import Roster, Student, with_zeros
-from gausslik.coursework.grading.results import Result, SavedAttempt
+from gausslik.coursework.grading.intake.roster import Roster, with_zeros
+from gausslik.coursework.grading.results import Result, SavedAttempt, Student
 from gausslik.coursework.platforms import Sender, sender
 from gausslik.coursework.student.records import normal_id
 
@@ -151,7 +151,7 @@ def _learn_ids(files: dict[Result, Sender], given: Roster, stated: dict[str, str
         if claim(file) and not roster.holding(claim(file)):
             roster.add(Student(claim(file)))
 
-    # Where files are named by id, one with no id, or with another file's, is its name's.
+    # bob.ipynb is Bob's if it holds no id, or holds Ann's while ann.ipynb does too.
     loose = [file for file in files if not files[file].platform and file.key not in stated]
     shared = len(posixpath.commonprefix([file.file.split("/")[:-1] for file in loose]))
     names = {file: _bare_name(file.file.split("/")[shared]) for file in loose}

@@ -3,21 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from pathlib import Path
 
+from gausslik.coursework.grading.results import Student
 from gausslik.coursework.platforms import Sender
 from gausslik.coursework.student.records import normal_id
 from gausslik.coursework.tables import plain
-
-
-@dataclass(eq=False)
-class Student:
-    id: str = ""
-    name: str = ""
-    platform: str = ""  # "canvas 1234" or "moodle 56"
-    aliases: list[str] = field(default_factory=list)  # every id that the roster gives them
-    late: str = ""  # by how much, where the roster says
 
 
 class Roster:

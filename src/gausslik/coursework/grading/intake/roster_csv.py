@@ -4,7 +4,8 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
-from gausslik.coursework.grading.intake.roster import Roster, Student, with_zeros
+from gausslik.coursework.grading.intake.roster import Roster, with_zeros
+from gausslik.coursework.grading.results import Student
 from gausslik.coursework.platforms import Platform, platform_of
 from gausslik.coursework.student.records import normal_id
 from gausslik.coursework.tables import Spreadsheet, is_rounded, plain, read_table, strip_decimals

@@ -20,6 +20,11 @@ from gausslik.coursework.grading.intake.submission import AnswerCell, Submission
 from gausslik.coursework.student.records import Record
 
 CELL_SECONDS, NOTEBOOK_SECONDS = 60, 300
+FINDINGS = FILLED_IN, NO_ANSWER, DIFFERENT = (
+    "taken from a fresh run, for want of a saved answer",
+    "a fresh run records no answer",
+    "a fresh run gives another answer",
+)
 
 _SYSTEM = ("/usr", "/bin", "/lib", "/lib64", "/etc/ld.so.cache", "/etc/alternatives")
 _ENVIRONMENT = {"HOME": "/tmp", "PATH": "/usr/bin:/bin", "LANG": "C.UTF-8", "OMP_NUM_THREADS": "1"}
@@ -92,11 +97,11 @@ def compare(saved: Submission, run: dict[str, Any]) -> dict[str, str]:
         old = answer.record.values if answer.record else None
         if new and new.values is not None and (old is None or answer.edited):
             saved.answers[label] = replace(answer, record=new, edited=False, error="")
-            doubts[label] = "taken from a fresh run, for want of a saved answer"
+            doubts[label] = FILLED_IN
         elif old is not None and (new is None or new.values is None):
-            doubts[label] = "a fresh run records no answer"
+            doubts[label] = NO_ANSWER
         elif old is not None and new and not _same(old, new.values or []):
-            doubts[label] = "a fresh run gives another answer"
+            doubts[label] = DIFFERENT
     return doubts
 
 

@@ -78,7 +78,7 @@ def read_submission(content: bytes) -> Submission:
     """Read a file that was handed in, whatever it is."""
     try:
         notebook = json.loads(content)
-    except (ValueError, RecursionError, MemoryError):
+    except (ValueError, RecursionError):
         start = content[:100_000].decode("utf-8", "replace")
         if start.lstrip().startswith("{"):
             return Submission(_typed_id(start), problem="The notebook is cut short or damaged.")
@@ -86,7 +86,7 @@ def read_submission(content: bytes) -> Submission:
         return Submission(_typed_id(start), problem=f"The file {what}.")
     try:
         return read_notebook(notebook)
-    except (AttributeError, LookupError, TypeError, RecursionError, json.JSONDecodeError):
+    except (AttributeError, LookupError, TypeError, json.JSONDecodeError):
         return Submission(problem="The file is not a notebook of format 4, or it is damaged.")
     except ValueError as error:
         return Submission(problem=str(error))

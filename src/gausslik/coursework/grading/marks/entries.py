@@ -22,8 +22,7 @@ from gausslik.coursework.grading.marks.sheet import (
     SheetRow,
     mark_column,
 )
-from gausslik.coursework.grading.results import Result
-from gausslik.coursework.grading.scoring.answers import Mark
+from gausslik.coursework.grading.results import Mark, Result
 from gausslik.coursework.student.records import digest, normal_id
 from gausslik.coursework.tables import read_number, show
 from gausslik.questions import Verdict
@@ -50,7 +49,7 @@ def apply_sheet(sheet: Sheet, files: list[Result], roster: Roster, penalty: str)
     """Match the files to students and apply the entries. `penalty` is for late work with none."""
     by_identity = {row.identity: row for row in reversed(sheet.rows)}
     by_student = {row.student: row for row in reversed(sheet.rows) if not row.absent}
-    # A missing student's key follows the roster's kind, which may change.
+    # By id, as a missing student's key changes when a plain roster gives way to Canvas's.
     absent = {sheet.shown.get(r.cells["key"], [""])[0]: r for r in sheet.rows if r.absent}
     rows, used, shown = {}, set(), {}
     for result in match([file.copy() for file in files], roster, sheet.owners):

@@ -72,7 +72,7 @@ class Sheet:
         self.separator = ","
         self.content = self.on_disk()
         if self.content:
-            # The first release had none of these, so a column of that name is the instructor's.
+            # 0.1.0 had none of these, so a column of that name is the instructor's.
             self._read([*notes, LATE, ADJUSTMENT] if self.shown and "sources" not in last else [])
         if self.shown and self.path.exists() and not self.rows:  # as a failed save leaves it
             raise ValueError(
@@ -90,7 +90,7 @@ class Sheet:
     def entries_of(self, row: SheetRow) -> dict[str, str]:
         """Return what the instructor entered on a row."""
         entries = {name: row.cells[name] for name in self.entries}
-        # What we wrote under "late" is words. The numbers stood under "auto".
+        # We write only words under "late", so a 3 there is theirs even if "auto" was 3 too.
         shown = self.shown.get(row.cells["key"], [])[1:]
         ours = entries[LATE] in shown and read_number(entries[LATE]) is None
         return entries | {LATE: ""} if ours else entries

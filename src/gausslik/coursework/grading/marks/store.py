@@ -9,11 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from gausslik.coursework.course import SOURCE, read_json
-from gausslik.coursework.grading.intake.roster import Roster, Student
+from gausslik.coursework.grading.intake.roster import Roster
 from gausslik.coursework.grading.marks import journal
 from gausslik.coursework.grading.marks.sheet import NAME, Sheet
-from gausslik.coursework.grading.results import Result, SavedAttempt
-from gausslik.coursework.grading.scoring.answers import Mark
+from gausslik.coursework.grading.results import Mark, Result, SavedAttempt, Student
 from gausslik.coursework.student import records
 from gausslik.edits import checksum, is_edited
 from gausslik.questions import Verdict
@@ -23,7 +22,7 @@ RESULTS, ANSWERS = "results.json", "answers.json"
 _PARTS = ("feedback", "grades.csv", "report.html", ANSWERS, RESULTS, NAME)
 _STAGING, _EDITED = ".staging", "edited"
 WRITTEN = (*_PARTS, journal.NAME, _STAGING, _EDITED)  # all that grading puts in a course folder
-_ASSESSED = ("file", "attempt", "marks", "doubts", "notes", "late", "was", "kept")
+_SCORED = ("file", "attempt", "marks", "doubts", "notes", "late", "assignment", "was", "kept")
 
 
 def read_state(folder: Path) -> dict[str, Any]:
@@ -34,25 +33,32 @@ def read_state(folder: Path) -> dict[str, Any]:
     return empty | read_json(folder / RESULTS, "Delete it, and grade again")
 
 
-def dump(files: list[Result], roster: Roster) -> bytes:
-    """Return the marked files and the roster, to which entries can be applied without regrading."""
-    kept = [{name: getattr(file, name) for name in _ASSESSED} for file in files]
-    content = {"files": kept, "students": roster.students, "holds ids": roster.holds_ids}
-    return json.dumps({"format": records.FORMAT, **content}, default=vars).encode()
+def dump(files: list[Result], roster: Roster, earlier: list[Result]) -> bytes:
+    """Return answers.json, to which entries can be applied without regrading.
+
+    It keeps the `earlier` files that this grading lacks, so that their marks stand if they return.
+    """
+    present = {file.key for file in files}
+    parts = {"files": files, "absent": [file for file in earlier if file.key not in present]}
+    content = {
+        part: [{name: getattr(file, name) for name in _SCORED} for file in group]
+        for part, group in parts.items()
+    }
+    students = {"students": roster.students, "holds ids": roster.holds_ids}
+    return json.dumps({"format": records.FORMAT, **content, **students}, default=vars).encode()
 
 
-def load(folder: Path, *, required: bool = True) -> tuple[list[Result], Roster]:
-    """Return what `dump` kept."""
-    if not required and not (folder / ANSWERS).exists():
-        return [], Roster()
+def load(folder: Path, *, absent: bool = False) -> tuple[list[Result], Roster]:
+    """Return the files and the roster of the last grading, and if asked, the absent files too."""
     content = read_json(folder / ANSWERS, "Delete it if it is there, and grade again")
-    for file in content["files"]:
+    files = content["files"] + (content.get("absent", []) if absent else [])
+    for file in files:
         file["attempt"] = SavedAttempt(**file["attempt"])
         for label, mark in file["marks"].items():
+            mark.pop("way", None)  # 0.2.0 kept a copy of the solution here
             file["marks"][label] = Mark(**mark | {"verdict": Verdict(**mark["verdict"])})
     students = [Student(**student) for student in content["students"]]
-    roster = Roster(students, holds_ids=content["holds ids"])
-    return [Result(**file) for file in content["files"]], roster
+    return [Result(**file) for file in files], Roster(students, holds_ids=content["holds ids"])
 
 
 def is_current(folder: Path, last: dict[str, Any], name: str) -> bool:

@@ -91,22 +91,19 @@ class MarkingPage:
         result = _move(queue, result, move if result else "to do")
         column = f"{queue.item.label} {COMMENT}" if queue.item and queue.item.by_hand else COMMENT
         row = marked.rows[result] if result else None
-        return (
-            render.templates()
-            .get_template("card.html")
-            .render(
-                course=self.course,
-                queues=queues,
-                queue=queue,
-                result=result,
-                row=row,
-                keys=_KEYS,
-                comment=column,
-                comments=_comments(sheet, column, row) if row else [],
-                missing=[r.student for r in marked.results if not r.file],
-                mark_column=mark_column,
-                rubric=rubric,
-            )
+        card = render.templates().get_template("card.html")
+        return card.render(
+            course=self.course,
+            queues=queues,
+            queue=queue,
+            result=result,
+            row=row,
+            keys=_KEYS,
+            comment=column,
+            comments=_comments(sheet, column, row) if row else [],
+            missing=[r.student for r in marked.results if not r.file],
+            mark_column=mark_column,
+            rubric=rubric,
         )
 
     def _queues(self, marked: MarkedClass) -> list[Queue]:

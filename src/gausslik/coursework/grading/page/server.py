@@ -15,7 +15,6 @@ from gausslik.coursework.grading.page.cards import EditConflict, MarkingPage
 from gausslik.coursework.grading.reports import render
 
 _HOST = "127.0.0.1"
-_FILES = {"": "mark.html", "mark.js": "mark.js", "mark.css": "mark.css"}
 _TYPES = {"": "text/html", "mark.js": "text/javascript", "mark.css": "text/css"}
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; "
@@ -38,10 +37,11 @@ class _Handler(RequestHandler):
             raise HTTPError(403, reason="Use the address that gausslik mark printed")
 
     def get(self, _: str, name: str) -> None:
-        if name not in _FILES:
+        if name not in _TYPES:
             raise HTTPError(404)
         self.set_header("Content-Type", f"{_TYPES[name]}; charset=utf-8")
-        self.write(render.templates().get_template(_FILES[name]).render(course=self.page.course))
+        template = render.templates().get_template(name or "mark.html")
+        self.write(template.render(course=self.page.course))
 
     async def post(self, _: str, name: str) -> None:
         if name == "finish":
@@ -67,7 +67,7 @@ def serve(folder: str | Path, ready: Callable[[str], None], port: int = 0) -> No
 
     async def run() -> None:
         token, finished = secrets.token_hex(16), asyncio.Event()
-        given = {"marker": page, "token": token, "finished": finished}
+        given = {"page": page, "token": token, "finished": finished}
         pages = Application([(r"/([^/]*)/?(.*)", _Handler, given)], log_function=lambda _: None)
         try:
             sockets = bind_sockets(port, _HOST)

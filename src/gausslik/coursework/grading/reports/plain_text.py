@@ -1,4 +1,4 @@
-"""Spell a verdict's formulas in plain text, for pages that have no script to set them."""
+"""Turn a verdict's LaTeX into plain text, for pages that have no script to set them."""
 
 import re
 from html.entities import html5
@@ -12,10 +12,10 @@ _INNERMOST = re.compile(
 
 
 def latex_to_text(message: str) -> str:
-    r"""Return a message with each $formula$ spelt out. Brackets stand wherever braces did.
+    r"""Return a message with each $formula$ in plain text. Brackets stand wherever braces did.
 
-    >>> latex_to_text(r"At $\phi = 3$, $S_{xx} \neq 0$ it is $-\frac{a + b^{2}}{2\phi}$, not $e^{n-1}$.")
-    'At φ = 3, S_xx ≠ 0 it is -(a + b^2)/(2φ), not e^(n-1).'
+    >>> latex_to_text(r"At $S_{xx} \neq 0$ it is $-\frac{a + b^{2}}{2\phi}$, not $e^{n-1}$.")
+    'At S_xx ≠ 0 it is -(a + b^2)/(2φ), not e^(n-1).'
     >>> latex_to_text(r"$\frac{a}{b}^{2} - x_{i}y_{i}$")
     '(a/b)^2 - x_i y_i'
     >>> latex_to_text(r"$\frac{1}{2} \operatorname{Var}\left(U\right)$ costs $5.")

@@ -1,7 +1,7 @@
-"""The pages that people read: feedback for each student, and the report on the class."""
+"""Make the rows of grades.csv, each student's feedback, and the report on the class."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cache
 from typing import Any
@@ -10,11 +10,12 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from gausslik.coursework.course import Course
 from gausslik.coursework.grading.reports.plain_text import latex_to_text
-from gausslik.coursework.grading.results import Result, headline
+from gausslik.coursework.grading.results import Result
 from gausslik.coursework.student.records import digest
 from gausslik.coursework.tables import show
 from gausslik.questions.verdict import find_section
 
+COLUMNS = ("id", "name", "status", "auto", "auto_max", "total", "note")
 _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)  # on Windows
 
 
@@ -39,18 +40,15 @@ def links(results: list[Result]) -> dict[Result, str]:
 
 
 def pages(
-    course: Course, results: list[Result], withheld: list[str]
+    course: Course, results: list[Result], paths: dict[Result, str], withheld: list[str]
 ) -> Iterator[tuple[str, bytes]]:
     """Yield each page's path in the course folder, and its content."""
-    feedback, paths = templates().get_template("feedback.html"), links(results)
+    feedback = templates().get_template("feedback.html")
     for result, path in paths.items():
         yield path, feedback.render(course=course, result=result, withheld=withheld).encode()
     report = templates().get_template("report.html")
-    figures = summarise(course, results)
-    yield (
-        "report.html",
-        report.render(course=course, results=results, links=paths, **figures).encode(),
-    )
+    text = report.render(course=course, results=results, links=paths, **summarise(course, results))
+    yield "report.html", text.encode()
 
 
 def file_name(student: str) -> str:
@@ -64,11 +62,33 @@ def file_name(student: str) -> str:
     return f"{re.sub(r'[^A-Za-z0-9]', '_', student[:40])}-{digest(student)[:8]}"
 
 
+def headline(results: list[Result]) -> list[str]:
+    """Say how far the class's marking has come."""
+    count = Counter(result.status for result in results)
+    lines = [f"{count['graded']} graded, {count['review']} to review, {count['missing']} missing."]
+    if waiting := sum(result.status == "graded" and result.total is None for result in results):
+        lines.append(f"{waiting} of those graded will have no total until marked by hand.")
+    return lines
+
+
+def grade_rows(course: Course, results: list[Result]) -> list[list[str]]:
+    """Return the rows of grades.csv."""
+    labels = [item.label for item in course.items]
+    # A question's label has no space in it, so none can be taken for one of the last two.
+    rows = [[*COLUMNS[:-1], *labels, COLUMNS[-1], "handed in", "adjusted by"]]
+    for result in results:
+        marks = [result.auto(course), course.auto_points, result.total, *map(result.points, labels)]
+        name = result.student.name or ("" if result.student.id else result.file)
+        last = [result.note, result.late, str(result.adjustment or "")]
+        rows.append([result.student.id, name, result.status, *map(show, marks), *last])
+    return rows
+
+
 def summarise(course: Course, results: list[Result]) -> dict[str, Any]:
     """Return the figures of the class report."""
     questions = []
     # For each mistake and its section: who made it, and in which questions.
-    mistakes: dict[tuple[str, str | None], tuple[set[Result], dict[str, None]]] = {}
+    who, where = defaultdict(set), defaultdict[Any, dict[str, None]](dict)
     for item in course.items:
         marks = {r: r.marks[item.label] for r in results if r.points(item.label) is not None}
         points = [mark.points or 0 for mark in marks.values()]
@@ -82,12 +102,9 @@ def summarise(course: Course, results: list[Result]) -> dict[str, Any]:
         )
         for result, mark in marks.items():
             if mark.verdict.mistake:
-                who, where = mistakes.setdefault(
-                    (mark.verdict.mistake, mark.verdict.see), (set(), {})
-                )
-                who.add(result)
-                where[item.title] = None
-    counted = [(len(who), *mistake, list(where)) for mistake, (who, where) in mistakes.items()]
+                who[mark.verdict.mistake, mark.verdict.see].add(result)
+                where[mark.verdict.mistake, mark.verdict.see][item.title] = None
+    counted = [(len(who[mistake]), *mistake, list(where[mistake])) for mistake in who]
     autos = [x for r in results if r.status == "graded" and (x := r.auto(course)) is not None]
     tenths = Counter(min(int(10 * auto / (course.auto_points or 1)), 9) for auto in autos)
     return {

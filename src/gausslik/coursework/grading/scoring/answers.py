@@ -1,14 +1,15 @@
-"""Mark one submission against the questions that its own data set."""
+"""Score one submission's answers against the questions that its own data set."""
 
 import re
-from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
 from gausslik.coursework.course import Course, Item
 from gausslik.coursework.grading.intake.submission import AnswerCell, Submission, as_png, clean
+from gausslik.coursework.grading.results import Mark
+from gausslik.coursework.grading.scoring.digests import answer_digest
 from gausslik.coursework.grading.scoring.error_carried_forward import CarryForward
-from gausslik.coursework.grading.scoring.judge import NOTHING, fits, is_rounding, judge
+from gausslik.coursework.grading.scoring.judge import fits, is_rounding, judge
 from gausslik.coursework.student import records
 from gausslik.coursework.student.records import Record
 from gausslik.coursework.student.worksheet import LEFT_OVER, describe
@@ -18,64 +19,61 @@ from gausslik.questions import Function, Number, Question, Verdict
 _RECORDING = re.compile(r"(?m)^work\.record\(.*, answer\)")
 _UNDEFINED = re.compile(r"name \\?'(\w{1,100})\\?' is not defined")
 
-# Refusals that say nothing of whether the answer is right, unlike "a number is not a formula".
-_UNSEEN = re.compile(
+# Refusals such as "Did you mean phi?", which say nothing of whether the answer is right.
+_MAY_BE_RIGHT = re.compile(
     f"of type |you mean |one of them|{re.escape(records.TOO_LARGE)}|{re.escape(LEFT_OVER)}"
 )
 
 
-@dataclass
-class Mark:
-    """The outcome of one question for one student."""
-
-    points: float | None  # None until a person has marked a written answer or a plot
-    verdict: Verdict = NOTHING
-    answer: str = ""  # what the student gave, as the feedback or the marking sheet shows it
-    doubt: str = ""  # why a person should look before these points count
-    facts: str = ""  # the student's own results, for the marker of a written answer
-    lines: list[dict[str, str]] = field(default_factory=list)  # each one's text, status and note
-    picture: str = ""  # a PNG, in base64
-    right: str = ""  # the answer for this student's data
-    way: str = ""  # the solution's code
-
-    @property
-    def decided(self) -> float | None:
-        return None if self.doubt else self.points
-
-
 def score_answers(course: Course, submission: Submission) -> dict[str, Mark]:
-    """Return the mark for each question."""
+    """Return the mark for each question. One that raises an exception goes to review."""
     latest = submission.latest
-    paper = course.paper(latest.student if latest else submission.student)
-    data = records.fingerprint(*paper.data.values())
+    student = latest.student if latest else submission.student
+    paper = course.paper(student)
     carry = CarryForward(course, paper, submission)
     marks: dict[str, Mark] = {}
     for item in course.items:
         question, answer = paper.questions[item.label], submission.answers.get(item.label)
-        if isinstance(question, Written):
-            result = _by_hand(item, answer or AnswerCell())
-            # The marker should not charge again for a wrong number that the text quotes.
-            slips = [
-                f"They gave {marks[label].answer} for {label}."
-                for label in carry.wrong
-                if isinstance(paper.questions[label], Number)
-            ]
-            result.facts = "\n".join([question.facts, *slips]).strip()
-        else:
-            if answer is None:
-                result = Mark(0, Verdict(False, "The answer cell is missing."))
-            elif answer.record is None:
-                result = _without_record(item, answer, submission, paper.data)
+        try:
+            if isinstance(question, Written):
+                mark = _by_hand(item, answer or AnswerCell())
+                mark.facts = "\n".join([question.facts, *_wrong_numbers(marks, carry)]).strip()
             else:
-                result = _recorded(item, question, answer, answer.record, carry)
-                if answer.edited:
-                    result.doubt = "edited after its last run"
-                elif answer.record.data != data:
-                    result.doubt = "answered for other data than this id's"
-            result.right = _right(question)
-        result.way = item.solution
-        marks[item.label] = result
+                mark = _automatic(item, question, answer, carry)
+                mark.right = _right(question)
+        except Exception as error:  # MemoryError and RecursionError among them
+            mark = Mark(None if item.by_hand else 0, Verdict(False, "It could not be marked."))
+            mark.answer = clean(answer.source) if answer else ""
+            # Only its type, for students see this, and its message may quote the key.
+            mark.doubt = f"could not be marked ({type(error).__name__})"
+            carry.note_failure(item.label)
+        if not item.by_hand:
+            carried = carry.errors_behind(item.label, mark.verdict)
+            mark.basis = [answer_digest(course, item.label, student, answer or AnswerCell())]
+            mark.basis += [marks[label].basis[0] for label in carried]
+        marks[item.label] = mark
     return marks
+
+
+def _wrong_numbers(marks: dict[str, Mark], carry: CarryForward) -> list[str]:
+    """List them for the marker, who should not charge again for one that a text quotes."""
+    numbers = [label for label in carry.wrong if isinstance(carry.paper.questions[label], Number)]
+    return [f"They gave {marks[label].answer} for {label}." for label in numbers]
+
+
+def _automatic(
+    item: Item, question: Question, answer: AnswerCell | None, carry: CarryForward
+) -> Mark:
+    if answer is None:
+        return Mark(0, Verdict(False, "The answer cell is missing."))
+    if answer.record is None:
+        return _without_record(item, answer, carry.submission, carry.paper.data)
+    mark = _recorded(item, question, answer, answer.record, carry)
+    if answer.edited:
+        mark.doubt = "edited after its last run"
+    elif answer.record.data != carry.paper.fingerprint:
+        mark.doubt = "answered for other data than this id's"
+    return mark
 
 
 def _recorded(
@@ -86,7 +84,7 @@ def _recorded(
         name = _UNDEFINED.search(record.problem)
         if name and _is_defined(name[1], carry.submission, carry.paper.data):
             result.doubt = f"run before the cell that defines {name[1]}"
-        elif _UNSEEN.search(record.problem):
+        elif _MAY_BE_RIGHT.search(record.problem):
             result.doubt = "given in a form that could not be read"
         return result
     if not fits(question, record):
@@ -120,8 +118,8 @@ def _without_record(
     if not answer.error:
         verdict = Verdict(False, "The cell has no recorded answer.")
         return Mark(0, verdict, given, "not run, or its output was cleared")
-    result = Mark(0, Verdict(False, f"The cell stopped with {answer.error}, and recorded nothing."))
-    result.answer = given
+    stopped = Verdict(False, f"The cell stopped with {answer.error}, and recorded nothing.")
+    result = Mark(0, stopped, given)
     if answer.undefined and _is_defined(answer.undefined, submission, data):
         result.doubt = f"run before the cell that defines {answer.undefined}"
     elif answer.error in ("KeyboardInterrupt", "MemoryError", "ModuleNotFoundError"):
@@ -145,7 +143,7 @@ def _is_defined(name: str, submission: Submission, data: dict[str, Any]) -> bool
 def _written_in(item: Item, answer: AnswerCell) -> str:
     """Return the code of an answer cell, or nothing if it is as it was handed out."""
     code = _RECORDING.sub("", answer.source)
-    # The first edition's starter for a formula declared its symbols.
+    # A handout from 0.1.0 starts a formula's cell by declaring its symbols.
     rest = re.sub(r"(?m)^(import sympy as sp|\w+ = sp\.(Symbol|IndexedBase)\(.*)$", "", code)
     untouched = code.split() == item.starter.split() or rest.split() == ["answer", "=", "..."]
     return "" if untouched else clean(code) or clean(answer.source)

@@ -19,13 +19,16 @@ def parse(cell: str) -> list[ast.stmt]:
 
 
 def lines_behind(cells: list[str]) -> list[set[Line]]:
-    """Return, for each cell, the statements from which the answer that it records is made."""
+    """Return, for each cell, the statements from which the answer that it records is made.
+
+    After `r = y - m` in one cell, two later cells that both use r share that line.
+    """
     behind: dict[str, set[Line]] = {}
     found = []
     for place, cell in enumerate(cells):
         recorded: set[Line] = set()
         for statement in parse(cell):
-            reads, sets = _names(statement)
+            reads, sets = names_in(statement)
             lines = set().union(*(behind.get(name, ()) for name in reads))
             if "work" in reads:
                 recorded |= lines
@@ -36,7 +39,7 @@ def lines_behind(cells: list[str]) -> list[set[Line]]:
     return found
 
 
-def _names(statement: ast.stmt) -> tuple[set[str], set[str]]:
+def names_in(statement: ast.stmt) -> tuple[set[str], set[str]]:
     """Return the notebook's names that a statement reads, and those that it sets or changes."""
     reads, sets, private = set(), set(), set()
     for node in ast.walk(statement):

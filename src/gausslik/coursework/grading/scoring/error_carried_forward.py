@@ -1,5 +1,6 @@
-"""One slip costs once: follow a student's own earlier answers into their later ones.
+"""Error carried forward: a wrong answer is judged again, given the student's own earlier ones.
 
+A student gives 12 for an RSS of 10, and then 12/4 for RSS/n. The second answer earns its marks.
 At each step a student may go on from their own answer, from the right one (which they worked
 out again), or from what an earlier slip makes of it. Every mixture of these is tried.
 """
@@ -8,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice, product
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -23,6 +25,7 @@ from gausslik.questions import Expression, Function, Mistake, Number, Question, 
 from gausslik.questions.forms import BadAnswer
 
 _ROUTES = 500  # for one question. What none of them explains goes to a person
+_credit = attrgetter("credit")
 
 
 @dataclass(frozen=True)
@@ -31,11 +34,11 @@ class Carried:
 
     value: Any
     origins: tuple[str, ...]  # the questions whose own answers it comes from
-    shortcut: str = ""  # the one among them that leaves out a variable, and so may save work
+    shortcut: str = ""  # the one among them that ignores a variable, as `lambda rss, n: rss` does
 
 
 class CarryForward:
-    """Takes one student's answers in order, and remembers where they went astray."""
+    """Takes one student's answers in order, and remembers which were wrong."""
 
     def __init__(self, course: Course, paper: Paper, submission: Submission) -> None:
         self.course, self.paper, self.submission = course, paper, submission
@@ -48,7 +51,7 @@ class CarryForward:
     def judge(self, question: Question, record: Record) -> tuple[Verdict, str]:
         """Return the best verdict that an answer deserves, and any reason to ask a person."""
         label = question.label
-        first = best = judge(question, record, self.course.edition)
+        first = best = judge(question, record)
         if not isinstance(question, Number | Function | Expression):
             return first, ""
         self.own[label] = record, first
@@ -63,7 +66,7 @@ class CarryForward:
         for variant, route in self._routes(label):
             if isinstance(variant, Number) and not _is_near(variant, record):
                 continue  # which spares working out every way to round each of its answers
-            second = judge(variant, record, self.course.edition)
+            second = judge(variant, record)
             if second.correct:
                 self.penalised.pop(label, None)
                 given = self._titles(route.origins)
@@ -83,12 +86,23 @@ class CarryForward:
             elif second.credit:  # among so many routes, even a copied number may come near
                 near = f"is near what follows from the answer to {', '.join(route.origins)}"
         if best.credit or label in self.penalised:
-            # Its mistake may yet be the one that lies hidden in an earlier answer.
-            return best, self._suspicion(
+            # It divides by n - 1, say, and so may an earlier answer that nothing explained.
+            return best, self._possible_source(
                 label, [key for key in self.unexplained if key not in traced]
             )
         self.unexplained.append(label)
-        return best, near or self._suspicion(label, self.wrong[:-1])
+        return best, near or self._possible_source(label, self.wrong[:-1])
+
+    def note_failure(self, label: str) -> None:
+        """Count an answer that could not be judged as wrong, so that what uses it is reviewed."""
+        self.own.pop(label, None)
+        if label in self.submission.answers and label not in self.wrong:
+            self.wrong.append(label)
+
+    def errors_behind(self, label: str, verdict: Verdict) -> list[str]:
+        """Return the earlier wrong answers, if a verdict is better than the key alone gives."""
+        carried = label in self.own and verdict.credit > self.own[label][1].credit
+        return [other for other in self.wrong if other != label] if carried else []
 
     def _unearned(self, route: Carried) -> str:
         """Say why an answer that does follow from the student's own may not deserve its marks."""
@@ -114,7 +128,7 @@ class CarryForward:
                 return Verdict(True, message, verdict.see, credit=1.0)
         return None
 
-    def _suspicion(self, label: str, others: list[str]) -> str:
+    def _possible_source(self, label: str, others: list[str]) -> str:
         """Say why a wrong answer may come from the slip in one of these earlier ones."""
         for other in others:
             if other in self._ancestors(label) and not self._own_values(other):
@@ -142,10 +156,10 @@ class CarryForward:
         if label not in self._carried:
             question, found = self.paper.questions[label], self._own_values(label)
             if isinstance(question, Number | Expression):
-                seen = {_name(question.answer)}
+                seen = {_identity(question.answer)}
                 found, every = [], [*found, *(route for _, route in self._routes(label))]
                 for carried in every:
-                    if (name := _name(carried.value)) not in seen:
+                    if (name := _identity(carried.value)) not in seen:
                         seen.add(name)
                         found.append(carried)
             self._carried[label] = found
@@ -228,10 +242,6 @@ def _is_near(question: Number, record: Record) -> bool:
     )
 
 
-def _credit(verdict: Verdict) -> float:
-    return verdict.credit
-
-
-def _name(value: Any) -> Any:
+def _identity(value: Any) -> Any:
     """Return what is the same for two formulas, or two numbers, that need not both be tried."""
     return value if hasattr(value, "free_symbols") else tuple(f"{x:.11g}" for x in np.ravel(value))

@@ -1,10 +1,11 @@
-"""Read a class's files and mark each one, before anything is known of whose it is."""
+"""Read a class's files and score each one, before anything is known of whose it is."""
 
 import os
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -25,16 +26,21 @@ def score_files(
     reruns: dict[str, Any],
     progress: Callable[[int, int], None],
 ) -> list[Result]:
+    """Return a result for each file. `reruns` holds the sandbox's findings, by file checksum."""
+
     def load(file: inbox.InboxFile) -> Submission:
+        found = ""
         try:
-            content = file.read()
-        except ValueError as error:
-            return Submission(problem=str(error))
-        submission = read_submission(content)
-        submission.checksum = checksum(content)
-        if box and submission.answers:  # its findings stand for as long as the file is unchanged
-            reruns[submission.checksum] = box.run(content)
-        return submission
+            found = checksum(content := file.read())
+            submission = replace(read_submission(content), checksum=found)
+            if box and submission.answers:
+                reruns[found] = box.run(content)
+            return submission
+        except inbox.Refused as refusal:
+            return Submission(problem=str(refusal))
+        except Exception as error:
+            problem = f"The file cannot be read ({type(error).__name__})."
+            return Submission(problem=problem, checksum=found)
 
     results = []
     seen: dict[str, list[str]] = defaultdict(list)  # the checksums of the files of each name
@@ -59,8 +65,20 @@ def score_files(
 def score_file(
     course: Course, file: str, submission: Submission, run: dict[str, Any] | None = None
 ) -> Result:
-    """Mark one file, and note whatever should keep its marks from counting."""
-    result, differences = Result(file), {}
+    """Score one file. If that raises an exception, the file goes to review."""
+    try:
+        return _score(course, file, submission, run)
+    except Exception as error:
+        problem = f"The file could not be marked ({type(error).__name__})."
+        unread = Submission(problem=problem, checksum=submission.checksum)
+        result = _score(course, file, unread, None)
+        result.attempt = replace(result.attempt, student=submission.student)
+        return result
+
+
+def _score(course: Course, file: str, submission: Submission, run: dict[str, Any] | None) -> Result:
+    """Return a file's marks, with whatever should keep them from counting."""
+    result, differences = Result(file, assignment=course.checksum), {}
     if run and "problem" in run:
         result.doubts.append(run["problem"])
     elif run:

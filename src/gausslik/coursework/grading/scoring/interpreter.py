@@ -1,4 +1,4 @@
-"""Read a student's function as a formula, where it is a few lines of plain arithmetic.
+"""Interpret a student's function, where it is a few lines of plain arithmetic.
 
 This is how we learn what a wrong function gives on the student's data. The text is parsed and
 never run: only the operations listed here are applied, to small arrays of floats. A reading is
@@ -7,7 +7,6 @@ trusted only if it gives the values that the function itself recorded.
 
 import ast
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -45,51 +44,21 @@ _CONSTANTS = {"pi": np.pi, "e": np.e}
 Definition = ast.FunctionDef | ast.Lambda
 
 
-@dataclass(frozen=True)
 class PlainFunction:
     """A function that was read from a notebook, with the helpers and the data that it may name."""
 
-    definition: Definition
-    helpers: dict[str, Definition]
-    data: dict[str, Any]
+    def __init__(self, name: str, helpers: dict[str, Definition], data: dict[str, Any]) -> None:
+        self.definition, self.helpers, self.data = helpers[name], helpers, data
 
     def __call__(self, *arguments: Any) -> Any:
+        self.steps = 0
         with np.errstate(all="ignore"):
-            return _Interpreter(self.helpers, self.data).apply(self.definition, list(arguments))
+            return self.apply(self.definition, list(arguments))
 
     @property
     def uses_every_argument(self) -> bool:
         names = {node.id for node in ast.walk(self.definition) if isinstance(node, ast.Name)}
         return all(parameter.arg in names for parameter in self.definition.args.args)
-
-
-def read_function(
-    cells: Iterable[str], data: dict[str, Any], form: FunctionForm, values: list[float]
-) -> PlainFunction | None:
-    """Return the last function in these cells that gives the recorded values at the probes."""
-    helpers: dict[str, Definition] = {}
-    found = []
-    for node in (statement for cell in cells for statement in parse(cell)):
-        match node:
-            case ast.FunctionDef(name=name) as definition:
-                helpers = helpers | {name: definition}
-                found.append(PlainFunction(definition, helpers, data))
-            case ast.Assign(targets=[ast.Name(name)], value=ast.Lambda() as short):
-                helpers = helpers | {name: short}
-                found.append(PlainFunction(short, helpers, data))
-    for formula in reversed(found[-20:]):
-        try:
-            given = np.concatenate([np.ravel(call(formula, probe)) for probe in form.probes])
-            if len(given) == len(values) and np.allclose(given, values, 1e-9, 0, equal_nan=True):
-                return formula
-        except Exception:  # it is no plain arithmetic, or it is another function
-            continue
-    return None
-
-
-class _Interpreter:
-    def __init__(self, helpers: dict[str, Definition], data: dict[str, Any]) -> None:
-        self.helpers, self.data, self.steps = helpers, data, 0
 
     def apply(self, definition: Definition, arguments: list[Any]) -> Any:
         parameters = [parameter.arg for parameter in definition.args.args]
@@ -148,6 +117,30 @@ class _Interpreter:
                 options = {str(k.arg): int(floats(k.value)) for k in keywords if k.arg == "ddof"}
                 return _CALLS[name, len(parts)](*(self.value(p, names) for p in parts), **options)
         raise ValueError("It is not plain arithmetic.")
+
+
+def read_function(
+    cells: Iterable[str], data: dict[str, Any], form: FunctionForm, values: list[float]
+) -> PlainFunction | None:
+    """Return the last function in these cells that gives the recorded values at the probes."""
+    helpers: dict[str, Definition] = {}
+    found = []
+    for node in (statement for cell in cells for statement in parse(cell)):
+        match node:
+            case ast.FunctionDef(name=name) as definition:
+                helpers = helpers | {name: definition}
+                found.append(PlainFunction(name, helpers, data))
+            case ast.Assign(targets=[ast.Name(name)], value=ast.Lambda() as short):
+                helpers = helpers | {name: short}
+                found.append(PlainFunction(name, helpers, data))
+    for formula in reversed(found[-20:]):
+        try:
+            given = np.concatenate([np.ravel(call(formula, probe)) for probe in form.probes])
+            if len(given) == len(values) and np.allclose(given, values, 1e-9, 0, equal_nan=True):
+                return formula
+        except Exception:  # it is no plain arithmetic, or it is another function
+            continue
+    return None
 
 
 def _is_module(node: ast.expr, names: dict[str, Any]) -> bool:

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from gausslik.coursework.grading.intake.submission import clean
+from gausslik.coursework.grading.results import NOT_ANSWERED
 from gausslik.coursework.student import records
 from gausslik.coursework.student.records import Record
 from gausslik.coursework.student.written import LONGEST
@@ -11,15 +12,14 @@ from gausslik.questions import Derivation, Function, Number, Question, Verdict
 from gausslik.questions.forms import Reading
 from gausslik.questions.question import Case
 
-NOTHING = Verdict(False, "Not answered.")
 WORKING_SECONDS = 4  # of processor time. Honest working takes a tenth of one
 
 
-def judge(question: Question, record: Record, edition: int = records.EDITION) -> Verdict:
-    """Return the verdict on a recorded answer to a handout of this edition."""
+def judge(question: Question, record: Record) -> Verdict:
+    """Return the verdict on a recorded answer."""
     if record.values is None:
         if record.problem == records.UNANSWERED:
-            return NOTHING
+            return NOT_ANSWERED
         return Verdict(False, f"Not in the right form. {clean(record.problem, 500)}")
     if not fits(question, record):
         return Verdict(False, "The recorded answer does not fit the question.")
@@ -32,7 +32,7 @@ def judge(question: Question, record: Record, edition: int = records.EDITION) ->
     for case in question.known:
         if _only_rounded(question, case, record.values):
             return question.judge(replace(reading, values=list(case.values)))
-    close = isinstance(question, Number) and _is_close(question.known[0], record.values, edition)
+    close = isinstance(question, Number) and _is_close(question.known[0], record.values)
     if close and verdict.credit < 0.75:
         advice = f"Keep more digits as you work: the question asks for {question.form.wanted}."
         return Verdict(False, f"Close. {advice}", credit=0.75)
@@ -77,10 +77,9 @@ def _only_rounded(question: Question, case: Case, values: list[Any]) -> bool:
     )
 
 
-def _is_close(right: Case, values: list[Any], edition: int) -> bool:
+def _is_close(right: Case, values: list[Any]) -> bool:
     """Say whether a number was rounded too far, or was worked from numbers that were."""
-    share = 1e-2 if edition == 1 else 1e-3  # a course keeps the allowance that it was set with
     return is_rounding(right, values, 3) or all(
-        abs(value - x) <= max(allowed, min(100 * allowed, share * abs(x)))
+        abs(value - x) <= max(allowed, min(100 * allowed, 1e-3 * abs(x)))
         for value, x, allowed in zip(values, right.values, right.tolerance, strict=True)
     )
