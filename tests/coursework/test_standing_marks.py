@@ -3,11 +3,13 @@
 import json
 import tarfile
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 from coursework.classroom import FORMAT_1, Classroom, cell_of, read_csv, rerecord
 
 from gausslik.coursework.course import Course
+from gausslik.coursework.grading.intake import sandbox
 from gausslik.coursework.grading.page.cards import MarkingPage
 from gausslik.coursework.grading.run import apply_entries, grade
 from gausslik.coursework.grading.scoring import digests, error_carried_forward, files
@@ -200,3 +202,19 @@ def test_no_mark_of_0_1_0_falls(name, tmp_path):
         for result, row in zip(results, read_csv(home / "grades.csv"), strict=True):
             for label in filter(row.get, result.marks):
                 assert result.points(label) >= float(row[label]), (row["id"], label)
+
+
+def test_a_lower_sum_goes_to_review_if_the_marks_of_0_1_0_were_edited(tmp_path):
+    unpack("four-courses.tar.xz", tmp_path)
+    unpack("four-gradings.tar.xz", tmp_path)
+    home = tmp_path / "likelihood"
+    (home / "course/grades.csv").write_text("my own marks")
+    notes = {r.student.id: r.note for r in grade(home / "course", home / "inbox").results}
+    assert notes["s0"] == "" and "It earned 16.5 before" in notes["s6"]
+
+
+@pytest.mark.parametrize("run", [{"records": []}, {"problem": "A fresh run broke down."}])
+def test_what_a_rerun_finds_still_goes_to_review(old, monkeypatch, run):
+    monkeypatch.setattr(sandbox, "Sandbox", lambda _: SimpleNamespace(run=lambda _: run))
+    for rerun in (True, False):
+        assert old.grade(rerun=rerun)["ann"]["status"] == "review"

@@ -17,10 +17,12 @@ from gausslik.questions import Verdict
 def earlier_results(sheet: Sheet, last: dict[str, Any], files: list[Result]) -> list[Result]:
     """Return the files of earlier gradings, with their marks. `files` are those of this one."""
     course = sheet.course
-    if (course.folder / store.ANSWERS).exists():
+    if last["shown"] and "sources" not in last:
+        earlier = _from_grades_csv(sheet, last, files)
+    elif (course.folder / store.ANSWERS).exists():
         earlier = store.load(course.folder, absent=True)[0]
     else:
-        earlier = [] if "sources" in last else _from_grades_csv(sheet, last, files)
+        return []
     # 0.1.0 and 0.2.0 kept no digest of each key, only the checksum of assignment.md.
     edited = is_edited(course.folder / SOURCE, last["files"].get(SOURCE))
     for file in earlier:
@@ -31,7 +33,7 @@ def earlier_results(sheet: Sheet, last: dict[str, Any], files: list[Result]) -> 
 def _from_grades_csv(sheet: Sheet, last: dict[str, Any], files: list[Result]) -> list[Result]:
     """Return each file's automatic marks from 0.1.0, which kept them only in grades.csv."""
     path = sheet.course.folder / "grades.csv"
-    if not last["shown"] or not path.exists():
+    if not path.exists():
         return []
     if is_edited(path, last["files"].get(path.name)):  # then only the sums are certain
         sums = {key[1:11]: read_number(auto) or 0 for key, (_, auto) in last["shown"].items()}

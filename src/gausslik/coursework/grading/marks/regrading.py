@@ -28,7 +28,7 @@ def uphold(
             if standing and file.doubts and not old.doubts and not _rerun_failed(file, reruns):
                 file.notes.append(f"It keeps its marks, but deserves a look. {file.doubts[0]}")
                 file.attempt, file.marks, file.doubts = old.attempt, file.marks | old.marks, []
-        else:
+        else:  # find each by the digest of its answer and key, and of any error carried into it
             answers = {mark.basis[0]: label for label, mark in file.marks.items() if mark.basis}
             found = {label: by_answer[x] for x, label in answers.items() if x in by_answer}
             standing = {label: m for label, m in found.items() if answers.keys() >= {*m.basis}}
