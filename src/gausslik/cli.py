@@ -75,7 +75,7 @@ def _mark(args: argparse.Namespace) -> None:
 
 
 def _term(args: argparse.Namespace) -> None:
-    from gausslik.coursework.grading.term import term
+    from gausslik.coursework.grading.exports.term import term
 
     resits = dict(args.resit)
     if len(resits) < len(args.resit):
@@ -96,13 +96,13 @@ def _progress(done: int, count: int) -> None:
 
 
 def _export(args: argparse.Namespace) -> None:
-    from gausslik.coursework.grading.gradebook import export
+    from gausslik.coursework.grading.exports.gradebook import export
 
     print("\n".join(export(args.course, args.gradebook, column=args.column, out=args.out)))
 
 
 def _gradescope(args: argparse.Namespace) -> None:
-    from gausslik.coursework.grading.autograder import make_autograder
+    from gausslik.coursework.grading.exports.autograder import make_autograder
 
     print(f"Upload {make_autograder(args.course, args.out)} as the assignment's autograder.")
 
@@ -120,7 +120,6 @@ def _add_coursework(commands: argparse._SubParsersAction) -> None:
     assign.add_argument("name", metavar="NAME", help=names)
     assign.add_argument("--out", type=Path, required=True, metavar="COURSE", help="a new folder")
     assign.add_argument("--book", default="", metavar="URL", help="the site that feedback links to")
-    assign.add_argument("--install", help=argparse.SUPPRESS)  # students now install nothing
     assign.add_argument("--seed", help="fixes everyone's data; default: a random one")
     assign.set_defaults(run=_assign)
 

@@ -10,7 +10,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from gausslik.coursework import attachments
 from gausslik.coursework.assignment import Assignment, Paper, role, visible
-from gausslik.coursework.grading.submission import ANSWER_TAG, GIVEN_TAG
+from gausslik.coursework.grading.intake.submission import ANSWER_TAG, GIVEN_TAG
 from gausslik.coursework.student import records
 from gausslik.coursework.student.written import Written
 from gausslik.packing import learner_files, pack
@@ -60,8 +60,7 @@ def describe(assignment: Assignment, paper: Paper, seed: str) -> dict[str, Any]:
         label: heading[1].strip() if (heading := re.match(r"##+ (.+)", wording)) else label
         for label, (wording, _) in zip(forms, assignment.passages(), strict=True)
     }
-    versions = {"format": records.FORMAT, "edition": records.EDITION}
-    return {**versions, "seed": seed, "titles": titles, "forms": forms}
+    return {"format": records.FORMAT, "seed": seed, "titles": titles, "forms": forms}
 
 
 def notebook(assignment: Assignment, paper: Paper, handout: dict[str, Any], *, solved: bool) -> Any:

@@ -17,7 +17,6 @@ from gausslik.questions.formulas import ExpressionForm
 from gausslik.questions.working import DerivationForm
 
 FORMAT = 1  # of course folders, handouts and records
-EDITION = 2  # of handouts. The first carried no package, and its records held no text
 
 # Not a JSON type: JupyterLab rewrites the numbers in those when it saves.
 MIME = "application/vnd.gausslik.record"
@@ -49,8 +48,7 @@ class Record:
     text: str = ""  # a formula, in the checker's language
 
     def dumps(self) -> str:
-        fields = {name: x for name, x in asdict(self).items() if x or name != "text"}
-        return json.dumps({"format": FORMAT, **fields})
+        return json.dumps({"format": FORMAT, **asdict(self)})
 
     def output(self, message: str) -> dict[str, str]:
         """Return a cell's output that shows the message and keeps the record."""
@@ -90,10 +88,10 @@ def require_format(found: Any, subject: str) -> None:
         raise ValueError(f"{subject} was made by a later release of gausslik. Upgrade the package.")
 
 
-def normal(student: str) -> str:
+def normal_id(student: str) -> str:
     """Return an id without its case or surrounding spaces.
 
-    >>> normal(" Ab007 ")
+    >>> normal_id(" Ab007 ")
     'ab007'
     """
     return unicodedata.normalize("NFKC", student).strip().casefold()
@@ -110,7 +108,7 @@ def source_digest(source: str) -> str:
 
 def generator(seed: str, student: str) -> np.random.RandomState:
     """Return a student's random stream. NumPy freezes RandomState's, and not Generator's."""
-    return np.random.RandomState(list(bytes.fromhex(digest(seed, normal(student)))))
+    return np.random.RandomState(list(bytes.fromhex(digest(seed, normal_id(student)))))
 
 
 def fingerprint(*data: Any) -> str:

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from gausslik.coursework.course import Course, Item
-from gausslik.coursework.grading import journal, rubric
 from gausslik.coursework.grading.adjustments import Adjustment
+from gausslik.coursework.grading.marks import journal, rubric
 from gausslik.coursework.grading.results import Result
-from gausslik.coursework.student.records import normal
+from gausslik.coursework.student.records import normal_id
 from gausslik.coursework.tables import (
     Spreadsheet,
     as_csv,
@@ -17,7 +17,7 @@ from gausslik.coursework.tables import (
     plain,
     read_number,
     read_table,
-    whole,
+    strip_decimals,
 )
 
 NAME = "marking.csv"
@@ -72,7 +72,7 @@ class Sheet:
         self.separator = ","
         self.content = self.on_disk()
         if self.content:
-            # The first release had none of these, so a column of that name is the instructor's.
+            # 0.1.0 had none of these, so a column of that name is the instructor's.
             self._read([*notes, LATE, ADJUSTMENT] if self.shown and "sources" not in last else [])
         if self.shown and self.path.exists() and not self.rows:  # as a failed save leaves it
             raise ValueError(
@@ -90,7 +90,7 @@ class Sheet:
     def entries_of(self, row: SheetRow) -> dict[str, str]:
         """Return what the instructor entered on a row."""
         entries = {name: row.cells[name] for name in self.entries}
-        # What we wrote under "late" is words. The numbers stood under "auto".
+        # We write only words under "late", so a 3 there is theirs even if "auto" was 3 too.
         shown = self.shown.get(row.cells["key"], [])[1:]
         ours = entries[LATE] in shown and read_number(entries[LATE]) is None
         return entries | {LATE: ""} if ours else entries
@@ -234,9 +234,9 @@ class Sheet:
             return ""
         student, *ours = self.shown[cells["key"]]
         # A spreadsheet changes ids too: it drops zeros, and makes dates and rounded numbers.
-        typed = normal(whole(cells["id"]))
+        typed = normal_id(strip_decimals(cells["id"]))
         intact = not read_number(student) or (student.isdigit() and len(student) < 12)
-        retyped = typed.isalnum() and typed.lstrip("0") != normal(student).lstrip("0")
+        retyped = typed.isalnum() and typed.lstrip("0") != normal_id(student).lstrip("0")
         if intact and retyped and not cells[OWNER]:
             return (
                 f"the id beside this key was “{student}”. If you sorted only some columns, undo "

@@ -3,14 +3,13 @@
 import re
 import stat
 import zipfile
-import zlib
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PureWindowsPath
 
-from gausslik.coursework.grading.submission import clean
+from gausslik.coursework.grading.intake.submission import clean
 
 LARGEST_FILE = 256 * 10**6  # bytes
 LARGEST_CLASS = 50 * 10**9
@@ -21,6 +20,10 @@ _CLUTTER = re.compile(
     r"(^|/)(__MACOSX|__pycache__|Thumbs\.db|desktop\.ini|\.(_|~)[^/]*|\.(DS_Store|localized"
     r"|ipynb_checkpoints|virtual_documents|git|gitignore|gitkeep|venv|vscode|idea|config))(/|$)"
 )
+
+
+class Refused(ValueError):
+    """A file that we choose not to read."""
 
 
 @dataclass(frozen=True)
@@ -35,15 +38,12 @@ class InboxFile:
 
     def read(self) -> bytes:
         if self.refusal:
-            raise ValueError(self.refusal)
+            raise Refused(self.refusal)
         if self.size > LARGEST_FILE:
-            raise ValueError(
+            raise Refused(
                 f"The file has {self.size // 10**6:,} MB, and the limit is {LARGEST_FILE // 10**6}."
             )
-        try:
-            return self.load()
-        except (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
-            raise ValueError(f"The file cannot be read ({type(error).__name__}).") from error
+        return self.load()
 
 
 def list_files(

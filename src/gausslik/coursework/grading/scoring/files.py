@@ -1,23 +1,24 @@
-"""Read a class's files and mark each one, before anything is known of whose it is."""
+"""Read a class's files and score each one, before anything is known of whose it is."""
 
 import os
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from gausslik.coursework.course import Course
-from gausslik.coursework.grading import inbox, sandbox
-from gausslik.coursework.grading.marking import mark
+from gausslik.coursework.grading.intake import inbox, sandbox
+from gausslik.coursework.grading.intake.submission import Submission, read_submission
 from gausslik.coursework.grading.results import Result, SavedAttempt
-from gausslik.coursework.grading.submission import Submission, read_submission
-from gausslik.coursework.student.records import digest, normal
+from gausslik.coursework.grading.scoring.answers import score_answers
+from gausslik.coursework.student.records import digest, normal_id
 from gausslik.edits import checksum
 
 
-def assess_all(
+def score_files(
     course: Course,
     sources: Sequence[Path],
     late: Sequence[Path],
@@ -25,16 +26,21 @@ def assess_all(
     reruns: dict[str, Any],
     progress: Callable[[int, int], None],
 ) -> list[Result]:
+    """Return a result for each file. `reruns` holds the sandbox's findings, by file checksum."""
+
     def load(file: inbox.InboxFile) -> Submission:
+        found = ""
         try:
-            content = file.read()
-        except ValueError as error:
-            return Submission(problem=str(error))
-        submission = read_submission(content)
-        submission.checksum = checksum(content)
-        if box and submission.answers:  # its findings stand for as long as the file is unchanged
-            reruns[submission.checksum] = box.run(content)
-        return submission
+            found = checksum(content := file.read())
+            submission = replace(read_submission(content), checksum=found)
+            if box and submission.answers:
+                reruns[found] = box.run(content)
+            return submission
+        except inbox.Refused as refusal:
+            return Submission(problem=str(refusal))
+        except Exception as error:
+            problem = f"The file cannot be read ({type(error).__name__})."
+            return Submission(problem=problem, checksum=found)
 
     results = []
     seen: dict[str, list[str]] = defaultdict(list)  # the checksums of the files of each name
@@ -48,17 +54,31 @@ def assess_all(
             if submission.checksum not in versions:  # a later download repeats the earlier one
                 versions.append(submission.checksum)
                 name = file.name if len(versions) == 1 else f"({len(versions)})/{file.name}"
-                results.append(assess(course, name, submission, reruns.get(submission.checksum)))
+                results.append(
+                    score_file(course, name, submission, reruns.get(submission.checksum))
+                )
                 results[-1].late = "late" if file.late else ""
             progress(done, len(files))
     return results
 
 
-def assess(
+def score_file(
     course: Course, file: str, submission: Submission, run: dict[str, Any] | None = None
 ) -> Result:
-    """Mark one file, and note whatever should keep its marks from counting."""
-    result, differences = Result(file), {}
+    """Score one file. If that raises an exception, the file goes to review."""
+    try:
+        return _score(course, file, submission, run)
+    except Exception as error:
+        problem = f"The file could not be marked ({type(error).__name__})."
+        unread = Submission(problem=problem, checksum=submission.checksum)
+        result = _score(course, file, unread, None)
+        result.attempt = replace(result.attempt, student=submission.student)
+        return result
+
+
+def _score(course: Course, file: str, submission: Submission, run: dict[str, Any] | None) -> Result:
+    """Return a file's marks, with whatever should keep them from counting."""
+    result, differences = Result(file, assignment=course.checksum), {}
     if run and "problem" in run:
         result.doubts.append(run["problem"])
     elif run:
@@ -75,12 +95,12 @@ def assess(
         result.doubts.append(
             "No answer is recorded: the notebook was not run, or its outputs were cleared."
         )
-    elif normal(latest.student) != normal(submission.student):
+    elif normal_id(latest.student) != normal_id(submission.student):
         result.doubts.append("The id was changed after the answers were run.")
     try:
-        result.marks = mark(course, submission)
+        result.marks = score_answers(course, submission)
     except ValueError as error:  # the assignment's own code may fail on one student's data
-        result.marks = mark(course, Submission())
+        result.marks = score_answers(course, Submission())
         result.doubts.append("The assignment's code fails for this id.")
         result.notes.append(str(error).partition("\n")[0])
     for item in course.items:
