@@ -3,6 +3,7 @@
 import os
 import re
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ MIME = "application/vnd.gausslik+json"
 ROOT_VARIABLE = "GAUSSLIK_BOOK"
 
 _HEADING = re.compile(r"^\((?P<label>[\w-]+)\)=\n+#+ (?P<title>.+)$", re.MULTILINE)
+_EXERCISE = re.compile(r"^(:::+){exercise}.*?^:label: (\S+)$(.*?)^\1$", re.DOTALL | re.MULTILINE)
 _FRONT_MATTER = re.compile(r"\A---\n.*?\n---\n", re.DOTALL)
 _OPTIONS = re.compile(r"\A(?:---\n(.*?)^---\n|((?:\s*:[^\n]*\n)+))?", re.DOTALL | re.MULTILINE)
 
@@ -59,6 +61,28 @@ def cells(page: Path) -> list[Cell]:
 def _prose(lines: list[str]) -> list[Cell]:
     parts = re.split(r"(?m)^\+\+\+.*$", "\n".join(lines))
     return [Cell("markdown", part.strip("\n"), {}) for part in parts if part.strip()]
+
+
+def wording(label: str) -> str:
+    """Return the text of the book's exercise with this label, or nothing if it has none."""
+    return _wordings(root()).get(label, "")
+
+
+@cache  # a grader builds its questions again for each student
+def _wordings(_root: Path) -> dict[str, str]:
+    text = "\n".join(page.read_text(encoding="utf-8") for page in pages())
+    return {label: words for _, label, words in _EXERCISE.findall(text)}
+
+
+def list_names(wording: str, count: int) -> list[str]:
+    """Return the names in the last list of `count` that an exercise's wording sets as code.
+
+    >>> list_names("Fit `[x, y]` at `[0, 1]`. Answer with `[b, m]`.", 2)
+    ['b', 'm']
+    """
+    lists = re.findall(r"`\[([^\W\d]\w*(?:, *[^\W\d]\w*)*)\]`", wording)
+    named = (re.split(", *", names) for names in reversed(lists))
+    return next((names for names in named if len(names) == count), [])
 
 
 def notebook_anchor(heading: str) -> str:

@@ -81,7 +81,7 @@ def test_right_answers_pass_in_any_form(question, answer):
         (GAP, -0.333, "sign is wrong"),
         (GAP, 0.3, "none of the usual"),
         (GAP, 0.3351, "none of the usual"),
-        (GAP, "2,647", "a list of 2 numbers"),
+        (GAP, "2,647", "read as 2.647, and also as 2647"),
         (TERM, lambda y, mean, phi: np.sum((y - mean) ** 2) / (2 * phi), "sign is wrong"),
         (LOG_DENSITY, "log(2πφ)/2 + e²/(2φ)", "sign is wrong"),
         (LOG_DENSITY, "-log(2πφ)/2 - e²/2φ", "Do you mean"),

@@ -13,6 +13,8 @@ from string import ascii_uppercase
 from types import FrameType
 from typing import Any, ClassVar
 
+from gausslik.questions import typed_numbers
+
 
 class BadAnswer(ValueError):
     """An answer that is not of the form that its question asks for."""
@@ -66,6 +68,14 @@ class AnswerForm:
         raise NotImplementedError
 
 
+class AmbiguousNumber(BadAnswer):
+    """A text such as 2,647, whose comma may group thousands or mark the decimals."""
+
+    def __init__(self, readings: list[list[float]]) -> None:
+        self.readings = {", ".join(f"{x:.15g}" for x in values): values for values in readings}
+        super().__init__(f"This could be {' or '.join(self.readings)}. Type the one that you mean.")
+
+
 @dataclass(frozen=True)
 class NumberForm(AnswerForm):
     """A number, or an array of the given shape."""
@@ -73,6 +83,7 @@ class NumberForm(AnswerForm):
     type = "number"
     shape: Sequence[int]
     rounding: str = ""
+    names: Sequence[str] = ()  # of a list's entries, which may then be typed in any order
 
     @property
     def wanted(self) -> str:
@@ -80,7 +91,21 @@ class NumberForm(AnswerForm):
         return _describe(self.shape) + (f", to {least}{self.rounding}" if self.rounding else "")
 
     def _read(self, answer: Any) -> Reading:
-        return Reading(_numbers(answer, self.shape, "Your answer is"))
+        meant = self._typed(answer) if isinstance(answer, str) else [answer]
+        readings = [_numbers(each, self.shape, "Your answer is") for each in meant]
+        if len(readings) > 1:
+            raise AmbiguousNumber(readings)
+        return Reading(readings[0])
+
+    def _typed(self, text: str) -> list[list[float]]:
+        if not text.strip(" .…\n"):
+            raise NoAnswer
+        try:
+            return typed_numbers.readings(text, math.prod(self.shape), self.names)
+        except TooLarge:
+            raise
+        except ValueError as error:
+            raise BadAnswer(str(error)) from None
 
 
 @dataclass(frozen=True)

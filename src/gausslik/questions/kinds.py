@@ -7,7 +7,9 @@ from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
+from gausslik import book
 from gausslik.questions.forms import (
+    AmbiguousNumber,
     BadAnswer,
     ChoiceForm,
     FunctionForm,
@@ -16,12 +18,14 @@ from gausslik.questions.forms import (
     call,
     shape_of,
 )
-from gausslik.questions.question import Case, Mistake, Question, relative
+from gausslik.questions.question import WRONG, Case, Mistake, Question, relative
 from gausslik.questions.verdict import Verdict
 
 
 class Number(Question):
     """A number or an array, to `decimals` places or `digits` significant figures, or else exact.
+
+    A list's entries may be typed by their `names`. By default those are in the exercise's wording.
 
     >>> from gausslik.questions import Mistake, Number
     >>> question = Number("gap", answer=2 / 3, decimals=2, mistakes=[Mistake(4 / 3, "Halve it.")])
@@ -38,6 +42,7 @@ class Number(Question):
         answer: Any,
         decimals: int | None = None,
         digits: int | None = None,
+        names: Sequence[str] | None = None,
         mistakes: Sequence[Mistake] = (),
         points: float = 1,
     ) -> None:
@@ -49,14 +54,26 @@ class Number(Question):
             rounding = {0: "the nearest whole number", 1: "1 decimal"}.get(
                 decimals, f"{decimals} decimals"
             )
-        super().__init__(label, NumberForm(shape_of(answer), rounding), answer, mistakes, points)
+        shape = shape_of(answer)
+        if names is None:
+            names = book.list_names(book.wording(label), math.prod(shape)) if shape else ()
+        super().__init__(label, NumberForm(shape, rounding, names), answer, mistakes, points)
 
     def _read(self, answer: Any) -> Reading:
-        if isinstance(answer, str):
-            from gausslik.questions.formulas import numbers_in  # late, for it loads sympy
+        try:
+            return self.form.read(answer)
+        except AmbiguousNumber as doubt:
+            # Of two readings a thousandfold apart, the one that is a known answer was meant.
+            both = doubt.readings
+            known = [text for text in both if self.judge(Reading(both[text])) is not WRONG]
+            if len(known) > 1:
+                raise
+            meant = known or list(both)
+            return Reading(both[meant[0]], note=f"It was read as {', and also as '.join(meant)}.")
 
-            answer = numbers_in(answer)
-        return self.form.read(answer)
+    def judge(self, reading: Reading) -> Verdict:
+        verdict, note = super().judge(reading), reading.note
+        return replace(verdict, message=f"{verdict.message} {note}") if note else verdict
 
     def _values(self, answer: Any) -> list[float]:
         values = super()._values(answer)
@@ -115,7 +132,8 @@ class Number(Question):
         return round(value, self.decimals or 0)
 
     def _exported(self) -> dict[str, Any]:
-        return {"shape": self.form.shape, "decimals": self.decimals, "digits": self.digits}
+        rounding = {"decimals": self.decimals, "digits": self.digits}
+        return {"shape": self.form.shape, **rounding, "names": self.form.names}
 
     @classmethod
     def from_export(cls, **fields: Any) -> "Number":

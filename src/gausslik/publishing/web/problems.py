@@ -6,7 +6,6 @@ import re
 from html import escape
 from typing import Any
 
-from docutils import nodes
 from sphinx.util import logging
 
 from gausslik import book
@@ -107,22 +106,14 @@ def _links(node: question) -> Json:
     return links
 
 
-def _list_names(exercise: nodes.Element, count: int) -> list[str]:
-    """Return the names in the list that an exercise asks for, if it writes one as ``[b, m]``."""
-    codes = [code.astext() for code in exercise.findall(nodes.literal)]
-    lists = [re.findall(r"\w+", code) for code in codes if re.fullmatch(r"\[[\w, ]+\]", code)]
-    named = [names for names in lists if all(map(str.isidentifier, names))]
-    return next((names for names in reversed(named) if len(names) == count), [])
-
-
 def question_problem(node: question) -> Json:
     data, source = node["data"], node["data"]["export"]
-    problem = {"label": data["label"], "type": data["type"], "version": _digest(source)}
-    problem["links"] = _links(node)
+    # To rename a list's entries leaves a stored verdict standing.
+    version = _digest({key: value for key, value in source.items() if key != "names"})
+    problem = {"label": data["label"], "type": data["type"], "version": version}
+    problem |= {"links": _links(node), "source": source}
     if "cases" in data:
-        names = _list_names(node.parent, len(data["cases"][0]["value"]))
-        return problem | {"cases": data["cases"], "otherwise": data["otherwise"], "names": names}
-    problem["source"] = source
+        problem |= {"cases": data["cases"], "otherwise": data["otherwise"]}
     if data["type"] == "expression":
         names = [f"{x}[i]" if "vector" in str(kind) else x for x, kind in source["symbols"]]
         sums = ["sum("] if any("[" in name for name in names) else []

@@ -44,14 +44,20 @@
       memory.keep(label, { answer: answer(), verdict: null });
     });
 
+    async function askChecker(text) {
+      if (type === "number" && checker.obstacle) {
+        const count = problem.cases[0].value.length;
+        const plain = count > 1 ? `${count} decimals or fractions, with commas between them` : "one decimal or fraction";
+        return { message: `Not checked. Type ${plain}, such as −0.75 or −3/4. Anything else needs the checker. ${checker.obstacle}` };
+      }
+      return (await consult(form, { name: "answer", problem, text }, { needsNumpy })).verdict;
+    }
+
     form.addEventListener("submit", async (event) => {
       event.preventDefault();
       const given = answer();
-      let verdict = { message: "This is not answered yet." };
-      if (given.join("").trim()) {
-        const task = { name: "answer", problem, text: given[0] };
-        verdict = problem.cases ? lookUpVerdict(problem, given) : (await consult(form, task, { needsNumpy })).verdict;
-      }
+      const isBlank = !given.join("").trim();
+      const verdict = isBlank ? { message: "This is not answered yet." } : (quickVerdict(problem, given) ?? (await askChecker(given[0])));
       if (String(given) !== String(answer())) return; // the reader typed on while it was checked
       showVerdict(place, verdict, links);
       place.scrollIntoView({ block: "nearest" });

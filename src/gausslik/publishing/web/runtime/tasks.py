@@ -55,7 +55,7 @@ def preview(problem: Json, text: str) -> Json:
 
 
 def answer(problem: Json, text: str) -> Json:
-    """Check a formula, or the code of a function."""
+    """Check typed numbers, a formula, or the code of a function."""
     if problem["type"] != "function":
         return {"verdict": _shown(_question(problem).check(text))}
     from gausslik.publishing.web.runtime.functions import check_code  # late, for it needs NumPy
