@@ -3,9 +3,11 @@
 import hashlib
 import io
 import json
+import runpy
 import zipfile
 from pathlib import Path
 from threading import Thread
+from types import SimpleNamespace
 from urllib.request import urlopen
 
 import numpy as np
@@ -17,19 +19,20 @@ from gausslik import book, cli
 from gausslik.algebra import Notation
 from gausslik.publishing import site
 from gausslik.publishing.web.problems import derivation_problem
-from gausslik.publishing.web.runtime import renew, shipping, special
+from gausslik.publishing.web.runtime import shipping, special
 from gausslik.publishing.web.runtime.functions import check_code
 from gausslik.publishing.web.runtime.tasks import perform
 from gausslik.questions import Function
+
+renew = SimpleNamespace(**runpy.run_path(Path(__file__).parents[2] / "scripts/renew_runtime.py"))
 
 
 def test_the_runtime_is_as_it_was_made_and_holds_the_pinned_sympy():
     sums = dict(line.split()[::-1] for line in (renew.OUT / "SHA256SUMS").read_text().splitlines())
     assert {n: hashlib.sha256((renew.OUT / n).read_bytes()).hexdigest() for n in sums} == sums
-    assert {path.name for path in renew.OUT.iterdir() if path.suffix != ".txt"} <= {
-        *sums,
-        "SHA256SUMS",
-    }
+    files = [path for path in renew.OUT.rglob("*") if path.is_file() and path.suffix != ".txt"]
+    assert {path.relative_to(renew.OUT).as_posix() for path in files} <= {*sums, "SHA256SUMS"}
+    assert set(renew.COPIED.values()) <= set(sums)
     assert renew.SYMPY.startswith(f"sympy-{sympy.__version__}-"), "see docs/working.md"
 
 
@@ -48,8 +51,10 @@ def test_the_server_names_the_types_that_a_worker_needs(monkeypatch):
     monkeypatch.setattr("mimetypes.guess_type", lambda *_, **__: ("text/plain", None))
     with site.server(renew.OUT, 0) as server:
         Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        with urlopen(f"http://127.0.0.1:{server.server_port}/pyodide.js") as response:
-            assert response.headers["Content-Type"] == "text/javascript"
+        for name in renew.COPIED.values():
+            with urlopen(f"http://127.0.0.1:{server.server_port}/{name}") as response:
+                wanted = "application/wasm" if name.endswith(".wasm") else "text/javascript"
+                assert response.headers["Content-Type"] == wanted
         server.shutdown()
 
 

@@ -94,6 +94,7 @@ class Handler(SimpleHTTPRequestHandler):
         ".html": "text/html",
         ".js": "text/javascript",
         ".json": "application/json",
+        ".mjs": "text/javascript",
         ".svg": "image/svg+xml",
         ".wasm": "application/wasm",
     }

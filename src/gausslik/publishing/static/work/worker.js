@@ -1,18 +1,24 @@
 // Run the package's own Python, away from the page. checker.js starts this and sends it tasks.
 
-import createPyodideModule from "../runtime/pyodide.asm.js";
-import { loadPyodide } from "../runtime/pyodide.js";
-
 const FOLDER = new URL("../runtime/", import.meta.url).href;
-const download = fetch;
+// A browser runs these only if they are served with such a type.
+const TYPES = { js: "javascript", mjs: "javascript", wasm: "application/wasm" };
+const PATIENCE_MS = 120_000;
 let files; // each file's size and digest
 const bytes = { wanted: 0, arrived: 0 };
 
-async function counted(name) {
-  const { size, digest } = files[name];
-  bytes.wanted += size;
-  const response = await download(`${FOLDER}${name}?v=${digest}`);
+const stamped = (name) => `${FOLDER}${name}?v=${files[name].digest}`; // so that no cache is stale
+
+async function request(name, url, options) {
+  const response = await fetch(url, options);
   if (!response.ok) throw new Error(`${name} is missing from this site.`);
+  const [type, wanted] = [response.headers.get("Content-Type"), TYPES[name.split(".").at(-1)]];
+  if (wanted && !type?.includes(wanted)) throw new Error(`This site serves ${name} as ${type}, and not as ${wanted}.`);
+  return response;
+}
+
+async function download(name, url = stamped(name)) {
+  bytes.wanted += files[name].size;
   const counter = new TransformStream({
     transform(chunk, stream) {
       bytes.arrived += chunk.length;
@@ -20,24 +26,36 @@ async function counted(name) {
       stream.enqueue(chunk);
     },
   });
-  return new Response(response.body.pipeThrough(counter)).arrayBuffer();
+  const content = await new Response((await request(name, url)).body.pipeThrough(counter)).arrayBuffer();
+  if (/\.(wasm|zip)$/.test(name) && content.byteLength !== files[name].size) throw new Error(`${name} is damaged on this site.`);
+  return content;
 }
 
 async function start() {
-  files = await (await download(`${FOLDER}files.json`, { cache: "no-cache" })).json();
-  const names = ["pyodide.asm.wasm", "python_stdlib.zip", "pyodide-lock.json", "sympy.zip", "gausslik.zip"];
-  const contents = await Promise.all(names.map(counted));
-  const file = (name) => contents[names.indexOf(name)];
-  // Pyodide asks for its own files, and would wait for ever if one failed or had the wrong type.
-  self.fetch = async (url) =>
-    new Response(file(String(url).replace(FOLDER, "")), { headers: { "Content-Type": "application/wasm" } });
-  const python = await loadPyodide({
-    indexURL: FOLDER,
-    createPyodideModule,
-    // With one order of sets, every device does the same work and so gives the same verdict.
-    env: { PYTHONHASHSEED: "0" },
-  });
-  for (const name of ["sympy.zip", "gausslik.zip"]) python.FS.writeFile(`/${name}`, new Uint8Array(file(name)));
+  files = await (await request("files.json", `${FOLDER}files.json`, { cache: "no-cache" })).json();
+  await download("pyodide.js");
+  const { loadPyodide, version } = await import(stamped("pyodide.js"));
+  // Pyodide fetches its core by itself, shows no progress, and waits for ever if that fails. So
+  // those two files are fetched here first, and it then finds them in the browser's cache.
+  const core = `pyodide-${version}/`;
+  const [lock, stdlib, sympy, gausslik] = await Promise.all([
+    ...["pyodide-lock.json", "python_stdlib.zip", "sympy.zip", "gausslik.zip"].map((name) => download(name)),
+    ...["pyodide.asm.mjs", "pyodide.asm.wasm"].map((name) => download(core + name, FOLDER + core + name)),
+  ]);
+  const stdLibURL = URL.createObjectURL(new Blob([stdlib]));
+  const python = await Promise.race([
+    loadPyodide({
+      indexURL: FOLDER + core,
+      lockFileContents: new TextDecoder().decode(lock),
+      stdLibURL,
+      // With one order of sets, every device does the same work and so gives the same verdict.
+      env: { PYTHONHASHSEED: "0" },
+    }),
+    new Promise((_, reject) => setTimeout(reject, PATIENCE_MS, new Error("Python did not start within two minutes."))),
+  ]);
+  URL.revokeObjectURL(stdLibURL);
+  python.FS.writeFile("/sympy.zip", new Uint8Array(sympy));
+  python.FS.writeFile("/gausslik.zip", new Uint8Array(gausslik));
   python.runPython("import sys; sys.path += ['/gausslik.zip', '/sympy.zip']");
   return { python, perform: python.pyimport("gausslik.publishing.web.runtime.tasks").perform };
 }
@@ -48,7 +66,7 @@ onmessage = async ({ data: { task, needsNumpy } }) => {
     const { python, perform } = await (started ??= start());
     // Its compiled parts cannot be imported from a zip.
     const extractDir = python.runPython("import site; site.getsitepackages()[0]");
-    if (needsNumpy) await (numpy ??= counted("numpy.zip").then((zip) => python.unpackArchive(zip, "zip", { extractDir })));
+    if (needsNumpy) await (numpy ??= download("numpy.zip").then((zip) => python.unpackArchive(zip, "zip", { extractDir })));
     postMessage({ running: true });
     postMessage({ reply: JSON.parse(perform(JSON.stringify(task))) });
   } catch (error) {

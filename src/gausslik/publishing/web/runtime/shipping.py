@@ -31,12 +31,12 @@ def ship(app: Sphinx, error: Exception | None) -> None:
     folder = Path(app.outdir, "_static", "runtime")
     (folder / "gausslik.zip").write_bytes(package())
     files = {
-        path.name: {
+        path.relative_to(folder).as_posix(): {
             "size": path.stat().st_size,
             "digest": hashlib.sha256(path.read_bytes()).hexdigest()[:12],  # so no cache is stale
         }
-        for path in sorted(folder.iterdir())
-        if path.suffix in (".zip", ".wasm") or path.name == "pyodide-lock.json"
+        for path in sorted(folder.rglob("*"))
+        if path.suffix in (".zip", ".wasm", ".js", ".mjs") or path.name == "pyodide-lock.json"
     }
     (folder / "files.json").write_text(json.dumps(files))
 

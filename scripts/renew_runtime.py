@@ -10,12 +10,13 @@ import importlib.util
 import io
 import json
 import marshal
+import shutil
 import sys
 import tarfile
 import zipfile
 from pathlib import Path, PurePosixPath
 
-OUT = Path(__file__).parents[2] / "static" / "runtime"
+OUT = Path(__file__).resolve().parents[1] / "src/gausslik/publishing/static/runtime"
 PYODIDE = "pyodide-314.0.8.tgz"
 SYMPY = "sympy-1.14.0-py3-none-any.whl"
 MPMATH = "mpmath-1.3.0-py3-none-any.whl"
@@ -26,11 +27,12 @@ SHA256 = {
     MPMATH: "a0b2b9fe80bbcd81a6647ff13108738cfb482d481d826cc0e02f5b35e5c88d2c",
     NUMPY: "25d2d483a1f15de63ea4a840f2ba0995bcf6e752a51394d67d3460632022a7fc",
 }
-# Some hosts do not know that .mjs is JavaScript, and a browser then refuses the file.
+# Pyodide fetches two files by fixed names, so their folder bears its version: no cache is stale.
+CORE = PYODIDE.removesuffix(".tgz")
 COPIED = {
     "pyodide.mjs": "pyodide.js",
-    "pyodide.asm.mjs": "pyodide.asm.js",
-    "pyodide.asm.wasm": "pyodide.asm.wasm",
+    "pyodide.asm.mjs": f"{CORE}/pyodide.asm.mjs",
+    "pyodide.asm.wasm": f"{CORE}/pyodide.asm.wasm",
 }
 
 Files = dict[str, bytes]
@@ -95,6 +97,9 @@ def renew(folder: Path) -> None:
         "LICENSE-sympy.txt": licences(sympy | mpmath),
         "LICENSE-numpy.txt": licences(numpy),
     }
+    for old in OUT.glob("pyodide-*/"):
+        shutil.rmtree(old)
+    (OUT / CORE).mkdir()
     for name, data in files.items():
         (OUT / name).write_bytes(data)
     sums = [f"{hashlib.sha256(data).hexdigest()}  {name}\n" for name, data in files.items()]
