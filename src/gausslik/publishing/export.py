@@ -15,7 +15,6 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from PIL import Image
 from sphinx.application import Sphinx
-from sphinx.transforms.post_transforms import SphinxPostTransform
 from sphinx_exercise.nodes import is_exercise_node, solution_node
 
 from gausslik.book import MIME, notebook_anchor, notebook_link
@@ -159,26 +158,14 @@ class Export:
             yield f"**{name}.** {self.markdown.spans(caption)}"
 
 
-class WriteNotebooks(SphinxPostTransform):
+def write_page(app: Sphinx, document: nodes.document) -> None:
     """Write a page's notebook beside the site, and another that holds its solutions."""
-
-    default_priority = 190  # after the links are resolved, before anything is folded
-    formats = ("html",)
-
-    def run(self, **kwargs: Any) -> None:
-        docname = self.env.docname
-        if self.env.path2doc(self.document.get("source", "")) != docname:
-            return  # a fragment, such as the sidebar
-        editions = {FOLDER: False}
-        if self.document.next_node(solution_node) is not None:
-            editions[f"{FOLDER}/solutions"] = True
-        for folder, solutions in editions.items():
-            path = Path(self.app.outdir, folder, f"{PurePosixPath(docname).name}.ipynb")
-            path.parent.mkdir(parents=True, exist_ok=True)
-            notebook = Export(self.env, docname, solutions=solutions).notebook(self.document)
-            nbformat.write(notebook, path)
-
-
-def setup(app: Sphinx) -> None:
-    app.connect("doctree-read", note_headings)
-    app.add_post_transform(WriteNotebooks)
+    docname = app.env.docname
+    editions = {FOLDER: False}
+    if document.next_node(solution_node) is not None:
+        editions[f"{FOLDER}/solutions"] = True
+    for folder, solutions in editions.items():
+        path = Path(app.outdir, folder, f"{PurePosixPath(docname).name}.ipynb")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        notebook = Export(app.env, docname, solutions=solutions).notebook(document)
+        nbformat.write(notebook, path)

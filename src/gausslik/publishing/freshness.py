@@ -70,9 +70,3 @@ def outdated_pages(app: Sphinx, env: BuildEnvironment) -> list[str]:
 def stamp_good_build(app: Sphinx, error: Exception | None) -> None:
     if error is None:
         _stamp(app).write_text(_shared_state(app.env))
-
-
-def setup(app: Sphinx) -> None:
-    app.connect("doctree-read", depend_on_package)
-    app.connect("env-get-updated", outdated_pages, priority=900)  # after the numbering
-    app.connect("build-finished", stamp_good_build)

@@ -8,7 +8,7 @@ from matplotlib import get_data_path
 from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.config import Config
-from sphinx.transforms.post_transforms import SphinxPostTransform
+from sphinx.environment import BuildEnvironment
 from sphinx.util import texescape
 from sphinx.writers.latex import LaTeXTranslator
 from sphinx_exercise.nodes import exercise_subtitle, is_exercise_node, solution_node
@@ -53,68 +53,66 @@ def _between(start: str, end: str) -> tuple[Any, Any]:
     return lambda writer, _: writer.body.append(start), lambda writer, _: writer.body.append(end)
 
 
-class ArrangeLatex(SphinxPostTransform):
+def arrange(app: Sphinx, document: nodes.document) -> None:
     """Turn the pages into one book."""
+    _front_matter(document)
+    _parts(app.env, document)
+    for page in document.findall(addnodes.start_of_file):
+        _boxes(app.env, page)
+    for cell in document.findall(is_cell):
+        if cell.get("hide_mode") in ("input", "all"):
+            del cell[0]
+    for image in document.findall(nodes.image):
+        pixels = float(image.attributes.pop("width", _FULL_WIDTH))
+        image["width"] = f"{min(100, 100 * pixels / _FULL_WIDTH):.0f}%"
+        image.attributes.pop("height", None)
+    # LaTeX has no counter for exercises, so a link keeps the site's number.
+    for link in list(document.findall(addnodes.number_reference)):
+        if link.astext().startswith("Exercise"):
+            link.replace_self(nodes.reference("", link.astext(), **link.attributes))
 
-    default_priority = 15  # after the links are resolved, before sphinx-exercise's own titles
-    formats = ("latex",)
 
-    def run(self, **kwargs: Any) -> None:
-        self.front_matter()
-        self.parts()
-        for page in self.document.findall(addnodes.start_of_file):
-            self.boxes(page)
-        for cell in self.document.findall(is_cell):
-            if cell.get("hide_mode") in ("input", "all"):
-                del cell[0]
-        for image in self.document.findall(nodes.image):
-            pixels = float(image.attributes.pop("width", _FULL_WIDTH))
-            image["width"] = f"{min(100, 100 * pixels / _FULL_WIDTH):.0f}%"
-            image.attributes.pop("height", None)
-        # LaTeX has no counter for exercises, so a link keeps the site's number.
-        for link in list(self.document.findall(addnodes.number_reference)):
-            if link.astext().startswith("Exercise"):
-                link.replace_self(nodes.reference("", link.astext(), **link.attributes))
+def _front_matter(document: nodes.document) -> None:
+    """Keep the landing page's sections from becoming the first chapters."""
+    landing = document.next_node(nodes.section)
+    for section in [child for child in landing.children if isinstance(child, nodes.section)]:
+        title, *body = section.children
+        section.replace_self([nodes.rubric("", "", *title.children), *body])
+    landing.insert(1, _raw(r"\chapter*{About this book}\markboth{}{}"))
 
-    def front_matter(self) -> None:
-        """Keep the landing page's sections from becoming the first chapters."""
-        landing = self.document.next_node(nodes.section)
-        for section in [child for child in landing.children if isinstance(child, nodes.section)]:
-            title, *body = section.children
-            section.replace_self([nodes.rubric("", "", *title.children), *body])
-        landing.insert(1, _raw(r"\chapter*{About this book}\markboth{}{}"))
 
-    def parts(self) -> None:
-        parts = self.env.external_site_map.root.subtrees  # type: ignore[attr-defined]
-        starts = {part.items[0]: part for part in parts if part.caption}
-        is_appendix = False
-        for page in list(self.document.findall(addnodes.start_of_file)):
-            if part := starts.get(page["docname"]):
-                latex = rf"\bookpart{{{texescape.escape(part.caption)}}}"
-                if not (part.numbered or is_appendix):
-                    latex, is_appendix = rf"\appendix{latex}", True
-                page.insert(0, _raw(latex))
+def _parts(env: BuildEnvironment, document: nodes.document) -> None:
+    parts = env.external_site_map.root.subtrees  # type: ignore[attr-defined]
+    starts = {part.items[0]: part for part in parts if part.caption}
+    is_appendix = False
+    for page in list(document.findall(addnodes.start_of_file)):
+        if part := starts.get(page["docname"]):
+            latex = rf"\bookpart{{{texescape.escape(part.caption)}}}"
+            if not (part.numbered or is_appendix):
+                latex, is_appendix = rf"\appendix{latex}", True
+            page.insert(0, _raw(latex))
 
-    def boxes(self, page: addnodes.start_of_file) -> None:
-        """Make theorems and exercises ordinary boxes, each with a label that links can find."""
-        for box in list(page.findall(lambda node: isinstance(node, nodes.Admonition))):
-            name = numbering.box_name(self.env, page["docname"], box)
-            if not (name or isinstance(box, solution_node)):
-                continue
-            title, content, *rest = box.children
-            body = [*content.children, *rest]
-            if isinstance(box, solution_node):
-                new = [_raw(r"\begin{solution}"), *body, _raw(r"\end{solution}")]
-            else:
-                words = title.children
-                if is_exercise_node(box):
-                    subtitle = title.next_node(exercise_subtitle)
-                    words = [nodes.Text(" ("), *subtitle, nodes.Text(")")] if subtitle else []
-                if tags := numbering.tags(box):
-                    words = [*words, nodes.raw("", rf"\boxtags{{{tags}}}", format="latex")]
-                label = rf"\boxlabel{{{page['docname']}:{box['label']}}}"
-                new = [_raw(label), nodes.admonition("", nodes.title("", name, *words), *body)]
-            box.parent.replace(box, new)
+
+def _boxes(env: BuildEnvironment, page: addnodes.start_of_file) -> None:
+    """Make theorems and exercises ordinary boxes, each with a label that links can find."""
+    for box in list(page.findall(lambda node: isinstance(node, nodes.Admonition))):
+        name = numbering.box_name(env, page["docname"], box)
+        if not (name or isinstance(box, solution_node)):
+            continue
+        title, content, *rest = box.children
+        body = [*content.children, *rest]
+        if isinstance(box, solution_node):
+            new = [_raw(r"\begin{solution}"), *body, _raw(r"\end{solution}")]
+        else:
+            words = title.children
+            if is_exercise_node(box):
+                subtitle = title.next_node(exercise_subtitle)
+                words = [nodes.Text(" ("), *subtitle, nodes.Text(")")] if subtitle else []
+            if tags := numbering.tags(box):
+                words = [*words, nodes.raw("", rf"\boxtags{{{tags}}}", format="latex")]
+            label = rf"\boxlabel{{{page['docname']}:{box['label']}}}"
+            new = [_raw(label), nodes.admonition("", nodes.title("", name, *words), *body)]
+        box.parent.replace(box, new)
 
 
 def configure(app: Sphinx, config: Config) -> None:
@@ -140,7 +138,6 @@ def configure(app: Sphinx, config: Config) -> None:
 
 def setup(app: Sphinx) -> None:
     app.connect("config-inited", configure, priority=950)  # once _toc.yml has named the root
-    app.add_post_transform(ArrangeLatex)
     handlers = {
         derivation: (_visit_derivation, None),
         mark: _between("\n\\checkedmark{", "}\n"),

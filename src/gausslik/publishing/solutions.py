@@ -2,35 +2,30 @@
 
 import ast
 import re
-from typing import Any
 
 from docutils import nodes
-from sphinx.transforms.post_transforms import SphinxPostTransform
+from sphinx.application import Sphinx
 from sphinx_exercise.nodes import solution_node
 
 from gausslik.publishing.outputs import question
 from gausslik.publishing.structure import is_cell
 
 
-class DropSolutions(SphinxPostTransform):
+def drop_solutions(app: Sphinx, document: nodes.document) -> None:
     """Remove every solution and expected value from an edition without solutions.
 
     A block of the class ``with-solutions`` or ``without-solutions`` stands in that edition alone.
     """
-
-    default_priority = 2
-
-    def run(self, **kwargs: Any) -> None:
-        other = "without-solutions" if self.config.gausslik_solutions else "with-solutions"
-        for block in list(self.document.findall(nodes.Element)):
-            if other in block["classes"]:
-                block.parent.remove(block)
-        if self.config.gausslik_solutions:
-            return
-        for solution in list(self.document.findall(solution_node)):
-            solution.parent.remove(solution)
-        for asked in self.document.findall(question):
-            asked["data"] = {"starter": asked["data"]["starter"]}
+    other = "without-solutions" if app.config.gausslik_solutions else "with-solutions"
+    for block in list(document.findall(nodes.Element)):
+        if other in block["classes"]:
+            block.parent.remove(block)
+    if app.config.gausslik_solutions:
+        return
+    for solution in list(document.findall(solution_node)):
+        solution.parent.remove(solution)
+    for asked in document.findall(question):
+        asked["data"] = {"starter": asked["data"]["starter"]}
 
 
 def without_check(code: str) -> tuple[str, str] | None:
@@ -79,15 +74,11 @@ def _hide_check(cell: nodes.Element) -> None:
         cell += nodes.paragraph("", "The answer is ", nodes.strong(text=letters), nodes.Text("."))
 
 
-class HideChecks(SphinxPostTransform):
+def hide_checks(app: Sphinx, document: nodes.document) -> None:
     """Hide the call that tests a solution, and its "Correct.", which a reader takes as theirs.
 
     The cell stays, however empty, so the notebook of solutions still has the call.
     """
-
-    default_priority = 3  # while each output is still one node
-
-    def run(self, **kwargs: Any) -> None:
-        for solution in self.document.findall(solution_node):
-            for cell in list(solution.findall(is_cell)):
-                _hide_check(cell)
+    for solution in document.findall(solution_node):
+        for cell in list(solution.findall(is_cell)):
+            _hide_check(cell)

@@ -3,8 +3,8 @@
 from typing import Any
 
 from docutils import nodes
+from sphinx.application import Sphinx
 from sphinx.transforms import SphinxTransform
-from sphinx.transforms.post_transforms import SphinxPostTransform
 from sphinx.util.docutils import SphinxDirective
 from sphinx_exercise.nodes import is_exercise_node
 
@@ -64,19 +64,15 @@ class Gather(SphinxTransform):
             exercise += asked
 
 
-class DisplayFormulas(SphinxPostTransform):
+def display_formulas(app: Sphinx, document: nodes.document) -> None:
     """Centre a computed formula that has a paragraph to itself."""
-
-    default_priority = 6  # once MyST-NB has chosen each output's form
-
-    def run(self, **kwargs: Any) -> None:
-        for formula in list(self.document.findall(nodes.math)):
-            parent = formula.parent
-            is_alone = isinstance(parent, nodes.paragraph) and len(parent) == 1
-            if not (is_alone and "output" in formula["classes"]):
-                continue
-            latex = formula.astext()
-            if isinstance(parent.parent, nodes.entry):  # LaTeX allows no display in a table
-                formula[0] = nodes.Text(rf"\displaystyle {latex}")
-            else:
-                parent.replace_self(nodes.math_block(latex, latex, nowrap=False, number=None))
+    for formula in list(document.findall(nodes.math)):
+        parent = formula.parent
+        is_alone = isinstance(parent, nodes.paragraph) and len(parent) == 1
+        if not (is_alone and "output" in formula["classes"]):
+            continue
+        latex = formula.astext()
+        if isinstance(parent.parent, nodes.entry):  # LaTeX allows no display in a table
+            formula[0] = nodes.Text(rf"\displaystyle {latex}")
+        else:
+            parent.replace_self(nodes.math_block(latex, latex, nowrap=False, number=None))

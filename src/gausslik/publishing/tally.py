@@ -5,7 +5,6 @@ from typing import Any
 
 from docutils import nodes
 from sphinx.application import Sphinx
-from sphinx.transforms.post_transforms import SphinxPostTransform
 from sphinx.util.docutils import SphinxDirective
 
 from gausslik.publishing.numbering import chapter_prefix
@@ -45,25 +44,16 @@ def _row(name: str, entries: list[Any]) -> nodes.row:
     return nodes.row("", *cells)
 
 
-class FillTable(SphinxPostTransform):
-    default_priority = 50
-
-    def run(self, **kwargs: Any) -> None:
-        for node in list(self.document.findall(checks)):
-            body, total = nodes.tbody(), Counter[str]()
-            for name in sorted(self.env.found_docs):
-                if tally := self.env.metadata[name]["tally"]:
-                    title = chapter_prefix(self.env, name) + self.env.titles[name].astext()
-                    body += _row(title, [tally[key] for key in COLUMNS])
-                    total += tally
-            body += _row("Whole book", [total[key] for key in COLUMNS])
-            widths = [nodes.colspec(colwidth=width) for width in [3] + [1] * len(COLUMNS)]
-            head = nodes.thead("", _row("Page", list(COLUMNS.values())))
-            group = nodes.tgroup("", *widths, head, body, cols=len(widths))
-            node.replace_self(nodes.table("", group, classes=["tally", "colwidths-given"]))
-
-
-def setup(app: Sphinx) -> None:
-    app.add_directive("checks", Checks)
-    app.connect("doctree-read", count)
-    app.add_post_transform(FillTable)
+def fill_table(app: Sphinx, document: nodes.document) -> None:
+    for node in list(document.findall(checks)):
+        body, total = nodes.tbody(), Counter[str]()
+        for name in sorted(app.env.found_docs):
+            if tally := app.env.metadata[name]["tally"]:
+                title = chapter_prefix(app.env, name) + app.env.titles[name].astext()
+                body += _row(title, [tally[key] for key in COLUMNS])
+                total += tally
+        body += _row("Whole book", [total[key] for key in COLUMNS])
+        widths = [nodes.colspec(colwidth=width) for width in [3] + [1] * len(COLUMNS)]
+        head = nodes.thead("", _row("Page", list(COLUMNS.values())))
+        group = nodes.tgroup("", *widths, head, body, cols=len(widths))
+        node.replace_self(nodes.table("", group, classes=["tally", "colwidths-given"]))

@@ -6,11 +6,12 @@ from shutil import copytree
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from docutils import nodes
 from sphinx.application import Sphinx
-from sphinx.transforms.post_transforms import SphinxPostTransform
 
 from gausslik.edits import Delivery, deliver
 from gausslik.publishing import site
+from gausslik.publishing.extension import add_post_transform
 from gausslik.publishing.numbering import chapter_prefix
 from gausslik.publishing.slides.deck import write_decks
 from gausslik.publishing.slides.outline import Outline
@@ -29,15 +30,9 @@ def write_slides(folder: Path) -> Delivery:
         return deliver(stage, folder)
 
 
-class WriteOutline(SphinxPostTransform):
-    default_priority = 190  # after the links are resolved, before anything is folded
-    formats = ("html",)
-
-    def run(self, **kwargs: Any) -> None:
-        docname = self.env.docname
-        is_whole_page = self.env.path2doc(self.document.get("source", "")) == docname
-        if is_whole_page and chapter_prefix(self.env, docname):
-            Outline(self.env, docname, Path(self.app.outdir, FOLDER)).write(self.document)
+def write_outline(app: Sphinx, document: nodes.document) -> None:
+    if chapter_prefix(app.env, app.env.docname):
+        Outline(app.env, app.env.docname, Path(app.outdir, FOLDER)).write(document)
 
 
 def finish(app: Sphinx, error: Exception | None) -> None:
@@ -50,6 +45,6 @@ def finish(app: Sphinx, error: Exception | None) -> None:
 
 def setup(app: Sphinx) -> dict[str, Any]:
     os.environ["PYTHONSTARTUP"] = str(HERE / "vectors.py")  # each chapter's kernel runs it first
-    app.add_post_transform(WriteOutline)
+    add_post_transform(app, write_outline, 190, "html")  # beside the notebooks
     app.connect("build-finished", finish)
     return {"parallel_read_safe": True, "parallel_write_safe": True}

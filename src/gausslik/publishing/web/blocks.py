@@ -4,14 +4,12 @@ import re
 from typing import Any
 
 from docutils import nodes
-from sphinx.application import Sphinx
-from sphinx.transforms.post_transforms import SphinxPostTransform
 from sphinx.writers.html5 import HTML5Translator
 from sphinx_exercise.nodes import solution_node
 
 from gausslik.publishing import numbering
 from gausslik.publishing.outputs import mark
-from gausslik.publishing.structure import is_cell, proof
+from gausslik.publishing.structure import is_cell
 
 _TUPLE = re.compile(r"\([^()]{,24},[^()]{,24}\)")
 _JOINT = re.compile(r"(?<=\w{3})(?=\[)|(?<=\S:)(?=[^\W\d])|(?<=\w{4}_)")
@@ -69,38 +67,35 @@ def _label_cells(table: nodes.table) -> None:
                     )
 
 
-class ArrangeWeb(SphinxPostTransform):
+def arrange_blocks(document: nodes.document) -> None:
     """Fold solutions and hidden code, and finish the boxes and tables."""
+    for cell in list(document.findall(is_cell)):
+        if cell.get("hide_mode") in ("input", "all"):
+            _fold_code(cell)
 
-    default_priority = 198  # just before MyST-NB would fold the cells
-    formats = ("html",)
+    for solution in list(document.findall(solution_node)):
+        body = solution.children[-1].children
+        solution.replace_self(fold("", summary("", "Solution"), *body))
 
-    def run(self, **kwargs: Any) -> None:
-        for cell in list(self.document.findall(is_cell)):
-            if cell.get("hide_mode") in ("input", "all"):
-                _fold_code(cell)
+    for box in document.findall(lambda node: isinstance(node, nodes.Admonition)):
+        if tags := numbering.tags(box):
+            box[0] += nodes.inline("", f" {tags}", classes=["tool"])
 
-        for solution in list(self.document.findall(solution_node)):
-            body = solution.children[-1].children
-            solution.replace_self(fold("", summary("", "Solution"), *body))
+    for section in document.findall(nodes.section):
+        if isinstance(section.parent, nodes.Admonition):
+            section["ids"] = []  # every box's body is given the same one
 
-        for box in self.document.findall(lambda node: isinstance(node, nodes.Admonition)):
-            if tags := numbering.tags(box):
-                box[0] += nodes.inline("", f" {tags}", classes=["tool"])
-
-        for section in self.document.findall(nodes.section):
-            if isinstance(section.parent, nodes.Admonition):
-                section["ids"] = []  # every box's body is given the same one
-
-        for table in list(self.document.findall(nodes.table)):
-            frame = nodes.container(classes=["table-frame"])
-            table.parent[table.parent.index(table)] = frame
-            frame += table
-            _label_cells(table)
-            _choose_breaks(table)
+    for table in list(document.findall(nodes.table)):
+        frame = nodes.container(classes=["table-frame"])
+        table.parent[table.parent.index(table)] = frame
+        frame += table
+        _label_cells(table)
+        _choose_breaks(table)
 
 
-def _tag(name: str, css_class: str = "") -> tuple[Any, Any]:
+def element(name: str, css_class: str = "") -> tuple[Any, Any]:
+    """Return the visitors that write a node as this HTML element."""
+
     def visit(writer: HTML5Translator, node: nodes.Element) -> None:
         writer.body.append(writer.starttag(node, name, "", CLASS=css_class))
 
@@ -108,10 +103,3 @@ def _tag(name: str, css_class: str = "") -> tuple[Any, Any]:
         writer.body.append(f"</{name}>")
 
     return visit, depart
-
-
-def setup(app: Sphinx) -> None:
-    app.add_node(proof, html=_tag("div", "gated-proof"))
-    app.add_node(fold, html=_tag("details", "fold"))
-    app.add_node(summary, html=_tag("summary"))
-    app.add_post_transform(ArrangeWeb)

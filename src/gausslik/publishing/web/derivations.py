@@ -1,15 +1,12 @@
 """Write derivations as grids of steps, and the marks that say how claims were checked."""
 
 from itertools import takewhile
-from typing import Any
 
 from docutils import nodes
-from sphinx.application import Sphinx
-from sphinx.transforms.post_transforms import SphinxPostTransform
 from sphinx.writers.html5 import HTML5Translator
 
 from gausslik.publishing.outputs import derivation, mark, step
-from gausslik.publishing.web.maths import displayed, number
+from gausslik.publishing.web.maths import displayed, equation_number
 from gausslik.publishing.web.problems import attribute, derivation_name, derivation_problem
 
 _IFF = r"\iff"
@@ -20,19 +17,14 @@ def _is_definition(node: nodes.Node | None) -> bool:
     return isinstance(node, derivation) and node["method"] == "definition"
 
 
-class JoinDefinitions(SphinxPostTransform):
+def join_definitions(document: nodes.document) -> None:
     """Set definitions that follow each other in one grid, so that their signs line up."""
-
-    default_priority = 197
-    formats = ("html",)
-
-    def run(self, **kwargs: Any) -> None:
-        for node in list(self.document.findall(_is_definition)):
-            before = node.parent.children[: node.parent.index(node)]
-            shown = [other for other in before if not isinstance(other, nodes.target)]
-            if shown and _is_definition(shown[-1]):
-                node.parent.remove(node)
-                shown[-1].extend(node.children)
+    for node in list(document.findall(_is_definition)):
+        before = node.parent.children[: node.parent.index(node)]
+        shown = [other for other in before if not isinstance(other, nodes.target)]
+        if shown and _is_definition(shown[-1]):
+            node.parent.remove(node)
+            shown[-1].extend(node.children)
 
 
 def _write_step(writer: HTML5Translator, row: step, equation: nodes.math_block) -> None:
@@ -51,7 +43,7 @@ def _write_step(writer: HTML5Translator, row: step, equation: nodes.math_block) 
     if "reason" in remarks:
         remarks["reason"].walkabout(writer)
     if is_last:
-        writer.body.append(number(writer, equation))
+        writer.body.append(equation_number(writer, equation))
     if row["status"] in _FAULTS:
         writer.body.append(f'<div class="fault"><strong>{_FAULTS[row["status"]]}</strong> ')
         if "counterexample" in remarks:
@@ -67,7 +59,7 @@ def _namesakes(node: derivation) -> int:
     return names.count(derivation_name(node["data"]))
 
 
-def _visit_derivation(writer: HTML5Translator, node: derivation) -> None:
+def visit_derivation(writer: HTML5Translator, node: derivation) -> None:
     # In a list of equations every row has a left side. Otherwise only the first has.
     form = "equations" if all(row["left"] for row in node.findall(step)) else "chain"
     writer.body.append(f'<div class="derivation {form}">')
@@ -83,18 +75,12 @@ def _visit_derivation(writer: HTML5Translator, node: derivation) -> None:
     raise nodes.SkipNode
 
 
-def _visit_mark(writer: HTML5Translator, node: mark) -> None:
+def visit_mark(writer: HTML5Translator, node: mark) -> None:
     # A derivation is marked by its weakest step.
     weakest = [s for s in ("refuted", "undecided", "checked") if s in node.get("statuses", [])]
     kind = [*weakest, "proved"][0] if "statuses" in node else node["method"]
     writer.body.append(f'<span class="mark {kind}">')
 
 
-def _depart_mark(writer: HTML5Translator, node: mark) -> None:
+def depart_mark(writer: HTML5Translator, node: mark) -> None:
     writer.body.append("</span>")
-
-
-def setup(app: Sphinx) -> None:
-    app.add_node(derivation, html=(_visit_derivation, None))
-    app.add_node(mark, html=(_visit_mark, _depart_mark))
-    app.add_post_transform(JoinDefinitions)

@@ -3,11 +3,8 @@
 import re
 from collections.abc import Iterator
 from html import escape
-from typing import Any
 
 from docutils import nodes
-from sphinx.application import Sphinx
-from sphinx.transforms.post_transforms import SphinxPostTransform
 from sphinx.util.math import get_node_equation_number
 from sphinx.writers.html5 import HTML5Translator
 
@@ -73,7 +70,7 @@ def displayed(latex: str, relation: str = "") -> str:
     return _spans([rf"\displaystyle {part}" for part in parts])
 
 
-def number(writer: HTML5Translator, equation: nodes.math_block) -> str:
+def equation_number(writer: HTML5Translator, equation: nodes.math_block) -> str:
     """Return the HTML of an equation's number, which links to the equation."""
     if not equation.get("number"):
         return ""
@@ -81,7 +78,7 @@ def number(writer: HTML5Translator, equation: nodes.math_block) -> str:
     return f'<a class="number" href="#{equation["ids"][0]}">({text})</a>'
 
 
-def _visit_inline(writer: HTML5Translator, node: nodes.math) -> None:
+def visit_inline(writer: HTML5Translator, node: nodes.math) -> None:
     latex = node.astext()
     parts = pieces(latex) if len(latex) > _SHORT else [latex]
     writer.body.append(_spans(parts, node.get("head", ""), node.get("tail", "")))
@@ -96,30 +93,20 @@ def aligned(node: nodes.math_block) -> str:
     return latex
 
 
-def _visit_block(writer: HTML5Translator, node: nodes.math_block) -> None:
+def visit_block(writer: HTML5Translator, node: nodes.math_block) -> None:
     latex = aligned(node)
     clauses = "".join(f'<span class="clause">{displayed(part)}</span>' for part in _clauses(latex))
     writer.body.append(writer.starttag(node, "div", CLASS="equation"))
-    writer.body.append(f'<div class="line">{clauses}</div>{number(writer, node)}</div>')
+    writer.body.append(f'<div class="line">{clauses}</div>{equation_number(writer, node)}</div>')
     raise nodes.SkipNode
 
 
-class KeepPunctuation(SphinxPostTransform):
+def keep_punctuation(document: nodes.document) -> None:
     """Tie brackets and stops to the formula that they touch, or a line could break between."""
-
-    default_priority = 199
-    formats = ("html",)
-
-    def run(self, **kwargs: Any) -> None:
-        for formula in list(self.document.findall(nodes.math)):
-            siblings, place = formula.parent, formula.parent.index(formula)
-            for side, k, pattern in [("head", place - 1, _HEAD), ("tail", place + 1, _TAIL)]:
-                text = siblings[k] if 0 <= k < len(siblings) else None
-                if isinstance(text, nodes.Text) and (found := pattern.search(text)):
-                    formula[side] = found[0]
-                    siblings[k] = nodes.Text(pattern.sub("", text))
-
-
-def setup(app: Sphinx) -> None:
-    app.add_html_math_renderer("pieces", (_visit_inline, None), (_visit_block, None))
-    app.add_post_transform(KeepPunctuation)
+    for formula in list(document.findall(nodes.math)):
+        siblings, place = formula.parent, formula.parent.index(formula)
+        for side, k, pattern in [("head", place - 1, _HEAD), ("tail", place + 1, _TAIL)]:
+            text = siblings[k] if 0 <= k < len(siblings) else None
+            if isinstance(text, nodes.Text) and (found := pattern.search(text)):
+                formula[side] = found[0]
+                siblings[k] = nodes.Text(pattern.sub("", text))

@@ -1,4 +1,4 @@
-"""Register the site's templates, and tell them what each page holds."""
+"""Tell the site's templates what each page holds."""
 
 import json
 import re
@@ -14,7 +14,7 @@ from gausslik.publishing.export import FOLDER
 from gausslik.publishing.structure import is_cell
 
 
-def notebook_link(builder: Builder, page: str) -> str:
+def notebook_url(builder: Builder, page: str) -> str:
     """Return the link from a page to its notebook."""
     notebook = f"{FOLDER}/{PurePosixPath(page).name}.ipynb"
     return relative_uri(builder.get_target_uri(page), notebook)
@@ -51,7 +51,7 @@ def describe_page(
     context["contents"] = _contents(context)
     context["pages"] = sorted(app.env.found_docs)
     if doctree is not None and doctree.next_node(is_cell) is not None:
-        context["notebook"] = notebook_link(app.builder, page)
+        context["notebook"] = notebook_url(app.builder, page)
         _write_download_script(Path(app.outdir), PurePosixPath(page).name)
 
 
@@ -59,9 +59,3 @@ def drop_inventory(app: Sphinx, error: Exception | None) -> None:
     """Remove Sphinx's list of labels and captions, which names those inside solutions too."""
     if not app.config.gausslik_solutions:
         Path(app.outdir, "objects.inv").unlink(missing_ok=True)
-
-
-def setup(app: Sphinx) -> None:
-    app.add_html_theme("gausslik", str(Path(__file__).parent / "theme"))
-    app.connect("html-page-context", describe_page)
-    app.connect("build-finished", drop_inventory)

@@ -8,7 +8,6 @@ from urllib.parse import quote
 import numpy as np
 from docutils import nodes
 from PIL import Image
-from sphinx.application import Sphinx
 from sphinx.util.images import get_image_size
 from sphinx.writers.html5 import HTML5Translator
 
@@ -78,7 +77,7 @@ def _for_phones(writer: HTML5Translator, source: Path, name: str) -> str:
     )
 
 
-def _visit_image(writer: HTML5Translator, node: nodes.image) -> None:
+def visit_image(writer: HTML5Translator, node: nodes.image) -> None:
     """Load a picture only when it is near, and keep its place until then."""
     source, name = Path(writer.builder.srcdir, node["uri"]), writer.builder.images[node["uri"]]
     width, height = get_image_size(str(source)) or (0, 0)
@@ -91,7 +90,3 @@ def _visit_image(writer: HTML5Translator, node: nodes.image) -> None:
         html = f"<picture>{other}{html}</picture>"
     writer.body.append(html)
     raise nodes.SkipNode
-
-
-def setup(app: Sphinx) -> None:
-    app.add_node(nodes.image, override=True, html=(_visit_image, None))

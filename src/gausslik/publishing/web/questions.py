@@ -3,11 +3,10 @@
 from html import escape
 
 from docutils import nodes
-from sphinx.application import Sphinx
 from sphinx.writers.html5 import HTML5Translator
 
 from gausslik.publishing.outputs import question
-from gausslik.publishing.web.pages import notebook_link
+from gausslik.publishing.web.pages import notebook_url
 from gausslik.publishing.web.problems import attribute, question_problem
 
 _AS_TYPED = 'name="answer" autocomplete="off" autocapitalize="off" autocorrect="off"'
@@ -44,12 +43,12 @@ def _write_form(writer: HTML5Translator, node: question) -> None:
     writer.body.append('<button>Check</button><p class="verdict" role="status"></p></form>')
 
 
-def _visit_question(writer: HTML5Translator, node: question) -> None:
+def visit_question(writer: HTML5Translator, node: question) -> None:
     data = node["data"]
     if "type" not in data:
         return  # the edition without solutions shows the options alone
     if "export" not in data:  # its probes are objects that only a notebook can make
-        link = notebook_link(writer.builder, writer.builder.current_docname)
+        link = notebook_url(writer.builder, writer.builder.current_docname)
         writer.body.append(
             f'<p class="wanted">Check it in <a href="{link}" download>the notebook</a>.</p>'
         )
@@ -59,7 +58,3 @@ def _visit_question(writer: HTML5Translator, node: question) -> None:
     else:
         _write_form(writer, node)
     raise nodes.SkipNode
-
-
-def setup(app: Sphinx) -> None:
-    app.add_node(question, html=(_visit_question, lambda writer, node: None))

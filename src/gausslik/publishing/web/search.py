@@ -153,8 +153,3 @@ def write_passages(
 def replace_sphinx_search(app: Sphinx) -> None:
     if isinstance(app.builder, StandaloneHTMLBuilder):
         app.builder.search = False
-
-
-def setup(app: Sphinx) -> None:
-    app.connect("builder-inited", replace_sphinx_search)
-    app.connect("html-page-context", write_passages)

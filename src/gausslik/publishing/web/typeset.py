@@ -101,7 +101,3 @@ def set_pages(app: Sphinx, error: Exception | None) -> None:
     if len(_made) > known:  # whole or not at all, in case the build is interrupted
         cache.with_suffix(".part").write_text(json.dumps(_made), encoding="utf-8")
         cache.with_suffix(".part").replace(cache)
-
-
-def setup(app: Sphinx) -> None:
-    app.connect("build-finished", set_pages)

@@ -39,7 +39,3 @@ def ship(app: Sphinx, error: Exception | None) -> None:
         if path.suffix in (".zip", ".wasm", ".js", ".mjs") or path.name == "pyodide-lock.json"
     }
     (folder / "files.json").write_text(json.dumps(files))
-
-
-def setup(app: Sphinx) -> None:
-    app.connect("build-finished", ship)
