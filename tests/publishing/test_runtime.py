@@ -19,7 +19,7 @@ from gausslik import book, cli
 from gausslik.algebra import Notation
 from gausslik.publishing import site
 from gausslik.publishing.web.problems import derivation_problem
-from gausslik.publishing.web.runtime import shipping, special
+from gausslik.publishing.web.runtime import bundle, special
 from gausslik.publishing.web.runtime.functions import check_code
 from gausslik.publishing.web.runtime.tasks import perform
 from gausslik.questions import Function
@@ -43,7 +43,7 @@ def test_a_release_that_is_not_the_pinned_one_is_refused(tmp_path):
 
 
 def test_the_package_that_is_shipped_holds_code_alone():
-    names = zipfile.ZipFile(io.BytesIO(shipping.package())).namelist()
+    names = zipfile.ZipFile(io.BytesIO(bundle.package())).namelist()
     assert all(name.endswith(".py") and "coursework" not in name for name in names)
 
 

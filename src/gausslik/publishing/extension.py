@@ -10,7 +10,7 @@ from sphinx.application import Sphinx
 from sphinx.transforms.post_transforms import SphinxPostTransform
 
 from gausslik import book
-from gausslik.publishing import export, freshness, latex, solutions, structure, tally, web
+from gausslik.publishing import incremental, latex, notebooks, solutions, structure, tally, web
 from gausslik.publishing.patches import myst_nb, sphinx
 
 
@@ -40,11 +40,11 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.add_directive("proof-end", structure.ProofGate)
     app.add_directive("checks", tally.Checks)
     app.add_transform(structure.Gather)
-    app.connect("doctree-read", export.note_headings)
+    app.connect("doctree-read", notebooks.note_headings)
     app.connect("doctree-read", tally.count)
-    app.connect("doctree-read", freshness.depend_on_package)
-    app.connect("env-get-updated", freshness.outdated_pages, priority=900)  # after the numbering
-    app.connect("build-finished", freshness.stamp_good_build)
+    app.connect("doctree-read", incremental.depend_on_package)
+    app.connect("env-get-updated", incremental.outdated_pages, priority=900)  # after the numbering
+    app.connect("build-finished", incremental.stamp_good_build)
 
     add_post_transform(app, solutions.drop_solutions, 2)
     add_post_transform(app, solutions.hide_checks, 3)  # while each output is still one node
@@ -53,6 +53,6 @@ def setup(app: Sphinx) -> dict[str, Any]:
     add_post_transform(app, latex.arrange, 15, "latex")  # before sphinx-exercise's own titles
     add_post_transform(app, tally.fill_table, 50)
     # Before the site adds its folds and the glossary's anchors, which a notebook cannot have.
-    add_post_transform(app, export.write_page, 190, "html")
+    add_post_transform(app, notebooks.write_page, 190, "html")
     add_post_transform(app, web.arrange, 198, "html")  # just before MyST-NB would fold the cells
     return {"parallel_read_safe": True, "parallel_write_safe": True}

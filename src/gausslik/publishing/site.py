@@ -81,7 +81,7 @@ def build(out: Path | None = None, *, solutions: bool = True) -> Path:
 
 def write_notebooks(folder: Path) -> Delivery:
     """Write every page to ``folder`` as a notebook, keeping those that the reader changed."""
-    from gausslik.publishing.export import FOLDER
+    from gausslik.publishing.notebooks import FOLDER
 
     folder.mkdir(parents=True, exist_ok=True)
     return deliver(run_sphinx() / FOLDER, folder)

@@ -11,14 +11,14 @@ from gausslik.publishing.web import (
     blocks,
     derivations,
     glossary,
+    mathjax,
     maths,
     pages,
     pictures,
     questions,
     search,
-    typeset,
 )
-from gausslik.publishing.web.runtime import shipping
+from gausslik.publishing.web.runtime import bundle
 
 
 def arrange(app: Sphinx, document: nodes.document) -> None:
@@ -41,6 +41,6 @@ def setup(app: Sphinx) -> None:
     app.connect("builder-inited", search.replace_sphinx_search)
     app.connect("html-page-context", pages.describe_page)
     app.connect("html-page-context", search.write_passages)
-    app.connect("build-finished", typeset.set_pages)
+    app.connect("build-finished", mathjax.set_pages)
     app.connect("build-finished", pages.drop_inventory)
-    app.connect("build-finished", shipping.ship)
+    app.connect("build-finished", bundle.write)

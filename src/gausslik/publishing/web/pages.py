@@ -10,7 +10,7 @@ from sphinx.application import Sphinx
 from sphinx.builders import Builder
 from sphinx.util.osutil import relative_uri
 
-from gausslik.publishing.export import FOLDER
+from gausslik.publishing.notebooks import FOLDER
 from gausslik.publishing.structure import is_cell
 
 

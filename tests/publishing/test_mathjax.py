@@ -8,8 +8,8 @@ from bs4 import BeautifulSoup
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from gausslik.publishing.web.mathjax import FONTS, set_formulas, stylesheet
 from gausslik.publishing.web.maths import displayed, pieces
-from gausslik.publishing.web.typeset import FONTS, set_formulas, stylesheet
 
 
 def span(latex, tail=""):

@@ -68,7 +68,7 @@ def _answer_cell(asked: question | None) -> NotebookNode:
     return new_code_cell(source, metadata={"tags": ["answer"]})
 
 
-class Export:
+class NotebookWriter:
     """Walks one page, and gives its Markdown and its code cells in order."""
 
     def __init__(self, env: Any, docname: str, *, solutions: bool) -> None:
@@ -167,5 +167,5 @@ def write_page(app: Sphinx, document: nodes.document) -> None:
     for folder, solutions in editions.items():
         path = Path(app.outdir, folder, f"{PurePosixPath(docname).name}.ipynb")
         path.parent.mkdir(parents=True, exist_ok=True)
-        notebook = Export(app.env, docname, solutions=solutions).notebook(document)
+        notebook = NotebookWriter(app.env, docname, solutions=solutions).notebook(document)
         nbformat.write(notebook, path)

@@ -25,7 +25,7 @@ def package() -> bytes:
     return pack(files)
 
 
-def ship(app: Sphinx, error: Exception | None) -> None:
+def write(app: Sphinx, error: Exception | None) -> None:
     if error is not None or app.builder.format != "html":
         return
     folder = Path(app.outdir, "_static", "runtime")

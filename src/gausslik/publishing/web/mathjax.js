@@ -1,4 +1,4 @@
-// Run MathJax with no browser, for typeset.py. It has read settings.js, and defined `parts`.
+// Run MathJax with no browser, for mathjax.py. It has read settings.js, and defined `parts`.
 
 // MathJax's speech engine, which we do not use, asks Node.js for an XML library as it loads.
 globalThis.global = globalThis;
