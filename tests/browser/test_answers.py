@@ -1,29 +1,35 @@
-"""On numbers and choices, which need no checker, the page gives the package's verdicts."""
+"""On numbers and choices, the page gives the package's verdicts, with or without the checker."""
 
+import random
 from itertools import combinations
 
 import numpy as np
 import pytest
 from playwright.sync_api import expect
+from questions.spellings import NAMES, READ, REFUSED
 
 from gausslik import book
-from gausslik.questions import Choice, Number
+from gausslik.publishing.web.problems import attribute
+from gausslik.questions import Choice, Mistake, Number
 from gausslik.questions.exercises import find
+from gausslik.questions.typed_numbers import readings
 
 CHAPTER = "book/03-loglik-rss.html"
 WITH_QUESTIONS = [p.stem for p in book.pages() if ":tags: [question]" in p.read_text("utf-8")]
 
 # Fills in and submits one form for each answer. Real typing is tested below, and is much slower.
-SUBMIT = """(form, answers) => answers.map(answer => {
+SUBMIT = """async (form, answers) => { const replies = []; for (const answer of answers) {
   for (const box of form.querySelectorAll("input")) {
     if (box.type === "text") box.value = answer.join(", ");
     else box.checked = answer.includes(box.value);
   }
+  const judged = new Promise(done => document.addEventListener("remembered", done, { once: true }));
   form.requestSubmit();
+  await judged;
   const verdict = form.querySelector(".verdict");
   const link = verdict.querySelector("a")?.getAttribute("href");
-  return [verdict.textContent, verdict.matches(".right"), link];
-})"""
+  replies.push([verdict.textContent, verdict.matches(".right"), link]);
+} return replies; }"""
 
 
 def trials(question):
@@ -79,92 +85,79 @@ def test_a_reader_is_told_the_mistake_and_led_to_the_section(visit):
     expect(number.get_by_role("status")).to_be_empty()  # the old verdict is not this answer's
 
 
-READ = {
-    "−1.5": [-1.5],
-    " - 1.5 ": [-1.5],
-    "+.5": [0.5],
-    "2.": [2],
-    "-3 / 4": [-0.75],
-    "3/-4": [-0.75],
-    "1,5": [1.5],
-    "0,125": [0.125],
-    "-2,0879": [-2.0879],
-    "11,353.5": [11353.5],
-    "1,234,567": [1234567],
-    "11 354": [11354],
-    "1.2E-3": [0.0012],
-    "1.2 × 10^−3": [0.0012],
-    "[1, -2]": [1, -2],
-    "(7/6, 1/2)": [7 / 6, 0.5],
-    "1,2": [1, 2],
-    "100,200": [100, 200],
-    "1 -2": [1, -2],
-    "1, − 2": [1, -2],
-    "1 and 2": [1, 2],
-    "1,5; 2,5": [1.5, 2.5],
-    "1,5 2,5": [1.5, 2.5],
-    "[[1, 2], [3, 4]]": [1, 2, 3, 4],
-    "-(1/2)": [-0.5],
-    "−(−3)": [3],
-    "(-1)/(4)": [-0.25],
-    "(1, -(1/2))": [1, -0.5],
-    "φ = 2.5": [2.5],
-    "b=1, m=1.5": [1, 1.5],
-    "m = 1.5 and b = -1": [-1, 1.5],
-}
-REFUSED = {
-    ("a=1, c=2", 2): "without names, in the order b, m",
-    ("m=1, 2", 2): "without names",
-    ("m=1, m=2", 2): "without names",
-    ("12 ft", 2): "“12 ft” cannot be read as a list of 2 numbers",
-    ("8/(4/2)", 1): "cannot be read",
-    ("2(3)", 1): "cannot be read",
-    ("1-(1/2)", 1): "cannot be read",
-    ("(2)(3)", 1): "is a list of 2 numbers",
-    ("1, 2", 1): "is a list of 2 numbers, but the question asks for a single number",
-    ("1 1/2", 1): "is a list of 2 numbers",
-    ("1", 2): "is a single number, but the question asks for a list of 2 numbers",
-    ("1,2,3", 2): "is a list of 3 numbers",
-    ("1/0", 1): "cannot be read",
-    ("1/2/3", 1): "cannot be read",
-    ("2 - 1", 1): "cannot be read",
-    ("sqrt(2)", 1): "cannot be read",
-    ("95%", 1): "per cent",
-    ("12 ft", 1): "no units",
-    ("0x10", 1): "cannot be read",
-    ("10²", 1): "cannot be read",
-    ("1e999", 1): "cannot be read",
-    ("...", 1): "cannot be read",
-}
+SHOW = """async html => {
+  document.querySelector("article").innerHTML = html;
+  await loadScript("../_static/work/answers.js");
+}"""
 
 
-def test_numbers_are_read_as_people_type_them_or_refused_with_the_cause(visit):
-    page = visit(CHAPTER).page
-
-    def read(text, count):
-        script = "given => { try { return readNumbers(...given) } catch (e) { return e.message } }"
-        return page.evaluate(script, [text, count, ["b", "m"]])
-
-    assert {text: read(text, len(values)) for text, values in READ.items()} == READ
-    assert [given for given, cause in REFUSED.items() if cause not in str(read(*given))] == []
+def form_of(question):
+    data = question._repr_mimebundle_()[book.MIME]
+    problem = {key: data[key] for key in ("label", "type", "cases", "otherwise")}
+    problem = attribute(problem | {"source": data["export"]})
+    return f'<form class="question" {problem}><input name="answer"><p class="verdict"></p></form>'
 
 
-def test_a_comma_that_could_be_either_is_settled_by_the_known_answers(visit):
-    page = visit(CHAPTER).page
+def test_page_and_notebook_agree_on_each_spelling(visit):
+    typed = [(text, values, []) for text, values in READ.items()]
+    typed += [(text, [7] * count, []) for text, count in REFUSED]
+    typed += [("2,647", [x], []) for x in (2.647, 2647, 5)] + [("...", [1], [])]
+    typed += [("2,647", [2647], [Mistake(2.647, "Known.")])]
+    questions = [
+        Number("x", answer=values, names=NAMES * (len(values) == 2), mistakes=mistakes)
+        for _, values, mistakes in typed
+    ]
+    opened = visit(CHAPTER, source="server")
+    opened.page.evaluate(SHOW, "".join(map(form_of, questions)))
+    forms = opened.page.locator("article form").all()
+    for form, question, (text, *_) in zip(forms, questions, typed, strict=True):
+        verdict = question.check(text)
+        assert form.evaluate(SUBMIT, [[text]]) == [[verdict.message, verdict.correct, None]], text
+    assert opened.errors == []
 
-    def reply(text, *known):
-        cases = [{"value": [x], "tolerance": [1e-4], "message": "Known."} for x in known]
-        problem = {"type": "number", "cases": cases, "otherwise": "Not right."}
-        return page.evaluate("given => lookUpVerdict(...given).message", [problem, [text]])
 
-    assert reply("2,647", 2.647) == "Known. It was read as 2.647."
-    assert reply("2,647", 2647) == "Known. It was read as 2647."
-    assert reply("2,647", 5) == "Not right. It was read as 2.647, and also as 2647."
-    assert "could be 2.647 or 2647" in reply("2,647", 2647, 2.647)
+def near_plain(choose):
+    """Return a text that is mostly plain numbers, with now and then a stray character."""
+
+    def decimal():
+        digits = choose(["1", "0", "12", "007", "345", "647", "2.", ".5", "0.125", "3.000"])
+        return choose(["", "", "", "-", "−", "+"]) + digits + choose([""] * 8 + ["e3", "E-2"])
+
+    def number():
+        return decimal() + choose(["", "", choose(["/", " / ", "/ "]) + decimal()])
+
+    gaps = [",", ",", ", ", " ", " ", "  ", ";", " ; ", " ,"]
+    text = number() + "".join(choose(gaps) + number() for _ in range(choose(range(3))))
+    text = choose(["{}", "{}", " {} ", "[{}]", "( {} )"]).format(text)
+    at = choose(range(len(text) + 1))
+    return text[:at] + choose([""] * 20 + [*" ,.-+/()[]e0;"]) + text[at:]
+
+
+def test_whenever_the_page_reads_numbers_by_itself_python_reads_them_alike(visit):
+    choose = random.Random(0).choice
+    tasks = [(near_plain(choose), count) for _ in range(4000) for count in (1, 2, 3)]
+    quick = visit(CHAPTER).page.evaluate("all => all.map(task => plainNumbers(...task))", tasks)
+    answered = {task: values for task, values in zip(tasks, quick, strict=True) if values}
+    assert len(answered) > 2000
+    for task, values in answered.items():
+        # Python divides exactly, and the page in floating point.
+        assert readings(*task) == [pytest.approx(values, rel=1e-15, abs=0)], task
+
+
+def test_plain_numbers_need_no_download_and_in_a_folder_others_are_asked_for_plainly(visit):
+    def reply(opened, text):
+        return opened.page.locator("#ex-one-share form").evaluate(SUBMIT, [[text]])[0][0]
+
+    served, in_folder = visit(CHAPTER, source="server"), visit(CHAPTER)
+    assert reply(served, "−2/2") == "Correct."
+    assert not [url for url in served.requests if "runtime" in url]
+    assert reply(served, "-sqrt(1)") == "Correct."
+    assert reply(in_folder, "-sqrt(1)").startswith("Not checked. Type one decimal or fraction")
 
 
 def test_names_are_taken_from_the_wording_and_so_cannot_hide_a_swap(visit):
-    exercise = visit("book/04-least-squares.html").page.locator("#ex-four-point-line")
+    page = visit("book/04-least-squares.html", source="server").page
+    exercise = page.locator("#ex-four-point-line")
     b, m = find("ex-four-point-line").answer
     for text, tone in [(f"m={m}, b={b}", "right"), (f"m={b}, b={m}", "wrong")]:
         exercise.get_by_role("textbox").fill(text)

@@ -94,6 +94,25 @@ def test_code_is_checked_and_stopped_and_a_lost_download_is_tried_again(visit):
     assert [url for url in opened.requests if not url.startswith(opened.base)] == []
 
 
+@pytest.mark.parametrize(
+    ("name", "response", "told"),
+    [
+        ("files.json", {"status": 404}, "is missing"),
+        ("pyodide.js", {"content_type": "text/plain"}, "as text/plain"),
+        ("pyodide.asm.mjs", {"content_type": "application/octet-stream"}, "not as javascript"),
+        ("pyodide.asm.wasm", {"status": 404}, "is missing"),
+        ("pyodide.asm.wasm", {"content_type": "text/html"}, "not as application/wasm"),
+        ("pyodide.asm.wasm", {"content_type": "application/wasm", "body": "cut"}, "is damaged"),
+        ("python_stdlib.zip", {"status": 404}, "is missing"),
+    ],
+)
+def test_a_file_that_the_host_spoils_is_named(visit, name, response, told):
+    page = visit(CHAPTER, source="server").page
+    page.context.route(f"**/{name}*", lambda route: route.fulfill(**response))
+    status = enter(page.locator("#ex-one-share form"), "sqrt(2)")
+    expect(status).to_contain_text(re.compile(f"The checker could not run.*{name}.*{told}"))
+
+
 def test_the_workbench_checks_a_readers_own_algebra_and_keeps_it(visit):
     opened = visit("book/workbench.html", source="server", phone=True, theme="dark")
     form = opened.page.locator(".workbench form")
