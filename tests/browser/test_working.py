@@ -113,6 +113,16 @@ def test_a_file_that_the_host_spoils_is_named(visit, name, response, told):
     expect(status).to_contain_text(re.compile(f"The checker could not run.*{name}.*{told}"))
 
 
+def test_a_download_that_fails_inside_pyodide_does_not_hang(visit, site):
+    page = visit(CHAPTER, source="server").page
+    worker = (site / "_static/work/worker.js").read_text(encoding="utf-8")
+    hasty = {"body": worker.replace("60_000", "500"), "content_type": "text/javascript"}
+    page.context.route("**/worker.js", lambda route: route.fulfill(**hasty))
+    page.context.route("**/*.wasm", lambda route: route.abort())
+    page.context.route("**/*.wasm", lambda route: route.continue_(), times=1)  # the worker's own
+    expect(enter(page.locator("#ex-one-share form"), "sqrt(2)")).to_contain_text("did not start")
+
+
 def test_the_workbench_checks_a_readers_own_algebra_and_keeps_it(visit):
     opened = visit("book/workbench.html", source="server", phone=True, theme="dark")
     form = opened.page.locator(".workbench form")

@@ -48,6 +48,8 @@ def readings(text: str, count: int, names: Sequence[str] = ()) -> list[list[floa
     """
     for pattern, spelling in _RESPELLINGS.items():
         text = re.sub(pattern, spelling, text)
+    if sum(map(text.count, ")]}")) > sum(map(text.count, "([{")):
+        text = f"[{text}"  # a list's first bracket was forgotten
     splits = [_entries(text, separator) for separator in _SPLITS]
     errors = []
     for entries in sorted(splits, key=lambda entries: len(entries) != count):

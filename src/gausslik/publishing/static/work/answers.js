@@ -48,7 +48,7 @@
       if (type === "number" && checker.obstacle) {
         const count = problem.cases[0].value.length;
         const plain = count > 1 ? `${count} decimals or fractions, with commas between them` : "one decimal or fraction";
-        return { message: `Not checked. Type ${plain}, such as −0.75 or −3/4. Anything else needs the checker. ${checker.obstacle}` };
+        return { message: `Not checked. Type ${plain}, such as −0.75 or −3/4. Other spellings need the checker. ${checker.obstacle}` };
       }
       return (await consult(form, { name: "answer", problem, text }, { needsNumpy })).verdict;
     }

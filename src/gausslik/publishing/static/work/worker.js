@@ -3,7 +3,7 @@
 const FOLDER = new URL("../runtime/", import.meta.url).href;
 // A browser runs these only if they are served with such a type.
 const TYPES = { js: "javascript", mjs: "javascript", wasm: "application/wasm" };
-const PATIENCE_MS = 120_000;
+const PATIENCE_MS = 60_000;
 let files; // each file's size and digest
 const bytes = { wanted: 0, arrived: 0 };
 
@@ -32,6 +32,7 @@ async function download(name, url = stamped(name)) {
 }
 
 async function start() {
+  const began = performance.now();
   files = await (await request("files.json", `${FOLDER}files.json`, { cache: "no-cache" })).json();
   await download("pyodide.js");
   const { loadPyodide, version } = await import(stamped("pyodide.js"));
@@ -42,6 +43,8 @@ async function start() {
     ...["pyodide-lock.json", "python_stdlib.zip", "sympy.zip", "gausslik.zip"].map((name) => download(name)),
     ...["pyodide.asm.mjs", "pyodide.asm.wasm"].map((name) => download(core + name, FOLDER + core + name)),
   ]);
+  // A private window's cache is too small for them, so allow the time to fetch them again.
+  const patience = PATIENCE_MS + Math.min(performance.now() - began, 10 * PATIENCE_MS);
   const stdLibURL = URL.createObjectURL(new Blob([stdlib]));
   const python = await Promise.race([
     loadPyodide({
@@ -51,7 +54,7 @@ async function start() {
       // With one order of sets, every device does the same work and so gives the same verdict.
       env: { PYTHONHASHSEED: "0" },
     }),
-    new Promise((_, reject) => setTimeout(reject, PATIENCE_MS, new Error("Python did not start within two minutes."))),
+    new Promise((_, reject) => setTimeout(reject, patience, new Error("Python did not start."))),
   ]);
   URL.revokeObjectURL(stdLibURL);
   python.FS.writeFile("/sympy.zip", new Uint8Array(sympy));
