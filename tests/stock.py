@@ -380,6 +380,7 @@ def verdict(step):
 def compare(old, relation, new, values, signs):
     def all_zero(parts):
         left = [gap for gap in (part.xreplace(values) for part in parts) if not is_zero(gap)]
+        left = [gap for gap in left if not is_combination(gap, signs)]
         return "contradicted" if any(differs(g, signs) for g in left) else word(not left)
 
     if isinstance(new, Optimum):
@@ -391,6 +392,20 @@ def compare(old, relation, new, values, signs):
     if relation == "==":
         return all_zero(gaps(old, new))
     return word(has_sign((old - new).xreplace(values), relation, signs))
+
+
+def is_combination(gap, signs):
+    """Tell whether a difference vanishes with the assumed equations that could not be solved."""
+    equations = [sp.expand(known) for known, way in signs if way == "=="]
+    top = sp.expand(sp.numer(sp.together(gap)))
+    plain = all(
+        is_rational(node) for part in (top, *equations) for node in sp.preorder_traversal(part)
+    )
+    if not (equations and plain and len(equations) <= 2):
+        return False
+    return sp.groebner(
+        equations, *sp.Tuple(top, *equations).free_symbols, order="grevlex"
+    ).contains(top)
 
 
 def word(confirmed):
@@ -415,6 +430,28 @@ def stationary(optimum, other, values, signs):
     return all(is_zero(r - ratios[0]) for r in ratios[1:]) and has_sign(ratios[0], ">", signs)
 
 
+def same_interval(old, new):
+    """Solve two inequalities for one positive symbol. Two symbols go in as their ratio."""
+    symbols = sorted(old.free_symbols | new.free_symbols, key=str)
+    if not (all(s.is_positive for s in symbols) and len(symbols) in (1, 2)):
+        return False
+    ratio = sp.Dummy(positive=True)
+    lines = [line.xreplace({symbols[0]: ratio * sp.Mul(*symbols[1:])}) for line in (old, new)]
+    lines = [
+        line.func(
+            sp.expand_log(
+                line.lhs / sp.Mul(*symbols[1:]) if not line.has(sp.log) else line.lhs
+            ).expand(),
+            0,
+        )
+        for line in lines
+    ]
+    if any(line.free_symbols != {ratio} for line in lines):
+        return False
+    first, second = (sp.solveset(line, ratio, sp.Interval.open(0, sp.oo)) for line in lines)
+    return first == second
+
+
 def same_solutions(old, new, values, signs):
     """Each line follows once the other is solved, or one is a multiple of the other."""
     old, new = ([(gap.xreplace(values), way) for gap, way in line] for line in (old, new))
@@ -425,6 +462,8 @@ def same_solutions(old, new, values, signs):
             return True
         if way != other and way == other.translate(str.maketrans("<>", "><")):
             return has_sign(ratio, "<", signs)
+        if way in ("<", ">") and other in ("<", ">"):
+            return same_interval(sp.Rel(first, 0, way), sp.Rel(second, 0, other))
     if any(way != "==" for _, way in old + new):
         return False
 

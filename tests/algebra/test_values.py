@@ -73,7 +73,7 @@ def test_a_line_with_no_value_says_so(text):
 
 def test_a_value_at_a_chosen_point_is_a_float_or_a_refusal():
     def at(text):
-        return value_at(S._parse(text), S.vocabulary, lambda name, place: 0.5, Budget(10_000))
+        return value_at(S._parse(text), S.vocabulary, {"t": 0.5}, Budget(10_000))
 
     assert at("8**(1/3)/3 + t") == pytest.approx(2 / 3 + 0.5)
     for text in ("1/(2*t - 1)", "oo", "integral(1/(1 + a**2), a, 0, 1)"):

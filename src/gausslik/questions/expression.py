@@ -23,7 +23,7 @@ from gausslik.algebra.language.tree import Node
 from gausslik.algebra.language.vocabulary import Step, Vocabulary
 from gausslik.questions import probes
 from gausslik.questions.forms import BadAnswer, Reading
-from gausslik.questions.formulas import ExpressionForm, OutOfRange, parse_formula, sympy_formula
+from gausslik.questions.formulas import ExpressionForm, parse_formula, sympy_formula
 from gausslik.questions.question import CORRECT, WRONG, Mistake, Question, relative
 from gausslik.questions.verdict import Verdict
 
@@ -190,7 +190,7 @@ class Expression(Question):
 
     def _values(self, answer: Any) -> list[float]:
         if answer is not self.answer:  # a mistake may use any operation, or leave its domain
-            with suppress(OutOfRange):
+            with suppress(BadAnswer):
                 return self.form.numbers(self._own_tree(answer))
             return [math.nan] * len(self.form.probes)
         if held := self.form.operations(self.tree).intersection(self.form.forbid) - UNWORKED:

@@ -102,8 +102,6 @@ class NumberForm(AnswerForm):
             raise NoAnswer
         try:
             return typed_numbers.readings(text, math.prod(self.shape), self.names)
-        except TooLarge:
-            raise
         except ValueError as error:
             raise BadAnswer(str(error)) from None
 

@@ -13,7 +13,7 @@ import sympy as sp
 
 from gausslik.algebra.budget import Budget, BudgetExceeded
 from gausslik.algebra.declarations import symbol
-from gausslik.algebra.evaluating import NoValue, value_at
+from gausslik.algebra.evaluating import NoValue, OutOfRange, value_at
 from gausslik.algebra.from_sympy import tree_of
 from gausslik.algebra.language import tree
 from gausslik.algebra.language.errors import NotationError, TooLargeToRead, Undeclared
@@ -28,7 +28,7 @@ from gausslik.algebra.language.to_latex import typeset
 from gausslik.algebra.language.to_text import written
 from gausslik.algebra.language.tree import Node
 from gausslik.algebra.language.vocabulary import Definition, Vocabulary
-from gausslik.algebra.proving import Stuck, as_sympy
+from gausslik.algebra.proving import Stuck, Translator, as_sympy
 from gausslik.algebra.proving.functions import FUNCTIONS
 from gausslik.questions.forms import AnswerForm, BadAnswer, NoAnswer, Reading, TooLarge
 from gausslik.questions.probes import DECLARATIONS, LENGTH, length_of
@@ -42,10 +42,6 @@ WORK = 400_000  # units, for a formula's values at all the probes
 _OPERATIONS = {name: known.function.__name__ for name, known in FUNCTIONS.items()}
 _OPERATIONS |= {"sum": "Sum", "prod": "Product", "integral": "Integral", "diff": "Derivative"}
 _OPERATIONS |= {"at": "Subs", "sqrt": "Pow", "**": "Pow", "+": "Add", "-": "Add", "*": "Mul"}
-
-
-class OutOfRange(BadAnswer):
-    """A subscript that the data do not have."""
 
 
 @dataclass(frozen=True)
@@ -145,10 +141,12 @@ class ExpressionForm(AnswerForm):
     def values(self, line: Node) -> tuple[Node, Values]:
         """Return a formula with its subscripts counted from 1, and its value at each probe."""
         kinds = tuple(self.symbols.items())
-        try:
-            return line, _values(line, kinds, self._probes)
-        except OutOfRange:
-            return (line := _from_one(line)), _values(line, kinds, self._probes)
+        for counted in (line, _from_one(line)):
+            try:
+                return counted, _values(counted, kinds, self._probes)
+            except OutOfRange as error:
+                sequence = error.args[0]
+        raise BadAnswer(f"Your answer reaches past the ends of {sequence}.")
 
     def numbers(self, line: Node) -> list[float]:
         """Return the values as a record holds them, with NaN where there is none."""
@@ -214,7 +212,7 @@ def _well_formed(line: Node, vocabulary: Vocabulary) -> Node:
     if loose := sorted(line.names & vocabulary.indices.keys()):
         raise BadAnswer(f"The index {loose[0]} needs a sum round it, as in sum(..., {loose[0]}).")
     with suppress(Stuck, BudgetExceeded):  # it may be too large to prove, and yet have values
-        as_sympy(line, vocabulary, Budget(WORK))
+        Translator(vocabulary, Budget(WORK)).scalar(line, {})
     return line
 
 
@@ -223,13 +221,8 @@ def _values(line: Node, kinds: Kinds, probes: str) -> Values:
     points = [{escaped(name): x for name, x in probe.items()} for probe in json.loads(probes)]
 
     def value(point: dict[str, Any]) -> float | NoValue:
-        def choose(name: str, place: tuple[int, ...]) -> float:
-            if place[1:] or (place and not 1 <= place[0] <= len(point[name])):
-                raise OutOfRange(f"Your answer reaches past the ends of {name}.")
-            return point[name][place[0] - 1] if place else point[name]
-
         try:
-            return value_at(line, _vocabulary(kinds), choose, budget)
+            return value_at(line, _vocabulary(kinds), point, budget)
         except NoValue as why:
             return why.with_traceback(None)
 
@@ -257,13 +250,3 @@ def sympy_formula(answer: Any) -> Any:
         f"Your answer is of type {type(answer).__name__}, but the question asks for "
         "one formula, with no equals sign inside it."
     )
-
-
-def numbers_in(text: str) -> list[float]:
-    """Return the value of each formula in a list that has no symbols, such as ``1/3, -√2``."""
-    try:
-        parts = tree.items(parse(split_label(text)[1], Vocabulary()))
-    except NotationError as error:
-        why = f"Give numbers only, not {error.name}." if isinstance(error, Undeclared) else error
-        raise BadAnswer(str(why)) from None
-    return [ExpressionForm({}, [{}]).numbers(part)[0] for part in parts]

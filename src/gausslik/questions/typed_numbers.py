@@ -32,6 +32,8 @@ _GROUPED = re.compile(r"(?<![\d.,])[1-9]\d{0,2}((,\d{3})+(?![\d,eE])|( \d{3})+(?
 _DECIMAL_COMMA = re.compile(r"(?<![\w.,)])(\d*),(\d+)(?![\d.,])")
 _ARGUMENTS = re.compile(r"[^\W\d]{2} ?\(.*,")  # the comma of log(8,2) is in no number
 
+WORK = 100_000  # units, for a number that is typed as a formula
+
 Entry = tuple[str, str]  # its name, if it was given one, and the text of its value
 
 
@@ -115,12 +117,23 @@ def _value(typed: str, comma: str) -> float:
         text = _AMBIGUOUS.sub(rf"\g<1>{comma}\g<2>", text)
         text = _GROUPED.sub(lambda digits: re.sub("[, ]", "", digits[0]), text)
         text = _DECIMAL_COMMA.sub(r"\1.\2", text)
-    if _DECIMAL.fullmatch(text):
-        values = [float(text)]
-    else:
-        from gausslik.questions.formulas import numbers_in  # late, for it loads sympy
-
-        values = numbers_in(text)
-    if len(values) != 1 or not math.isfinite(values[0]):
+    value = float(text) if _DECIMAL.fullmatch(text) else _worked_out(text)
+    if not math.isfinite(value):
         raise ValueError(f"“{typed:.80}” is not one finite number.")
-    return values[0]
+    return value
+
+
+def _worked_out(text: str) -> float:
+    # These are imported late, for they load sympy.
+    from gausslik.algebra.budget import Budget, BudgetExceeded
+    from gausslik.algebra.evaluating import NoValue, value_at
+    from gausslik.algebra.language.errors import Undeclared
+    from gausslik.algebra.language.parsing import parse
+    from gausslik.algebra.language.vocabulary import Vocabulary
+
+    try:
+        return value_at(parse(text, Vocabulary()), Vocabulary(), {}, Budget(WORK))
+    except Undeclared as error:
+        raise ValueError(f"Give numbers only, not {error.name}.") from None
+    except (NoValue, BudgetExceeded):
+        return math.nan

@@ -2,6 +2,6 @@
 
 from .counterexample_search import Findings, can_hold, search
 from .numbers.reals import NoValue, Undefined
-from .values import value_at
+from .values import OutOfRange, value_at
 
-__all__ = ["Findings", "NoValue", "Undefined", "can_hold", "search", "value_at"]
+__all__ = ["Findings", "NoValue", "OutOfRange", "Undefined", "can_hold", "search", "value_at"]

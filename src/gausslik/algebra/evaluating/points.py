@@ -12,7 +12,7 @@ from ..budget import Budget
 from ..language import tree
 from ..language.functions import MOMENTS
 from ..language.tree import Node, variable_name
-from .functions import function_called
+from .functions import Smooth, function_called
 from .joint_distribution import PLAIN, JointDistribution
 from .numbers import arithmetic as ar
 from .numbers import integration, matrices
@@ -98,7 +98,8 @@ class Point:
 
     def paid(self, value: Any) -> Any:
         """Spend what it took to work out a number or a matrix."""
-        self.budget.spend(sum(map(cost, matrices.entries(value))))
+        is_matrix = type(value) is Matrix
+        self.budget.spend(sum(map(cost, matrices.entries(value))) if is_matrix else cost(value))
         return value
 
     def edge(self, node: Node, value: Value) -> Value:
@@ -110,9 +111,9 @@ class Point:
         return value
 
     def remembered(self, key: Any, work: Callable[[], Any]) -> Any:
-        if key not in self._known:
-            self._known[key] = work()
-        return self._known[key]
+        if (value := self._known.get(key)) is None:
+            value = self._known[key] = work()
+        return value
 
     def once(self, rule: Callable[..., Any], node: Node, scope: Scope) -> Any:
         """Work out a part once for each set of values of the names in it."""
@@ -126,7 +127,9 @@ class Point:
             if definition.brackets == "[]":
                 return lambda place: self.expand(name, list(place), scope)
             return self.expand(name, [self.name(p, scope) for p in definition.parameters], scope)
-        return self.remembered(name, lambda: self._declared(name))
+        if name not in self._known:
+            self._known[name] = self._declared(name)
+        return self._known[name]
 
     def expand(self, name: str, values: list[Any], scope: Scope) -> Any:
         definition = self.names.definitions[name]
@@ -242,6 +245,7 @@ def _call(point: Point, node: tree.Call, scope: Scope) -> Any:
         point.edge(node, ar.subtract(*values[:2]))
 
     def work() -> Value:
+        point.budget.spend(function.cost if isinstance(function, Smooth) else 0)
         value = function(*values)
         point.budget.spend(SLOW if type(value) is Interval else 0)
         return point.paid(value)

@@ -25,7 +25,7 @@ def roots(function: Callable[[Real], Real], start: Exact, grid: Sequence[Exact])
             if x not in heights:
                 heights[x] = None
                 heights[x] = function(tidy(x))
-            return None if heights[x] is None else nearly(heights[x])
+            return None if (value := heights[x]) is None else nearly(value)
         except NoValue:
             return None
 

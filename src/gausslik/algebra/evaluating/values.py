@@ -1,8 +1,9 @@
 """The value of a line at a point that the caller chooses."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Mapping
 from fractions import Fraction
+from typing import Any
 
 from mpmath.libmp import to_float
 
@@ -14,19 +15,18 @@ from .points import Point
 from .variables import Coordinate, Variables
 
 
-def value_at(
-    line: Node,
-    vocabulary: Vocabulary,
-    choose: Callable[[str, tuple[int, ...]], float],
-    budget: Budget,
-) -> float:
-    """Return a line's value to 12 digits, or raise `NoValue`.
+class OutOfRange(LookupError):
+    """A subscript that the data do not have. The argument is the name of the sequence."""
 
-    ``choose`` gives the number for a name, or for its entry at some subscripts.
-    """
+
+def value_at(line: Node, vocabulary: Vocabulary, data: Mapping[str, Any], budget: Budget) -> float:
+    """Return a line's value to 12 digits, or raise `NoValue`. The data are numbers and lists."""
 
     def exactly(key: Coordinate) -> Real:
-        return tidy(Fraction(choose(key.name, key.place)))
+        value = data[key.name]
+        if key.place[1:] or (key.place and not 1 <= key.place[0] <= len(value)):
+            raise OutOfRange(key.name)
+        return tidy(Fraction(value[key.place[0] - 1] if key.place else value))
 
     value = Point(Variables(vocabulary), exactly, budget).scalar(line, {})
     if isinstance(value, float):

@@ -7,7 +7,7 @@ alike, wherever they stood and however they were bracketed.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import KW_ONLY, dataclass, field, fields, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
@@ -40,7 +40,8 @@ class Node:
 
     @cached_property
     def _fields(self) -> dict[str, Any]:
-        return {x.name: getattr(self, x.name) for x in fields(self) if not x.kw_only}
+        names: tuple[str, ...] = self.__match_args__  # those that are not keyword-only
+        return {name: getattr(self, name) for name in names}
 
     @cached_property
     def _hash(self) -> int:

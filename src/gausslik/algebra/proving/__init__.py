@@ -2,11 +2,12 @@
 
 from .prover import check_definition, contradicts, holds_at_sizes, is_well_formed, proves_step
 from .terms import Impossible, Stuck
-from .to_sympy import as_sympy
+from .to_sympy import Translator, as_sympy
 
 __all__ = [
     "Impossible",
     "Stuck",
+    "Translator",
     "as_sympy",
     "check_definition",
     "contradicts",

@@ -69,12 +69,10 @@ def differentiate(expr: sp.Expr, variable: sp.Expr, budget: Budget) -> sp.Expr:
         return sp.Add(*(_partial(expr, k) * d(arg) for k, arg in enumerate(args)))
     if isinstance(expr, sp.Abs) and Premises((), budget).sign(args[0]) <= REAL:
         return Corner(args[0]) * d(args[0])
-    if (known := BY_FUNCTION.get(expr.func)) and known.smooth:
-        if known.costly and known.equals:
-            return d(known.equals(*args))
-        if all(d(arg) == 0 for arg in args[:-1]):  # as for the order of a polygamma
-            t = sp.Dummy()
-            return put(expr.func(*args[:-1], t).fdiff(len(args)), {t: args[-1]}) * d(args[-1])
+    smooth = expr.func in BY_FUNCTION and BY_FUNCTION[expr.func].smooth
+    if smooth and all(d(arg) == 0 for arg in args[:-1]):  # as for the order of a polygamma
+        t = sp.Dummy()
+        return put(expr.func(*args[:-1], t).fdiff(len(args)), {t: args[-1]}) * d(args[-1])
     if isinstance(expr, sp.Integral):
         return d(_integral(expr, Premises((), budget)))
     raise Stuck(f"it cannot differentiate {type(expr).__name__}")

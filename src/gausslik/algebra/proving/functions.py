@@ -12,7 +12,7 @@ class Known(NamedTuple):
     function: Any
     equals: Callable[..., sp.Expr] | None = None  # a formula in other functions, to put for it
     smooth: bool = True  # whether sympy's derivative holds wherever it has a value
-    costly: bool = False  # whether sympy may take long over large or symbolic arguments
+    largest: int | None = None  # argument, if sympy may take long over any but small whole numbers
 
 
 def _gamma(x: sp.Expr) -> sp.Expr:
@@ -20,7 +20,8 @@ def _gamma(x: sp.Expr) -> sp.Expr:
 
 
 def _rewritten(function: Any, basis: Any) -> Known:
-    return Known(function, lambda x: function(x, evaluate=False).rewrite(basis, deep=False))
+    t = sp.Dummy(real=True)
+    return Known(function, lambda x: function(t).rewrite(basis).xreplace({t: x}))
 
 
 FUNCTIONS = {
@@ -28,12 +29,12 @@ FUNCTIONS = {
     "exp": Known(sp.exp),
     "abs": Known(sp.Abs, smooth=False),
     "sign": Known(sp.sign, smooth=False),
-    "max": Known(sp.Max, smooth=False, costly=True),
-    "min": Known(sp.Min, smooth=False, costly=True),
+    "max": Known(sp.Max, smooth=False, largest=10**100),
+    "min": Known(sp.Min, smooth=False, largest=10**100),
     "floor": Known(sp.floor, smooth=False),
     "ceiling": Known(sp.ceiling, lambda x: -sp.floor(-x), smooth=False),
-    "Mod": Known(sp.Mod, lambda a, b: a - b * sp.floor(a / b), smooth=False, costly=True),
-    "Heaviside": Known(sp.Heaviside, lambda x, _: (1 + sp.sign(x)) / 2, smooth=False),
+    "Mod": Known(sp.Mod, lambda a, b: a - b * sp.floor(a / b), smooth=False, largest=10**100),
+    "Heaviside": Known(sp.Heaviside, lambda x: (1 + sp.sign(x)) / 2, smooth=False),
     "KroneckerDelta": Known(sp.KroneckerDelta, smooth=False),
     "sin": Known(sp.sin),
     "cos": Known(sp.cos),
@@ -57,17 +58,17 @@ FUNCTIONS = {
     "erf": Known(sp.erf),
     "erfc": _rewritten(sp.erfc, sp.erf),
     "erfinv": Known(sp.erfinv),
-    "factorial": Known(sp.factorial, lambda n: _gamma(n + 1), costly=True),
-    "binomial": Known(sp.binomial, smooth=False, costly=True),
-    "Gamma": Known(sp.gamma, costly=True),
-    "loggamma": Known(sp.loggamma, lambda x: sp.log(_gamma(x)), costly=True),
-    "digamma": Known(sp.digamma, lambda x: sp.polygamma(0, x, evaluate=False), costly=True),
-    "trigamma": Known(sp.trigamma, lambda x: sp.polygamma(1, x, evaluate=False), costly=True),
-    "polygamma": Known(sp.polygamma, costly=True),
-    "lowergamma": Known(sp.lowergamma, smooth=False, costly=True),
-    "uppergamma": Known(sp.uppergamma, smooth=False, costly=True),
-    "Beta": Known(sp.beta, lambda a, b: _gamma(a) * _gamma(b) / _gamma(a + b), costly=True),
-    "Zeta": Known(sp.zeta, smooth=False, costly=True),
+    "factorial": Known(sp.factorial, largest=1000),
+    "binomial": Known(sp.binomial, smooth=False, largest=1000),
+    "Gamma": Known(sp.gamma, largest=1000),
+    "loggamma": Known(sp.loggamma, lambda x: sp.log(_gamma(x)), largest=1000),
+    "digamma": Known(sp.digamma, lambda x: sp.polygamma(0, x, evaluate=False), largest=1000),
+    "trigamma": Known(sp.trigamma, lambda x: sp.polygamma(1, x, evaluate=False), largest=1000),
+    "polygamma": Known(sp.polygamma, largest=50),
+    "lowergamma": Known(sp.lowergamma, smooth=False, largest=50),
+    "uppergamma": Known(sp.uppergamma, smooth=False, largest=50),
+    "Beta": Known(sp.beta, lambda a, b: _gamma(a) * _gamma(b) / _gamma(a + b), largest=1000),
+    "Zeta": Known(sp.zeta, smooth=False, largest=50),
     "LambertW": Known(sp.LambertW),
 }
 BY_FUNCTION = {known.function: known for known in FUNCTIONS.values()}

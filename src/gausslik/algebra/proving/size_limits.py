@@ -13,10 +13,12 @@ from .terms import Stuck
 
 MAX_NODES = 10_000
 MAX_BITS = 10_000  # of a number. 1000! has 8,530
-MAX_DEGREE = 400  # of a sum, whose sign sympy may seek from its roots
+MAX_DEGREE = 400  # of a term or an argument, as sympy may seek its roots to find a sign
 MAX_TERMS = 1000  # that sympy is asked to multiply out
+MAX_SIMPLIFIED = 40  # nodes, in an argument at which sympy may try to simplify a function
 MAX_DIGITS = 50_000  # a power with more is refused, and not merely left undecided
-MAX_COSTLY = 1000  # the largest number at which a costly function is worked out
+
+_INTEGRALS = sp.Integral | sp.lowergamma | sp.uppergamma
 
 
 class Size(NamedTuple):
@@ -34,8 +36,8 @@ def size(expr: sp.Basic) -> Size:
         return Size(1, int(expr.is_Symbol), 1)
     nodes, degrees, terms = zip(*map(size, expr.args), strict=True)
     is_constant = not any(degrees) and bool(expr.is_number)
-    # To find a constant's digits, sympy goes through each of its parts twice.
-    count = 1 + sum(nodes) * (2 if is_constant else 1)
+    # sympy goes through an integrand many times, and through a constant's parts twice.
+    count = 1 + sum(nodes) * (6 if isinstance(expr, _INTEGRALS) else 2 if is_constant else 1)
     if expr.is_Add:
         found = Size(count, max(degrees), sum(terms))
     elif expr.is_Mul:
@@ -46,7 +48,7 @@ def size(expr: sp.Basic) -> Size:
         found = Size(count, degrees[0] * times, min(max(spread, inside), 10**9))
     else:
         found = Size(count, int(not is_constant), 1 if max(terms) <= MAX_TERMS else max(terms))
-    if count > MAX_NODES or (expr.is_Add and found.degree > MAX_DEGREE):
+    if count > MAX_NODES or (max(degrees) > MAX_DEGREE and not (expr.is_Mul or expr.is_Pow)):
         raise Stuck("it is too large")
     if is_constant and not (expr.is_Add or expr.is_Mul):
         _refuse_vast(expr)
@@ -56,11 +58,22 @@ def size(expr: sp.Basic) -> Size:
 def _refuse_vast(constant: sp.Expr) -> None:
     """One more exponential on top of such a number would have more digits than memory holds."""
     known = BY_FUNCTION.get(constant.func)
-    if known and known.costly and any(abs(x.evalf(3)) > 10 * MAX_COSTLY for x in constant.args):
+    vast_argument = (
+        known
+        and known.largest
+        and max(map(_bits, constant.args)) > (10 * known.largest).bit_length()
+    )
+    if vast_argument or abs(_bits(constant)) > 10 * MAX_BITS:
         raise Stuck("a number is too large")
-    value = abs(constant.evalf(3))
-    if value.is_Float and abs(sum(value._mpf_[2:])) > 10 * MAX_BITS:
-        raise Stuck("a number is too large")
+
+
+def _bits(constant: sp.Expr) -> int:
+    """Return about the log to base 2 of a constant's size."""
+    try:
+        value = abs(constant.evalf(3))
+    except (ArithmeticError, ValueError):
+        raise Stuck("a number has no value") from None
+    return sum(value._mpf_[2:]) if value.is_Float else 0
 
 
 def built(function: Any, *args: sp.Expr) -> sp.Expr:
@@ -72,8 +85,14 @@ def built(function: Any, *args: sp.Expr) -> sp.Expr:
             if isinstance(rest, sp.log):
                 _refuse_long_power(rest.args[0], times)
     known = BY_FUNCTION.get(function)
-    lazy = known and known.costly and not all(x.is_Integer and abs(x) <= MAX_COSTLY for x in args)
-    result = function(*args, evaluate=False) if lazy else function(*args)
+    costly = (
+        known and known.largest and not all(x.is_Integer and abs(x) <= known.largest for x in args)
+    )
+    lazy = costly or (known and any(size(x).nodes > MAX_SIMPLIFIED for x in args))
+    try:
+        result = function(*args, evaluate=False) if lazy else function(*args)
+    except (ArithmeticError, TypeError, ValueError):  # as for max(1/0, 1)
+        raise Stuck("a part of it has no value") from None
     size(result)
     return result
 

@@ -39,6 +39,8 @@ class Entries:
 class Translator:
     """Translates expressions that have no matrices in them. ``matrices/`` extends it."""
 
+    rewrites = True  # whether tanh, say, is written in exp
+
     def __init__(self, vocabulary: Vocabulary, budget: Budget) -> None:
         self.vocabulary, self.budget = vocabulary, budget
         self.governing = set(vocabulary.random)  # the names on which the distribution depends
@@ -195,8 +197,10 @@ class Translator:
         values = [self.scalar(arg, scope) for arg in args]
         if name == "sqrt":
             return built(sp.Pow, values[0], sp.S.Half)
-        if name in FUNCTIONS:
-            return built(FUNCTIONS[name].function, *values)
+        if known := FUNCTIONS.get(name):
+            return built(
+                known.equals if self.rewrites and known.equals else known.function, *values
+            )
         if name not in (*scope, *self.vocabulary.names) and hasattr(sp, name):  # as besselj is
             return getattr(sp, name)(*values, evaluate=False)
         if not isinstance(function := self.name(name, scope), sp.FunctionClass):
@@ -258,7 +262,9 @@ class Translator:
 
 def as_sympy(line: Node, vocabulary: Vocabulary, budget: Budget) -> sp.Expr:
     """Return a formula in sympy's own terms, for an author to go on from."""
-    expr = Translator(vocabulary, budget).scalar(line, {})
+    translator = Translator(vocabulary, budget)
+    translator.rewrites = False
+    expr = translator.scalar(line, {})
     spare = (
         name for name in ("i", "j", "k", *(f"k{k}" for k in range(99))) if name not in line.names
     )

@@ -73,6 +73,8 @@ def negate(x: Value) -> Value:
 
 
 def subtract(a: Value, b: Value) -> Value:
+    if reals.is_exact(a) and reals.is_exact(b):
+        return reals.tidy(a - b)
     return 0 if a is b and type(a) is not float else add(a, negate(b))
 
 

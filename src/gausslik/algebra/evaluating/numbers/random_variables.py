@@ -7,9 +7,9 @@ from itertools import product
 from typing import Any
 
 from ...budget import Budget
-from . import arithmetic
+from . import arithmetic, reals
 from .arithmetic import LEVELS, Composite, Value
-from .reals import SLOW, Exact, Unsupported, cost
+from .reals import SLOW, Exact, Unsupported
 
 MAX_OUTCOMES = 1000
 NORMAL_DEGREE = 5  # a draw that stands in for a normal variable has its moments up to this one
@@ -30,7 +30,7 @@ class RandomVariable(Composite):
     level = math.inf
 
     def __init__(self, draws: tuple[Draw, ...], table: dict[Any, Value], degree: float) -> None:
-        draws[0].budget.spend(sum(map(cost, table.values())))
+        draws[0].budget.spend(sum(map(reals.cost, table.values())))
         self.draws, self.table, self.degree = draws, table, degree
 
     def plus(self, other: Value) -> Value:
@@ -42,21 +42,24 @@ class RandomVariable(Composite):
     def power(self, base: Value, exponent: Value) -> Value:
         if type(exponent) is int and exponent >= 0:
             return _table(arithmetic.power, (base, exponent), self.degree * exponent)
-        return each(arithmetic.power, base, exponent)
+        return each(arithmetic.power, base, exponent, cost=SLOW)
 
     def apply(self, name: str) -> Value:
-        self.draws[0].budget.spend(SLOW * len(self.table))
-        return each(lambda x: arithmetic.apply(name, x), self)
+        return each(lambda x: arithmetic.apply(name, x), self, cost=SLOW)
 
 
 def _degree(x: Value) -> float:
     return x.degree if isinstance(x, RandomVariable) else 0
 
 
-def each(function: Callable[..., Value], *values: Value, linear: bool = False) -> Value:
-    """Apply a function in every outcome."""
+def each(
+    function: Callable[..., Value], *values: Value, linear: bool = False, cost: int = 0
+) -> Value:
+    """Apply a function in every outcome. ``cost`` is its units of work, if it is slow."""
     if not any(isinstance(x, RandomVariable) for x in values):
         return function(*values)
+    draws = _draws(values)
+    draws[0].budget.spend(cost * math.prod(len(draw.probabilities) for draw in draws))
     degree = max(map(_degree, values))
     return _table(function, values, degree if linear or not degree else math.inf)
 

@@ -74,7 +74,8 @@ def _as_surds(*numbers: Real) -> list[Any] | None:
 
 
 def _bits(x: Exact) -> int:
-    return x.numerator.bit_length() + x.denominator.bit_length()
+    top, bottom = x.as_integer_ratio()
+    return top.bit_length() + bottom.bit_length()
 
 
 PI = Interval((mp.mpf_pi(BITS, "f"), mp.mpf_pi(BITS, "c")))
@@ -86,16 +87,19 @@ def is_exact(x: Any) -> bool:
 
 def cost(x: Any) -> int:
     """Return the units of work in one operation on a number like this."""
-    if is_exact(x):
+    if type(x) is int:
+        return 1 + x.bit_length() // 256
+    if type(x) is Fraction:
         return 1 + _bits(x) // 256
     return 7 if type(x) is Surd else 3 if type(x) is Interval else 1
 
 
 def tidy(x: Exact) -> Real:
     """Return a whole number as an int, and a very long number as an interval."""
-    if _bits(x) > (4 * MAX_BITS if x.denominator == 1 else MAX_BITS):
+    top, bottom = x.as_integer_ratio()
+    if top.bit_length() + bottom.bit_length() > (4 * MAX_BITS if bottom == 1 else MAX_BITS):
         return Interval(ends(x))
-    return x.numerator if x.denominator == 1 else x
+    return top if bottom == 1 else x
 
 
 def ends(x: Real) -> tuple[Any, Any]:
@@ -121,7 +125,7 @@ def middle(x: Real) -> Any:
 def nearly(x: Real) -> Fraction:
     """Return a fraction near x. It is for guesses, never for a verdict."""
     if is_exact(x):
-        return Fraction(x)
+        return x if type(x) is Fraction else Fraction(x)
     if abs(middle(x)[2]) > 4 * MAX_BITS:
         raise Unsupported("a number is too large or too small")
     return Fraction(*mp.to_rational(middle(x)))
@@ -130,7 +134,8 @@ def nearly(x: Real) -> Fraction:
 def sign(x: Real) -> int:
     """Return -1, 0 or 1, and never a guess."""
     if not isinstance(x, Interval):
-        return int(x > 0) - int(x < 0)
+        top = x.numerator if type(x) is Fraction else x
+        return int(top > 0) - int(top < 0)
     low, high = map(mp.mpf_sign, x.ends)
     if low != high:
         raise Unsure("a number is too near zero to tell its sign")
@@ -262,12 +267,12 @@ def _function(name: str, x: tuple[Any, Any]) -> tuple[Any, Any]:
     return _widened(getattr(mp, f"mpi_{name}")(x, BITS), BITS)
 
 
-def enclosure(function: Callable[..., Any], args: Sequence[Real], largest: float) -> Real:
+def enclosure(function: Callable[..., Any], args: Sequence[Real], within: Sequence[float]) -> Real:
     """Return a smooth function's value, from its values at the ends of some narrow intervals."""
     with mpmath.workprec(2 * SLOW_BITS):
         sides = [{*map(mpmath.mpf, _moderate(x))} for x in args]
-        if any(abs(end) > largest for side in sides for end in side):
-            raise Unsupported("a number is too large")
+        if not all(within[0] <= end <= within[1] for side in sides for end in side):
+            raise Unsupported("it cannot work out that function there")
         if any(max(side) - min(side) > 1e-12 * abs(max(side)) for side in sides):
             raise Unsure("a number is known only roughly")
         values = [_real_value(function, corner) for corner in product(*sides)]
@@ -281,6 +286,8 @@ def enclosure(function: Callable[..., Any], args: Sequence[Real], largest: float
 def _real_value(function: Callable[..., Any], args: Sequence[Any]) -> Any:
     try:
         value = mpmath.mpmathify(function(*args))
+    except NoValue:
+        raise
     except (ValueError, ZeroDivisionError):  # a pole
         return None
     except (mp.NoConvergence, TypeError):

@@ -91,9 +91,10 @@ class Parser:
 
     def located(self, node: Node, start: int) -> Node:
         """Note that a node is all that was read since ``start``, unless it is too large."""
+        node = _placed(node, self.tokens.span(start))
         if node.depth > MAX_DEPTH or node.size > MAX_SIZE:
             raise TooLargeToRead(_TOO_DEEP)
-        return _placed(node, self.tokens.span(start))
+        return node
 
     def arguments(self, closer: str, may_list: bool) -> tuple[list[Node], bool]:
         """Read up to a closing bracket. Also tell whether there was a comma."""
@@ -275,7 +276,7 @@ class Parser:
         """Tell whether the open brackets are a whole side or argument, and so may hold a list."""
         if before.text not in ("", "==", ",") and not (before.text == "(" and self.may_list):
             return False
-        after = self.tokens.left[self.tokens.closing() + 1 :]
+        after = self.tokens.left[max(self.tokens.outermost()) + 1 :]
         return not after or after[0].text in ("", "==", ",", ")")
 
     def number(self, digits: str) -> Node:

@@ -22,13 +22,15 @@ class Source:
         >>> Source.typed("a≤b").sub("≤", "<=").origins
         ((0, 1), (1, 2), (1, 2), (2, 3))
         """
+        if not re.search(pattern, self.text):
+            return self
         text, origins, done = "", list[Origin](), 0
         for found in re.finditer(pattern, self.text):
             new, places = self._filled(found, template(found) if callable(template) else template)
             text += self.text[done : found.start()] + new
             origins += [*self.origins[done : found.start()], *places]
             done = found.end()
-        return Source(text + self.text[done:], (*origins, *self.origins[done:])) if done else self
+        return Source(text + self.text[done:], (*origins, *self.origins[done:]))
 
     def replace(self, table: dict[str, str]) -> "Source":
         return self.sub("|".join(map(re.escape, table)), lambda found: table[found[0]])

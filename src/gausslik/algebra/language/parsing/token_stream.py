@@ -126,24 +126,14 @@ class Tokens:
         return NotationError(f"Cannot read {shown} {place}.{advice}")
 
     def outermost(self) -> Iterator[int]:
-        """Give the places of the tokens up to the end of the brackets that are open now."""
+        """Give the places of the tokens in the open brackets, and last of all of their closer."""
         depth = 0
         for place, token in enumerate(self.left):
-            closes = token.kind == "sign" and token.text in _CLOSERS
-            if token.kind == "end" or (closes and not depth):
-                return
             if not depth:
                 yield place
-            depth += (token.kind == "sign" and token.text in OPENERS) - closes
-
-    def closing(self) -> int:
-        """Give the place of the token that closes the brackets that are open now."""
-        depth = 0
-        for place, token in enumerate(self.left):
             depth += token.kind == "sign" and (token.text in OPENERS) - (token.text in _CLOSERS)
             if depth < 0:
-                return place
-        return len(self.left)
+                return
 
     @contextmanager
     def binding(self, *names: str) -> Iterator[None]:

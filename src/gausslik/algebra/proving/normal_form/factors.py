@@ -27,6 +27,7 @@ from .polynomials import (
 
 # Of a polynomial for sympy to factorise.
 MAX_TERMS, MAX_DEGREE, MAX_BITS = 16, 60, 100_000
+MAX_FACTORED = 600  # its degrees times the bits in its longest coefficient, for the general method
 
 
 def factorise(ctx: Context, form: Form) -> Factors:
@@ -147,6 +148,7 @@ def _split(poly: Any) -> list[Any]:
             return _split(common) + _split(poly.exquo(common))
         if degree == 1:
             return [poly]
-    if len(poly) > MAX_TERMS:
+    longest = max(abs(c.numerator * c.denominator).bit_length() for c in poly.values())
+    if len(poly) > MAX_TERMS or math.prod(degree for degree, _ in present) * longest > MAX_FACTORED:
         return [poly]
     return [piece for piece, times in poly.factor_list()[1] for _ in range(times)]

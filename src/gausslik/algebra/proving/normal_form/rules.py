@@ -9,7 +9,6 @@ from sympy.core.function import AppliedUndef
 
 from ...budget import Budget
 from ..claims import Claim
-from ..functions import BY_FUNCTION
 from ..sign_sets import (
     ANY,
     NONNEGATIVE,
@@ -24,7 +23,7 @@ from ..sign_sets import (
 from ..terms import Corner, Cumulant, Over, Reciprocal, Stuck, declared
 from .assumptions import assume, assume_at
 from .context import Context, Scope
-from .elementary import absolute, applied, exp, is_real, log, power
+from .elementary import absolute, applied, exp, gamma, is_real, log, power
 from .factors import whole_power
 from .known_signs import learn, quick_sign, record
 from .moments import assume_moment, cumulant
@@ -168,8 +167,6 @@ def _corner(ctx: Context, expr: Corner, scope: Scope) -> Form:
 
 
 def _function(ctx: Context, expr: sp.Function, scope: Scope) -> Form:
-    if (known := BY_FUNCTION.get(expr.func)) and known.equals:
-        return ctx.form(known.equals(*expr.args), scope)
     return applied(ctx, expr.func, tuple(_arguments(ctx, expr, scope)))
 
 
@@ -229,6 +226,7 @@ RULES: dict[type, Callable[[Context, Any, Scope], Form]] = {
     sp.Abs: _abs,
     sp.Max: _extreme,
     sp.Min: _extreme,
+    sp.factorial: lambda ctx, expr, scope: gamma(ctx, ctx.form(expr.args[0] + 1, scope)),
     sp.sin: _sine_or_cosine,
     sp.cos: _sine_or_cosine,
     Over: sum_or_product,

@@ -21,16 +21,7 @@ from .constants import sign_of_constant
 from .context import Context
 from .factors import divide, factorise, whole_power
 from .known_signs import atom_sign, from_facts, quick_sign
-from .polynomials import (
-    ONE,
-    UNIT,
-    Atom,
-    Form,
-    Monomial,
-    multiply,
-    rank,
-    single,
-)
+from .polynomials import ONE, UNIT, Atom, Form, Monomial, multiply, rank, single
 
 SHORT_QUADRATIC = 7
 
