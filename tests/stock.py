@@ -48,6 +48,7 @@ class Writer:
         reached = vocabulary.reached(*trees) & vocabulary.definitions.keys()
         trees = [*trees, *(vocabulary.definitions[name].body for name in reached)]
         nodes = [node for line in trees for node in line.walk()]
+        self.varies = any(node.head in ("diff", "integral", "argmax", "argmin") for node in nodes)
         # The inverse of a matrix of symbols is too slow, so such a matrix gets fixed numbers.
         inverted = vocabulary.reached(*(node for node in nodes if node.head == "inv"))
         self.fixed = {name for name in inverted if vocabulary.is_sequence(name)}
@@ -175,7 +176,9 @@ class Writer:
             return FUNCTIONS[name](*values)
         if name in self.vocabulary.definitions:
             return self.apply(self.vocabulary.definitions[name], values, scope)
-        return self.name(name, scope)(*values)
+        value = self.name(name, scope)(*values)
+        # Where nothing varies, a value of an unspecified function is just another unknown.
+        return value if self.varies else sp.Symbol(str(value), **value.func.default_assumptions)
 
     def listed(self, value):
         sequence = callable(value) and not isinstance(value, sp.Basic | sp.MatrixBase)
@@ -286,10 +289,20 @@ def solved(equations):
         )
         if symbol := next(linear, None):
             value = {symbol: sp.cancel(-top.subs(symbol, 0) / top.diff(symbol))}
-            values = {old: rule.xreplace(value) for old, rule in values.items()} | value
-        elif top != 0:
+        elif not (value := by_square_root(gap.xreplace(values))) and top != 0:
             left.append(top)
+        values = {old: rule.xreplace(value) for old, rule in values.items()} | value
     return values, left
+
+
+def by_square_root(gap):
+    """Solve (s + a)**2 + rest = 0 for an s that stands nowhere else, if there is one."""
+    for square in filter(is_square, sp.Add.make_args(gap)):
+        rest = gap - square
+        for symbol in sorted(square.free_symbols - rest.free_symbols, key=str):
+            if (way := square.base.diff(symbol)) in (1, -1):
+                return {symbol: symbol + way * (sp.sqrt(-rest) - square.base)}
+    return {}
 
 
 def is_zero(gap):
@@ -307,14 +320,19 @@ def is_rational(node):
     return node.is_Add or node.is_Mul or node.is_Rational or node.is_Symbol or whole_power
 
 
+def is_square(node):
+    return node.is_Pow and node.exp == 2
+
+
 def has_sign(gap, relation, signs):
     """Ask sympy for a sign, after one of the assumed inequalities is solved for a symbol."""
     asked = {">": "positive", ">=": "nonnegative", "<": "negative", "<=": "nonpositive"}
-    forms = [gap]
+    forms = [gap] + [sp.expand(sp.expand_log(gap, force=True))] * gap.has(sp.log)
     for known, way in signs:
         if way != "==":
             slack = sp.Dummy(**{asked.get(way, "nonzero"): True})
             forms.append(forms[-1].xreplace(solved([known - slack])[0]))
+    forms.append(gap.replace(is_square, lambda square: sp.Dummy(nonnegative=True)))
     tidy = (change(form) for form in forms for change in (lambda e: e, sp.factor))
     return any(getattr(form, "is_" + asked.get(relation, "nonzero")) for form in tidy)
 
@@ -380,7 +398,6 @@ def verdict(step):
 def compare(old, relation, new, values, signs):
     def all_zero(parts):
         left = [gap for gap in (part.xreplace(values) for part in parts) if not is_zero(gap)]
-        left = [gap for gap in left if not is_combination(gap, signs)]
         return "contradicted" if any(differs(g, signs) for g in left) else word(not left)
 
     if isinstance(new, Optimum):
@@ -392,20 +409,6 @@ def compare(old, relation, new, values, signs):
     if relation == "==":
         return all_zero(gaps(old, new))
     return word(has_sign((old - new).xreplace(values), relation, signs))
-
-
-def is_combination(gap, signs):
-    """Tell whether a difference vanishes with the assumed equations that could not be solved."""
-    equations = [sp.expand(known) for known, way in signs if way == "=="]
-    top = sp.expand(sp.numer(sp.together(gap)))
-    plain = all(
-        is_rational(node) for part in (top, *equations) for node in sp.preorder_traversal(part)
-    )
-    if not (equations and plain and len(equations) <= 2):
-        return False
-    return sp.groebner(
-        equations, *sp.Tuple(top, *equations).free_symbols, order="grevlex"
-    ).contains(top)
 
 
 def word(confirmed):
@@ -436,19 +439,15 @@ def same_interval(old, new):
     if not (all(s.is_positive for s in symbols) and len(symbols) in (1, 2)):
         return False
     ratio = sp.Dummy(positive=True)
-    lines = [line.xreplace({symbols[0]: ratio * sp.Mul(*symbols[1:])}) for line in (old, new)]
-    lines = [
-        line.func(
-            sp.expand_log(
-                line.lhs / sp.Mul(*symbols[1:]) if not line.has(sp.log) else line.lhs
-            ).expand(),
-            0,
-        )
-        for line in lines
-    ]
-    if any(line.free_symbols != {ratio} for line in lines):
+    scale = sp.Mul(*symbols[1:])
+    gaps = (sp.expand_log(line.lhs.xreplace({symbols[0]: ratio * scale})) for line in (old, new))
+    gaps = [gap if gap.free_symbols == {ratio} else sp.expand(gap / scale) for gap in gaps]
+    if any(gap.free_symbols != {ratio} for gap in gaps):
         return False
-    first, second = (sp.solveset(line, ratio, sp.Interval.open(0, sp.oo)) for line in lines)
+    first, second = (
+        sp.solveset(line.func(gap, 0), ratio, sp.Interval.open(0, sp.oo))
+        for line, gap in zip((old, new), gaps, strict=True)
+    )
     return first == second
 
 
@@ -460,8 +459,9 @@ def same_solutions(old, new, values, signs):
         ratio = sp.S.One if is_zero(first - second) else sp.factor(first / second)
         if way == other and has_sign(ratio, "!=" if way in ("==", "!=") else ">", signs):
             return True
-        if way != other and way == other.translate(str.maketrans("<>", "><")):
-            return has_sign(ratio, "<", signs)
+        opposite = way != other and way == other.translate(str.maketrans("<>", "><"))
+        if opposite and has_sign(ratio, "<", signs):
+            return True
         if way in ("<", ">") and other in ("<", ">"):
             return same_interval(sp.Rel(first, 0, way), sp.Rel(second, 0, other))
     if any(way != "==" for _, way in old + new):

@@ -7,7 +7,7 @@ import pytest
 DOCS = Path(__file__).parents[2] / "docs"
 
 
-@pytest.mark.parametrize("page", ["derivations.md", "exercises.md"])
+@pytest.mark.parametrize("page", ["derivations.md", "exercises.md", "checker.md"])
 def test_every_example_in_the_manual_runs(page):
     text = (DOCS / page).read_text(encoding="utf-8")
     examples = re.findall(r"```(?:python|{code-cell}\n:tags:.*?)\n(.*?)```", text, re.DOTALL)

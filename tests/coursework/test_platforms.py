@@ -14,12 +14,12 @@ from coursework.classroom import read_csv
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from gausslik.coursework.csv_tables import read_table
 from gausslik.coursework.grading.exports import autograder
 from gausslik.coursework.grading.exports.autograder import make_autograder, results_for
 from gausslik.coursework.grading.exports.gradebook import export
 from gausslik.coursework.grading.intake.roster_csv import read_roster
 from gausslik.coursework.grading.run import grade
-from gausslik.coursework.tables import read_table
 
 CANVAS = """\
 Student,ID,SIS User ID,SIS Login ID,Section,Quiz (7),Tiny homework (8),Current Score

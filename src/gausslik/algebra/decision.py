@@ -15,7 +15,7 @@ from .language.vocabulary import Step, Vocabulary
 from .missing_assumptions import domain, settling_assumptions, unmet_conditions
 
 # Units of work: for a proof, and for the conditions or an assumption that would settle a step.
-PROOF_WORK, CONDITIONS_WORK = 400_000, 250_000
+PROOF_WORK, CONDITIONS_WORK = 200_000, 150_000
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from gausslik.fitting.curves.jacobian import Function, differentiate
 from gausslik.fitting.curves.nonlinear import LONG, levenberg_marquardt, search
 from gausslik.fitting.model import Model
 from gausslik.fitting.noise.estimate import Estimate, gaussian, gaussian_loglik
-from gausslik.fitting.noise.options import Noise
+from gausslik.fitting.noise.specification import Noise
 from gausslik.fitting.results.result import Fit
 from gausslik.fitting.solver import Solution, is_perfect, orthonormal, row_norms
 from gausslik.likelihood import half_log_sum, norm

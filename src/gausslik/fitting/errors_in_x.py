@@ -9,7 +9,7 @@ from gausslik import arrays
 from gausslik.arrays import Array
 from gausslik.fitting.model import LinearModel
 from gausslik.fitting.noise.estimate import Estimate, gaussian
-from gausslik.fitting.noise.options import Noise
+from gausslik.fitting.noise.specification import Noise
 from gausslik.fitting.solver import least_squares
 from gausslik.likelihood import LOG_2PI, half_log_sum, norm
 

@@ -12,7 +12,7 @@ from gausslik.fitting.errors_in_x import ErrorsInXModel
 from gausslik.fitting.formulas.design import Design
 from gausslik.fitting.formulas.tables import as_table, column
 from gausslik.fitting.model import LinearModel
-from gausslik.fitting.noise.options import Noise
+from gausslik.fitting.noise.specification import Noise
 from gausslik.fitting.results.result import Fit
 
 

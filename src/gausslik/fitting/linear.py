@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from gausslik import arrays
 from gausslik.fitting.errors_in_x import ErrorsInXModel
 from gausslik.fitting.model import LinearModel
-from gausslik.fitting.noise.options import Noise
+from gausslik.fitting.noise.specification import Noise
 from gausslik.fitting.results.result import Fit
 
 

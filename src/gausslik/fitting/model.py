@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from gausslik import arrays
 from gausslik.arrays import Array
 from gausslik.fitting.noise.estimate import Estimate, Lags
-from gausslik.fitting.noise.options import Noise
+from gausslik.fitting.noise.specification import Noise
 from gausslik.fitting.solver import EPS, inverse_root, least_squares, orthonormal, row_norms
 
 

@@ -13,7 +13,7 @@ from .claims import Claim, as_facts
 from .normal_form import Context, context_for
 from .normal_form.elementary import is_real, log
 from .normal_form.equality import equal
-from .normal_form.factors import cancel, divide
+from .normal_form.factorising import cancel, divide
 from .normal_form.known_signs import quick_sign
 from .normal_form.polynomials import UNIT, Atom, Form, add, is_zero, nested, term
 from .normal_form.signs import proved_atom_sign, proved_sign

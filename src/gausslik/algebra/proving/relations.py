@@ -12,7 +12,7 @@ from .normal_form import Context, context_for
 from .normal_form.assumptions import enter
 from .normal_form.elementary import absolute, exp, log
 from .normal_form.equality import equal
-from .normal_form.factors import divide, factorise
+from .normal_form.factorising import divide, factorise
 from .normal_form.known_signs import sign_from_facts
 from .normal_form.polynomials import ONE, Form, is_zero, single
 from .normal_form.series import is_series

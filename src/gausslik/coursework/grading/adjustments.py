@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from gausslik.coursework.tables import show
+from gausslik.coursework.csv_tables import show
 
 # A spreadsheet drops the sign from +2, so a bonus may be spelt out.
 _FORM = re.compile(r"(?i)([-−–]|minus|\+|plus|bonus)?\s*(\d+(?:[.,]\d*)?|[.,]\d+)\s*(%?)")

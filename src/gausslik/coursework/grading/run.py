@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from gausslik.coursework.course import SETTINGS, SOURCE, Course, read_json
+from gausslik.coursework.csv_tables import as_csv
 from gausslik.coursework.grading import options
 from gausslik.coursework.grading.intake import sandbox
 from gausslik.coursework.grading.intake.roster import Roster
@@ -18,7 +19,6 @@ from gausslik.coursework.grading.marks.sheet import ADJUSTMENT, NAME, Sheet
 from gausslik.coursework.grading.reports import render
 from gausslik.coursework.grading.results import Result
 from gausslik.coursework.grading.scoring.files import score_files
-from gausslik.coursework.tables import as_csv
 from gausslik.edits import checksum
 
 

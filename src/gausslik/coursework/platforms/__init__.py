@@ -1,10 +1,10 @@
 """One file for each course platform. To add one, subclass `Platform` and list it here."""
 
+from gausslik.coursework.csv_tables import Spreadsheet
 from gausslik.coursework.platforms.canvas import Canvas
 from gausslik.coursework.platforms.gradescope import Gradescope
 from gausslik.coursework.platforms.moodle import Moodle
 from gausslik.coursework.platforms.platform import Platform, Sender
-from gausslik.coursework.tables import Spreadsheet
 
 _PLATFORMS = (Gradescope(), Moodle(), Canvas())
 

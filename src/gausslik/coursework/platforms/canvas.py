@@ -3,8 +3,8 @@
 import json
 import re
 
+from gausslik.coursework.csv_tables import Spreadsheet, plain, read_number, strip_decimals
 from gausslik.coursework.platforms.platform import Platform, Sender
-from gausslik.coursework.tables import Spreadsheet, plain, read_number, strip_decimals
 
 _FILES = (  # LATE_anon_x7Kq2_99_hw.ipynb under anonymous grading, or doejo_LATE_1234_99_hw.ipynb
     re.compile(r"()(LATE_)?(anon_[A-Za-z0-9]{5})_(?:\d+_|text\.|link\.)(.*)"),

@@ -6,8 +6,8 @@ unless marking is anonymous; the status; perhaps a group and a marker; the grade
 
 import re
 
+from gausslik.coursework.csv_tables import Spreadsheet, read_number
 from gausslik.coursework.platforms.platform import Platform, Sender
-from gausslik.coursework.tables import Spreadsheet, read_number
 
 _FILE = re.compile(r"([^/]*)_(\d+)_assignsubmission_[a-z]+_?/?(.*)")
 _PARTICIPANT = re.compile(r"(\D{4,}|\D*[^\x00-\x7f]\D*)(\d+)")  # Participant 12, 参加者12

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from gausslik.coursework.tables import Spreadsheet
+from gausslik.coursework.csv_tables import Spreadsheet
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from gausslik.coursework.course import Course
+from gausslik.coursework.csv_tables import as_csv
 from gausslik.coursework.grading.intake.submission import ANSWER_TAG
 from gausslik.coursework.student import records
 from gausslik.coursework.student.plot import Plot, PlotForm
 from gausslik.coursework.student.written import Written
-from gausslik.coursework.tables import as_csv
 from gausslik.questions import Expression, Function
 
 _WRITTEN = "A made-up student has no opinion, but a real one's answer would stand here."

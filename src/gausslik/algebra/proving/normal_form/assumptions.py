@@ -7,7 +7,7 @@ from ..sign_sets import NONNEGATIVE, NONZERO, POSITIVE, REAL, SIGNS, ZERO, Sign,
 from ..terms import Impossible
 from .context import Context, Scope
 from .elementary import is_real, power
-from .factors import divide, factorise
+from .factorising import divide, factorise
 from .known_signs import SHORT_FACT, from_facts, learn, quick_sign, term_sign
 from .polynomials import (
     ONE,

@@ -13,7 +13,7 @@ from ..functions import BY_FUNCTION
 from ..sign_sets import ANY, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, REAL, Sign, sign_of_power
 from ..terms import Stuck
 from .context import Context
-from .factors import cancel, divide, factorise, whole_power
+from .factorising import cancel, divide, factorise, whole_power
 from .known_signs import atom_sign, learn, quick_sign, record
 from .polynomials import (
     ONE,

@@ -5,7 +5,7 @@ import sympy as sp
 from ..sign_sets import POSITIVE, REAL
 from .context import Context
 from .elementary import joined_powers, log
-from .factors import divide
+from .factorising import divide
 from .polynomials import (
     ONE,
     Form,

@@ -22,7 +22,7 @@ from ..terms import Stuck
 from .assumptions import assume, enter
 from .context import AtomRange, Context, Stated
 from .elementary import applied, exp
-from .factors import divide
+from .factorising import divide
 from .known_signs import quick_sign
 from .polynomials import (
     ONE,

@@ -24,7 +24,7 @@ from ..terms import Corner, Cumulant, Over, Reciprocal, Stuck, declared
 from .assumptions import assume, assume_at
 from .context import Context, Scope
 from .elementary import absolute, applied, exp, gamma, is_real, log, power
-from .factors import whole_power
+from .factorising import whole_power
 from .known_signs import learn, quick_sign, record
 from .moments import assume_moment, cumulant
 from .polynomials import ONE, Form, add, has_denominator, is_zero, multiply, nested, number, single

@@ -19,7 +19,7 @@ from ..sign_sets import (
 )
 from .constants import sign_of_constant
 from .context import Context
-from .factors import divide, factorise, whole_power
+from .factorising import divide, factorise, whole_power
 from .known_signs import atom_sign, from_facts, quick_sign
 from .polynomials import ONE, UNIT, Atom, Form, Monomial, multiply, rank, single
 

@@ -14,7 +14,7 @@ from ..sign_sets import ANY, NONNEGATIVE, POSITIVE, REAL, sign_of_product, sign_
 from ..terms import Stuck
 from .context import AtomRange, Context
 from .elementary import absolute, applied, exp, log, power
-from .factors import factorise, whole_power
+from .factorising import factorise, whole_power
 from .known_signs import quick_sign, record, term_sign
 from .polynomials import (
     ONE,

@@ -4,12 +4,12 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
+from gausslik.coursework.csv_tables import read_number, show
 from gausslik.coursework.grading.intake.roster import Roster
 from gausslik.coursework.grading.intake.roster_csv import read_class_list, students_of
 from gausslik.coursework.grading.results import Student
 from gausslik.coursework.grading.run import totals
 from gausslik.coursework.platforms import Platform, platform_of
-from gausslik.coursework.tables import read_number, show
 from gausslik.edits import write_new
 from gausslik.packing import pack
 

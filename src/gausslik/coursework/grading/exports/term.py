@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from gausslik.coursework.csv_tables import as_csv, show
 from gausslik.coursework.grading.intake.roster import Roster
 from gausslik.coursework.grading.results import Student
 from gausslik.coursework.grading.run import totals
 from gausslik.coursework.platforms import lasting_ids
-from gausslik.coursework.tables import as_csv, show
 from gausslik.edits import write_new
 
 # A student's percentage for each course in which they have handed in or been given a total.

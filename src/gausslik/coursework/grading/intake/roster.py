@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
+from gausslik.coursework.csv_tables import plain
 from gausslik.coursework.grading.results import Student
 from gausslik.coursework.platforms import Sender
 from gausslik.coursework.student.records import normal_id
-from gausslik.coursework.tables import plain
 
 
 class Roster:

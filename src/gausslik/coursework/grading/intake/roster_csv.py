@@ -4,11 +4,17 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
+from gausslik.coursework.csv_tables import (
+    Spreadsheet,
+    is_rounded,
+    plain,
+    read_table,
+    strip_decimals,
+)
 from gausslik.coursework.grading.intake.roster import Roster, with_zeros
 from gausslik.coursework.grading.results import Student
 from gausslik.coursework.platforms import Platform, platform_of
 from gausslik.coursework.student.records import normal_id
-from gausslik.coursework.tables import Spreadsheet, is_rounded, plain, read_table, strip_decimals
 
 # The columns that may hold what students type, likeliest first.
 _IDS = [

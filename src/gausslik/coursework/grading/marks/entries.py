@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from gausslik.coursework.course import Course
+from gausslik.coursework.csv_tables import read_number, show
 from gausslik.coursework.grading.adjustments import Adjustment
 from gausslik.coursework.grading.intake.matching import match
 from gausslik.coursework.grading.intake.roster import Roster
@@ -24,7 +25,6 @@ from gausslik.coursework.grading.marks.sheet import (
 )
 from gausslik.coursework.grading.results import Mark, Result
 from gausslik.coursework.student.records import digest, normal_id
-from gausslik.coursework.tables import read_number, show
 from gausslik.questions import Verdict
 
 _CHANGED = "The answers changed after you marked them. Check your entries, then empty this cell."

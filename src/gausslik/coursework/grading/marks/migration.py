@@ -5,11 +5,11 @@ from dataclasses import replace
 from typing import Any
 
 from gausslik.coursework.course import SOURCE
+from gausslik.coursework.csv_tables import read_number, read_table
 from gausslik.coursework.grading.marks import store
 from gausslik.coursework.grading.marks.sheet import Sheet, mark_column
 from gausslik.coursework.grading.results import Mark, Result
 from gausslik.coursework.student.records import digest
-from gausslik.coursework.tables import read_number, read_table
 from gausslik.edits import is_edited
 from gausslik.questions import Verdict
 

@@ -6,11 +6,11 @@ So a stricter release neither lowers a mark nor sends it to review. A kinder one
 from dataclasses import replace
 from typing import Any
 
+from gausslik.coursework.csv_tables import show
 from gausslik.coursework.grading.intake.sandbox import FINDINGS
 from gausslik.coursework.grading.marks.entries import MarkedClass
 from gausslik.coursework.grading.marks.sheet import ACCEPT, ADJUSTMENT, TOTAL, YES, Sheet
 from gausslik.coursework.grading.results import Mark, Result
-from gausslik.coursework.tables import show
 
 
 def uphold(

@@ -6,11 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from gausslik.coursework.course import Course, Item
-from gausslik.coursework.grading.adjustments import Adjustment
-from gausslik.coursework.grading.marks import journal, rubric
-from gausslik.coursework.grading.results import Result
-from gausslik.coursework.student.records import normal_id
-from gausslik.coursework.tables import (
+from gausslik.coursework.csv_tables import (
     Spreadsheet,
     as_csv,
     is_rounded,
@@ -19,6 +15,10 @@ from gausslik.coursework.tables import (
     read_table,
     strip_decimals,
 )
+from gausslik.coursework.grading.adjustments import Adjustment
+from gausslik.coursework.grading.marks import journal, rubric
+from gausslik.coursework.grading.results import Result
+from gausslik.coursework.student.records import normal_id
 
 NAME = "marking.csv"
 ACCEPT, OWNER, CHECK, TOTAL, COMMENT = "accept", "belongs to", "check", "total override", "comment"

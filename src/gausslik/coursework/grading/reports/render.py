@@ -9,10 +9,10 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from gausslik.coursework.course import Course
+from gausslik.coursework.csv_tables import show
 from gausslik.coursework.grading.reports.plain_text import latex_to_text
 from gausslik.coursework.grading.results import Result
 from gausslik.coursework.student.records import digest
-from gausslik.coursework.tables import show
 from gausslik.questions.verdict import find_section
 
 COLUMNS = ("id", "name", "status", "auto", "auto_max", "total", "note")
