@@ -232,7 +232,6 @@ def test_a_line_of_python_means_what_it_does_in_python():
 
     def in_python(text):
         python = re.sub(r"m ?=", "m==", text.replace("^", "**").replace("lambda", "lam")).strip()
-        python = re.sub(r"(?<=[\d.])\.T", " .T", python)
         return ast.dump(Evaluated().visit(ast.parse(python, mode="eval")))
 
     for seed in range(1000):

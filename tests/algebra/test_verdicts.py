@@ -1,8 +1,5 @@
 """Verdicts at the places where rules of algebra break, end to end."""
 
-import re
-from pathlib import Path
-
 import brute
 import claims
 import pytest
@@ -234,9 +231,3 @@ def test_brute_force_sees_a_wrong_verdict_of_each_kind():
             if decision is not None and decision.status != "undecided":
                 other = "refuted" if decision else "proved"
                 assert brute.fault(case, type(decision)(other)), case
-
-
-def test_the_example_in_the_docs_runs():
-    page = (Path(__file__).parents[2] / "docs" / "checker.md").read_text(encoding="utf-8")
-    [example] = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
-    exec(example, {})

@@ -10,7 +10,6 @@ from coursework.students import sit
 
 from gausslik.coursework.assignment import Assignment
 from gausslik.coursework.course import Course
-from gausslik.coursework.grading.scoring import judge as judging
 from gausslik.coursework.grading.scoring.interpreter import read_function
 from gausslik.coursework.grading.scoring.judge import judge
 from gausslik.coursework.setting import assigning
@@ -265,7 +264,7 @@ def test_working_is_marked_line_by_line(spring, lines, points, statuses):
 
 
 def test_working_that_takes_too_long_goes_to_a_person(spring, monkeypatch):
-    monkeypatch.setattr(judging, "WORKING_SECONDS", -1)
+    monkeypatch.setattr("gausslik.questions.derivation.WORK", 0)
     lines = [f"7/7 * ({line})" for line in WORKING]  # which no other test has had checked
     result = sit(spring, "ann", {"pointer": f"answer = {lines!r}"})["pointer"]
     assert result.decided is None and {line["status"] for line in result.lines} == {"undecided"}

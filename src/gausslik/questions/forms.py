@@ -102,6 +102,8 @@ class NumberForm(AnswerForm):
             raise NoAnswer
         try:
             return typed_numbers.readings(text, math.prod(self.shape), self.names)
+        except OverflowError as error:
+            raise TooLarge(str(error)) from None
         except ValueError as error:
             raise BadAnswer(str(error)) from None
 

@@ -127,13 +127,18 @@ def _worked_out(text: str) -> float:
     # These are imported late, for they load sympy.
     from gausslik.algebra.budget import Budget, BudgetExceeded
     from gausslik.algebra.evaluating import NoValue, value_at
-    from gausslik.algebra.language.errors import Undeclared
+    from gausslik.algebra.language.errors import TooLargeToRead, Undeclared
     from gausslik.algebra.language.parsing import parse
     from gausslik.algebra.language.vocabulary import Vocabulary
 
     try:
-        return value_at(parse(text, Vocabulary()), Vocabulary(), {}, Budget(WORK))
+        value = value_at(parse(text, Vocabulary()), Vocabulary(), {}, Budget(WORK))
     except Undeclared as error:
         raise ValueError(f"Give numbers only, not {error.name}.") from None
-    except (NoValue, BudgetExceeded):
+    except (BudgetExceeded, TooLargeToRead):
+        value = math.inf
+    except NoValue:
         return math.nan
+    if math.isinf(value):
+        raise OverflowError("Your answer is too large to work with.")
+    return value

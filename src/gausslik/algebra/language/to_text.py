@@ -24,6 +24,8 @@ def written(node: Node) -> str:
             return f"{unescaped(name)}[{_listed(indices)}]"
         case tree.Negation(operand):
             return f"-{enclosed(operand, 3)}"
+        case tree.Transpose(tree.Number(digits)):
+            return f"({digits}).T"
         case tree.Transpose(operand):
             return f"{enclosed(operand)}.T"
         case tree.Power(base, exponent):
