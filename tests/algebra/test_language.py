@@ -238,7 +238,7 @@ def test_a_line_of_python_means_what_it_does_in_python():
         text = python_line(random.Random(seed), 4)
         tree = parse(text, s.vocabulary)
         assert in_python(written(tree)) == in_python(text), text
-        assert parse(written(tree), s.vocabulary) == tree
+        assert parse(f"({written(tree)})", s.vocabulary) == tree
 
 
 PIECES = sorted(
