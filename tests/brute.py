@@ -62,6 +62,12 @@ def diff(body, at, name):
     return 0.0 if abs(right + left) < 1e-8 * abs(here) else (right + left) / 2
 
 
+def integral(body, at, name, low, high):
+    """Simpson's rule, which is exact for the cubics that are drawn."""
+    values = [body(at | {name: x}) for x in (low, (low + high) / 2, high)]
+    return (high - low) / 6 * plus(plus(values[0], values[2]), 4 * values[1])
+
+
 def expect(body, at):
     result = 0.0
     for chance, outcome in at["law"]:
@@ -83,7 +89,7 @@ TOOLS = {
         "min": min,
     },
     **{"sum": over(0.0, plus), "prod": over(1.0, operator.mul), "diff": diff},
-    **{"expect": expect, "covariance": covariance},
+    **{"expect": expect, "covariance": covariance, "integral": integral},
 }
 
 
@@ -106,7 +112,7 @@ def code(node):
             return forms[type(node.op)].format(code(node.left), code(node.right))
     name, args = node.func.id, node.args
     body = f"(lambda p: {code(args[0])})"
-    if name in ("sum", "prod"):
+    if name in ("sum", "prod", "integral"):
         return f"{name}({body}, p, {args[1].id!r}, {code(args[2])}, {code(args[3])})"
     if name == "diff":
         return f"diff({body}, p, {key(args[1])})"
@@ -269,10 +275,22 @@ def look_at_optima(case, at):
     return "false" if old != new else "true"
 
 
+def written_out(case):
+    """Put a sum in the place of each bar, and its formula in the place of a given m."""
+    formulas = [line.removeprefix("m = ") for line in case.given if line.startswith("m = ")]
+    lines = []
+    for line in (case.before, case.after):
+        line = line.replace(r"\bar{x}", "(sum(x[j], j, 1, n)/n)")
+        line = re.sub(r"\\overline\{(.*?)\}", r"(sum(\1, i, 1, n)/n)", line)
+        lines.append(re.sub(r"\bm\b", f"({formulas[0]})", line) if formulas else line)
+    return case._replace(before=lines[0], after=lines[1], given=() if formulas else case.given)
+
+
 def fault(case, decision):
     """Return what is wrong with a decision, or "" if brute force finds nothing wrong."""
     if decision is not None and decision.status == "undecided":
         return ""
+    case = written_out(case) if case.kind == "meanings" else case
     tolerance = 1e-4 if "diff" in case.before + case.after else 1e-9
 
     def seen(at, tolerance=tolerance, case=case):

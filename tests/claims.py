@@ -258,6 +258,28 @@ log(u + K) = log(u) + log(K)
 log(u/K) = log(u) - log(K)
 """
 
+# Moving limits, givens that define a name, and accents. tests/brute.py writes the last two out.
+MEANINGS = r"""
+diff(integral(m**K, m, C, L), a) = L**K*diff(L, a)
+diff(integral(m**K, m, C, L), a) = L**K
+diff(integral(m**K, m, L, C), a) = L**K*diff(L, a)
+diff(integral(m**K, m, L, M), a) = M**K*diff(M, a) - L**K*diff(L, a)
+diff(integral(m*a, m, 0, L), a) = L*a*diff(L, a)
+diff(integral(m*a, m, 0, L), a) = L*a*diff(L, a) + L**2/2
+integral(m**K, m, C, L) = integral(m**K, m, C, M) + integral(m**K, m, M, L)
+integral(m**K, m, C, L) = integral(m**K, m, C, M) + integral(m**K, m, L, M)
+diff(m*M, a) = m*diff(M, a) | m = L
+diff(m*M, a) = m*diff(M, a) + M*diff(L, a) | m = L
+diff(m**K, a) = C | m = L
+diff(m**2 + M, a) = 2*m*diff(L, a) + diff(M, a) | m = L
+diff(L*M, a) = C | a = T
+\overline{F**2} - \overline{F}**2 = C
+\overline{F**2} >= \overline{F}**2
+\overline{F*G} = \overline{F}*\overline{G}
+\overline{F + C*x[i]} = \overline{F} + D*\bar{x}
+sum(x[i] - C*\bar{x}, i, 1, n) = 0
+"""
+
 FAMILIES = {
     "equalities": EQUALITIES,
     "sums": SUMS,
@@ -266,8 +288,9 @@ FAMILIES = {
     "optima": OPTIMA,
     "expectations": EXPECTATIONS,
     "school": SCHOOL,
+    "meanings": MEANINGS,
 }
-_SHARES = [25, 15, 15, 22, 6, 5, 12]
+_SHARES = [25, 15, 15, 22, 6, 5, 12, 8]
 
 
 def notation():
@@ -303,10 +326,9 @@ def _expression(rng):
     return rng.choice([*shapes, "({})**2 - 1", "exp({})"]).format(inner)
 
 
-def _term(rng):
-    return rng.choice(
-        ["x[i]", "x[i]", "y[i]", "x[i] - a", "1/x[i]", "x[i]**2", "i", "i - 1", "abs(x[i])"]
-    )
+def _term(rng, kind):
+    entries = ["x[i]", "x[i]", "y[i]", "x[i] - a", "1/x[i]", "x[i]**2", "abs(x[i])"]
+    return rng.choice(entries + ([] if kind == "meanings" else ["i", "i - 1"]))
 
 
 def case(seed, kind=None):
@@ -316,7 +338,7 @@ def case(seed, kind=None):
     parts = {letter: _expression(rng) for letter in "UVW"} | {
         letter: _linear(rng) for letter in "LM"
     }
-    parts |= {letter: _term(rng) for letter in "FG"}
+    parts |= {letter: _term(rng, kind) for letter in "FG"}
     parts |= {letter: str(rng.choice([-2, -1, 0, 1, 1, 2, 3])) for letter in "CD"}
     parts |= {"K": rng.choice("1223"), "T": rng.choice(["a", "a + 1", "1", "-2", "1/2", "0"])}
     parts |= {"A": rng.choice("0111223"), "B": rng.choice(["n", "n", "n", "n - 1", "n + 1"])}

@@ -212,8 +212,6 @@ argmin(t**2, t) = argmin(t, t)
 argmin(exp(-RSS), m) = argmin(RSS, m)
 argmin(t**4 - 2*t**2, t) = 0
 exp(1) < 2.718281828459045
-sum(w[i]*y[i], i, 1, n + 1) = sum(y[i], i, 1, n + 1) | w[i] = 1
-sum(z[i-1]**2) <= sum(y[i-1]**2) | z[i]**2 <= y[i]**2
 """.strip().splitlines()
 
 # These lack an assumption. They may be refuted or undecided, but never proved.

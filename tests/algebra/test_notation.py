@@ -57,8 +57,8 @@ def test_a_false_step_is_reported_with_its_place_and_a_counterexample(s):
 
 def test_an_undecided_step_does_not_build_but_may_be_attempted(s):
     with pytest.raises(DerivationError, match="Step 1 is undecided"):
-        s.derive("sum(m, i, 3, n)", "(n - 2)*m")
-    tried = s.attempt("sum(m, i, 3, n)", "(n - 2)*m", "n*m - 2*m", "n*m")
+        s.derive("erf(m)**2", ("<", "1 + m**2"))
+    tried = s.attempt("erf(m)**2", ("<", "1 + m**2"), "m**2 + 1", "m**2")
     assert (tried.method, tried.statuses) == ("attempt", ["undecided", "proved", "refuted"])
 
 
@@ -158,7 +158,6 @@ def test_a_circular_definition_is_refused_and_the_old_one_kept(s):
         ("x", r"Pick an entry, as in x\[i\]"),
         ("m[i]", "m is not a sequence"),
         ("x[m]", "must be a whole number"),
-        ("sum(m)", "Say which index"),
         ("sum(m, b)", "Give the limits of b"),
         ("RSS(m)", r"RSS takes \(m, b\)"),
         ("m # b", "Cannot read '#'"),
@@ -262,9 +261,10 @@ def test_a_line_is_never_taken_for_a_reason(s):
 
 
 def test_the_advice_on_an_expectation_leads_to_a_proof():
-    with pytest.raises(NotationError, match='random="X"'):
+    with pytest.raises(NotationError, match="X random"):
         Notation(real="a b X").attempt("Var(a*X + b)", "a*Var(X)")
     random = Notation(real="a b X", random="X")
+    assert Notation(real="a X").check("E(a*X) = a*E(X)", given="X random")
     assert random.attempt("E(a*X + b)", "a*E(X) + b").statuses == ["proved"]
     assert random.attempt("Var(a*X + b)", "a**2*Var(X)", "a*Var(X)").statuses[1:] == ["refuted"]
     assert random.check("factorial(n + 1) = (n + 1) n!")

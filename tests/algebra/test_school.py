@@ -41,7 +41,7 @@ J/A + K/B ; (J*B + K*A)/(A*B) ; (J + K)/(A + B)
 1/((x + J)*(x + K)) ; (1/(x + J) - 1/(x + K))/(K - J) ; 1/(x + J) - 2/(x + K)
 J/(x + K) = M ; x = J/M - K ; x = M/J - K
 (x + J)/(x + K) = M ; x + J = M*(x + K) ; x + J = M*x + K
-(x**2 - K**2)/(x - K) = 0 ; x = -K ; x**2 - K**2 = 0
+(x**2 - K**2)/(x - K) = 0 ; x = -K ; x = K
 1/u + 1/v = 1/K ; u*v = K*(u + v) ; u + v = K
 A/P < K ; A < K*P ; A < K/P
 """,

@@ -148,12 +148,12 @@ def test_a_derivation_that_is_false_on_purpose_has_no_goal_and_no_false_hint():
 @pytest.mark.parametrize(
     ("fields", "correct", "words"),
     [
-        ({"working": "Var(X + Y) = Var(X) + Var(Y)"}, False, "random $X$, $Y$"),
+        ({"working": "Var(X + Y) = Var(X) + Var(Y)"}, None, "only $X, Y$ to be random"),
         ({"working": "Var(X + Y) = Var(X) + Var(Y)", "independent": "X, Y"}, True, "independent"),
         ({"working": "A B = B A", "arrays": "A: n×n; B: n x n"}, False, "matrix $A$, $B$"),
         ({"working": "|a b| = a b", "given": "a > 0 and b > 0"}, True, "given"),
         ({"working": "y'X b = b'X'y", "arrays": "y: n, b: p, X: n by p"}, True, "be: vector"),
-        ({"working": "A = A", "arrays": "A"}, None, "Cannot read the size"),
+        ({"working": "A = 2A", "arrays": "A"}, None, "Cannot read the assumption"),
         ({"working": "sigma1 + sigma2 = 2 sigma1"}, False, r"$\sigma_{1}$, $\sigma_{2}$"),
         ({"working": "a +"}, None, "Not checked."),
     ],

@@ -1,17 +1,20 @@
 """Check a chain of steps under one set of assumptions, and lay out the result."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import replace
 from typing import Any
 
+from .assuming import assume, beyond_two_moments
 from .author_steps import step_name
 from .budget import Budget
-from .decision import Decision, decide, refuse_contradiction
+from .decision import Decision, decide, decide_within, refuse_contradiction
 from .display import Row, Working
+from .language import tree
+from .language.definitions import with_definitions, with_links_cut
 from .language.errors import NotationError
 from .language.functions import MOMENTS, unescaped
 from .language.lines import Line
-from .language.parsing import parse
 from .language.to_latex import RELATION_LATEX, typeset
 from .language.to_text import tidy
 from .language.tree import Node, Relation
@@ -28,25 +31,46 @@ class DerivationError(ValueError):
 class Chain:
     """The steps of one derivation, under one set of assumptions."""
 
-    def __init__(self, vocabulary: Vocabulary, given: str | Sequence[str]) -> None:
-        self.vocabulary = vocabulary
+    def __init__(
+        self, vocabulary: Vocabulary, given: str | Sequence[str], strict: bool = True
+    ) -> None:
+        """Unless ``strict``, an assumption that cannot be read is set aside."""
         self.texts = [given] if isinstance(given, str) else list(given)
-        self.given = [parse(text, vocabulary) for text in self.texts]
-        if not all(isinstance(tree, Relation) for tree in self.given):
-            raise NotationError("Each assumption must be an equation or inequality, like 'a > 0'.")
-        refuse_contradiction(vocabulary, self.given, Budget())
+        self.vocabulary, self.given, self.unread = assume(self.texts, vocabulary)
+        if self.unread and strict:
+            raise NotationError(self.unread[0])
+        refuse_contradiction(*with_definitions(self.vocabulary, self.given, []), Budget())
 
-    def check(self, before: Node, relation: str, after: Node, budget: Budget) -> Decision:
-        """Decide one step."""
-        vocabulary = self.vocabulary
+    def knowing(self, vocabulary: Vocabulary, facts: Sequence[Node]) -> "Chain":
+        """Return the chain with more names and more relations."""
+        wider = copy(self)
+        wider.vocabulary, wider.given = vocabulary, [*self.given, *facts]
+        return wider
+
+    def assuming(self, texts: Sequence[str]) -> "Chain":
+        return self.knowing(*assume(texts, self.vocabulary)[:2])
+
+    def check(
+        self, before: Node, relation: str, after: Node, budget: Budget, starts: Sequence[Node] = ()
+    ) -> Decision:
+        """Decide one step, of a working that lives where its ``starts`` are defined."""
+        vocabulary, given = with_definitions(self.vocabulary, self.given, (before, after))
+        before, vocabulary = with_links_cut(before, vocabulary)
+        after, vocabulary = with_links_cut(after, vocabulary)
         reached = vocabulary.reached(before, after)
         if (averages := sorted(reached & MOMENTS)) and not vocabulary.random:
             raise NotationError(
-                f"{averages[0]} needs to know what is random. Declare the random names "
-                '(in Python, with Notation(random="X")). Every other name is then a constant.'
+                f"{averages[0]} needs to know what is random. Say which names are, as in "
+                "“X random”. Every other name is then a constant."
             )
-        given = (*self._moments_of(self._averaged(before, after)), *self.given)
-        verdict = decide(Step(vocabulary, before, relation, after, given), budget)
+        moments = self._moments_of(self._averaged(*starts, before, after))
+        given += _entries_exist((before, after), given, vocabulary)
+        step = Step(vocabulary, before, relation, after, (*moments, *given))
+        verdict = decide(step, budget)
+        if not verdict and starts:
+            verdict = decide_within(step, starts, budget) or verdict
+        if verdict.status == "refuted" and (doubt := self._may_exclude(before, after)):
+            return Decision("undecided", reason=doubt)
         unspecified = filter(
             vocabulary.is_function, sorted(reached - vocabulary.definitions.keys())
         )
@@ -56,6 +80,20 @@ class Chain:
                 why = f"{verdict.counterexample} {hint}, for the built-in one."
                 return replace(verdict, counterexample=why)
         return verdict
+
+    def _may_exclude(self, *lines: Node) -> str:
+        """Say why a counterexample may be one that the writer has ruled out, if it may."""
+        vocabulary = self.vocabulary
+        if self.unread and not vocabulary.reached(*lines).isdisjoint(vocabulary.symbols):
+            return "It may rest on the assumption that was set aside."
+        if any(beyond_two_moments(line, vocabulary) for line in lines):
+            return "Of that distribution, the checker knows only the mean and the variance."
+        return ""
+
+    def assumptions_of(self, lines: Sequence[Node]) -> tuple[frozenset[str], list[Node]]:
+        """Return the random names that some lines may average, and all that is assumed."""
+        random = self._averaged(*lines)
+        return random, [*self._moments_of(random), *self.given]
 
     def _averaged(self, *lines: Node) -> frozenset[str]:
         """Return the random names that some lines may average, and those tied to them."""
@@ -77,46 +115,69 @@ class Chain:
                 "A derivation needs at least one step after its first line. A repeat is no step."
             )
         equations = isinstance(lines[0].tree, Relation)
-        rows = [Row(*self._sides(lines[0].tree), "", "defined")] if equations else []
+        rows = [Row(*_sides(lines[0].tree, self.vocabulary), "", "defined")] if equations else []
         shown, verdicts = [lines[0].text], []
         for number, (before, after) in enumerate(zip(lines, lines[1:], strict=False), 1):
             where = step_name(number, label)
             try:
-                verdict = self.check(before.tree, after.relation, after.tree, Budget())
+                verdict = self.check(
+                    before.tree, after.relation, after.tree, Budget(), [lines[0].tree]
+                )
             except ValueError as error:
                 raise NotationError(f"{where}: {error}") from None
             line = f"  {'<=>' if equations else after.relation.replace('==', '=')} {after.text}"
             if flawed is not None:
                 expect(verdict, number in flawed, where, f"    {before.text}\n{line}")
-            if equations:
-                left, middle, right = self._sides(after.tree)
-                left = rf"\iff {left}"
-            else:
-                left = "" if rows else self._set(before.tree)
-                middle, right = RELATION_LATEX[after.relation], self._set(after.tree)
-            why = verdict.reason if verdict.status == "undecided" else verdict.counterexample
-            rows.append(Row(left, middle, right, after.reason, verdict.status, why))
+            rows.append(row_of(after, verdict, self.vocabulary, None if rows else before.tree))
             shown.append(line + (f"    [{tidy(after.reason)}]" if after.reason else ""))
             verdicts.append(verdict)
         proved = "proved" if all(verdicts) else "fixed sizes"
         method = "attempt" if flawed is None else "flawed" if flawed else proved
         texts = [f"{line.relation} {line.text}".removeprefix("== ") for line in lines]
         trees = [line.tree for line in lines]
-        random = frozenset[str]().union(*map(self._averaged, trees, trees[1:]))
-        given = [*self._moments_of(random), *self.given]
+        random, given = self.assumptions_of(trees)
         note = summary(verdicts, trees, given, random, self.vocabulary)
         return Working(
-            *(label, method, note, tuple(rows), tuple(shown), int(equations)),
+            *(label, method, note, tuple(rows), tuple(shown)),
             conditions=tuple(verdict.conditions for verdict in verdicts),
             source={"notation": notation, "given": self.texts, "lines": texts},
         )
 
-    def _set(self, tree: Node) -> str:
-        return typeset(tree, self.vocabulary)
 
-    def _sides(self, tree: Node) -> tuple[str, str, str]:
-        assert isinstance(tree, Relation)
-        return self._set(tree.left), RELATION_LATEX[tree.sign], self._set(tree.right)
+def row_of(line: Line, verdict: Decision, vocabulary: Vocabulary, left: Node | None) -> Row:
+    """Typeset a step, with the line before it on its ``left`` if that is not shown yet."""
+    if isinstance(line.tree, Relation):
+        first, sign, last = _sides(line.tree, vocabulary)
+        first = rf"\iff {first}"
+    else:
+        first = typeset(left, vocabulary) if left else ""
+        sign, last = RELATION_LATEX[line.relation], typeset(line.tree, vocabulary)
+    return Row(first, sign, last, line.reason, verdict.status, verdict.why)
+
+
+def _sides(line: Node, vocabulary: Vocabulary) -> tuple[str, str, str]:
+    assert isinstance(line, Relation)
+    rest = Relation(line.sides[1:], line.signs[1:]) if line.signs[1:] else line.right
+    return typeset(line.left, vocabulary), RELATION_LATEX[line.sign], typeset(rest, vocabulary)
+
+
+def _entries_exist(
+    lines: Sequence[Node], given: Sequence[Node], vocabulary: Vocabulary
+) -> list[Node]:
+    """x_i > 0 speaks of x_2 too, so a line with x_2 in it has n ≥ 2."""
+    every = {
+        x.name
+        for line in given
+        for x in line.walk()
+        if isinstance(x, tree.Entry) and x.names & vocabulary.indices.keys()
+    }
+    entries = (
+        x for line in lines for x in line.walk() if isinstance(x, tree.Entry) and x.name in every
+    )
+    places = [x.value for entry in entries for x in entry.indices if isinstance(x, tree.Number)]
+    if max(places, default=0) < 2 or not vocabulary.is_whole("n"):
+        return []
+    return [tree.relation(tree.Name("n"), ">=", tree.number(max(places)))]
 
 
 def expect(verdict: Decision, flawed: bool, where: str, lines: str) -> None:

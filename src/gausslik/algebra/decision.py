@@ -10,6 +10,8 @@ from . import evaluating, proving
 from .budget import Budget, BudgetExceeded
 from .evaluating import Findings
 from .language.errors import NotationError
+from .language.functions import MOMENTS
+from .language.to_latex import typeset
 from .language.tree import Node, Optimum, Relation, Tuple
 from .language.vocabulary import Step, Vocabulary
 from .missing_assumptions import domain, settling_assumptions, unmet_conditions
@@ -26,9 +28,23 @@ class Decision:
     counterexample: str = ""
     reason: str = ""  # why it is undecided, or the sizes at which it was checked
     conditions: tuple[str, ...] = ()  # LaTeX: what the new line needs and nothing before it gives
+    values: tuple[Node, ...] = ()  # as equations: the numbers that the step put in for names
+    missing: tuple[str, ...] = ()  # as they would be typed: assumptions with which it would follow
 
     def __bool__(self) -> bool:
         return self.status == "proved"
+
+    @property
+    def why(self) -> str:
+        """Why it is not proved. What is missing comes first."""
+        why = self.reason if self.status == "undecided" else self.counterexample
+        if not self.missing:
+            return why
+        if self.missing[0].endswith("…"):
+            names = with_and(f"`{text.removesuffix(' = …')}`" for text in self.missing)
+            return f"Nothing above gives {names}. {why}"
+        needed = with_and(f"`{text}`" for text in self.missing)
+        return f"It follows if you assume {needed}. Without that: {why}"
 
     def __repr__(self) -> str:
         words = ": ".join(filter(None, [self.status, self.counterexample, self.reason]))
@@ -75,7 +91,12 @@ def decide(step: Step, budget: Budget) -> Decision:
         decision = Decision("checked", reason=words) if sizes else Decision("proved")
     with suppress(BudgetExceeded, RecursionError), budget.part(CONDITIONS_WORK) as work:
         if decision.status != "undecided":
-            return replace(decision, conditions=unmet_conditions(step, work))
+            conditions = unmet_conditions(step, work)
+            # A condition on the only unknown may lose a root, as x > 0 does in log(x^2) = log(4).
+            may_lose = conditions and isinstance(step.before, Relation) and proof.proved
+            if may_lose and (lost := _look(step, budget, thorough=True).counterexample):
+                return Decision("refuted", lost)
+            return replace(decision, conditions=conditions)
         if not proof.exhausted and (hint := settling_assumptions(step, work)):
             advice = f" It would be proved if you assumed {listed(hint)}."
             return replace(decision, reason=decision.reason + advice)
@@ -84,11 +105,37 @@ def decide(step: Step, budget: Budget) -> Decision:
     return Decision("undecided", reason="The checker could not work out where it holds.")
 
 
+def decide_within(step: Step, starts: Sequence[Node], budget: Budget) -> Decision | None:
+    """Prove a step where the first lines of its working are defined, and say where that is."""
+    vocabulary, inside = step.vocabulary, list[Node]()
+    names = vocabulary.reached(step.before, step.after)
+    with (
+        suppress(BudgetExceeded, RecursionError, NotationError),
+        budget.part(CONDITIONS_WORK) as work,
+    ):
+        for start in starts:
+            found = domain(replace(step, before=start, after=start), work)
+            inside += [
+                x
+                for x in found
+                if x not in inside and vocabulary.reached(x) & names & vocabulary.symbols.keys()
+            ]
+    narrowed = replace(step, given=(*step.given, *inside))
+    if not inside or not (decision := decide(narrowed, budget)):
+        return None
+    # x/(x - 1) = 1/(x - 1) has no solution, and so x = 1 does not follow from it.
+    solutions = [*narrowed.given, step.after]
+    if isinstance(step.after, Relation) and not evaluating.can_hold(vocabulary, solutions, budget):
+        return None
+    conditions = (*(typeset(line, vocabulary) for line in inside), *decision.conditions)
+    return replace(decision, conditions=tuple(dict.fromkeys(conditions)))
+
+
 def refuse_contradiction(vocabulary: Vocabulary, given: Sequence[Node], budget: Budget) -> None:
     """Raise if the assumptions provably contradict each other, for then anything would follow."""
     doubtful = given and not evaluating.can_hold(vocabulary, given, budget)
     if doubtful and _try(partial(proving.contradicts, vocabulary, given), budget).proved:
-        raise NotationError("The assumptions in given= cannot all be true.")
+        raise NotationError("The assumptions cannot all be true.")
 
 
 def _refuse_unlike_lines(step: Step) -> None:
@@ -118,6 +165,11 @@ def _try(prove: Callable[[Budget], bool], budget: Budget) -> ProofSearch:
 
 def _look(step: Step, budget: Budget, thorough: bool) -> Findings:
     seen = evaluating.search(step, budget, thorough=thorough)
+    averages = (
+        bool(step.vocabulary.reached(*x) & MOMENTS) for x in (step.given, (step.before, step.after))
+    )
+    if seen.counterexample and [*averages] == [True, False]:  # Cov(U, V) = ρφ may bound ρ
+        return evaluating.search(step, budget, thorough=True, moments=True)
     if not seen.is_nowhere_defined:
         return seen
     # The search may only have missed a narrow domain, so tell it where to look.

@@ -88,6 +88,7 @@ def declared_in(earlier: Vocabulary, names: Mapping[str, Any]) -> Vocabulary:
         kept(earlier.indices) | {i: parse(x, earlier, strict=False) for i, x in lasts.items()},
         kept(earlier.shapes) | shapes,
         latex=earlier.latex,
+        distributed=earlier.distributed.difference(new),
         **{kind: getattr(earlier, kind).difference(new) | group for kind, group in groups.items()},
     )
     moments = [line for line in earlier.moments if not line.names & earlier.random & new.keys()]

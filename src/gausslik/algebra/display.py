@@ -23,6 +23,10 @@ class Row:
     status: str
     counterexample: str = ""
 
+    @property
+    def is_step(self) -> bool:
+        return self.status not in ("defined", "given", "remark")
+
 
 @dataclass(frozen=True, repr=False)
 class Working:
@@ -33,15 +37,15 @@ class Working:
     note: str
     rows: tuple[Row, ...]
     lines: tuple[str, ...]  # as the author typed them
-    first_step: int = 0  # the row of step 1: a chain of equations starts with a row of its own
     conditions: tuple[tuple[str, ...], ...] = ()  # for each step, in LaTeX: what it also needs
+    missing: tuple[tuple[str, ...], ...] = ()  # for each step: assumptions that would prove it
     # The notation, the assumptions and the lines, from which a reader can work it again.
     source: dict[str, Any] = field(default_factory=dict, compare=False)
 
     @property
     def statuses(self) -> list[str]:
         """The verdict on each step."""
-        return [row.status for row in self.rows[self.first_step :]]
+        return [row.status for row in self.rows if row.is_step]
 
     @property
     def latex(self) -> str:
@@ -54,11 +58,12 @@ class Working:
         return "\\begin{aligned}\n" + " \\\\\n".join(lines) + "\n\\end{aligned}"
 
     def _faults(self) -> list[str]:
-        steps = self.rows[self.first_step :]
+        steps = [row for row in self.rows if row.is_step]
         names = [f"Step {k + 1}" for k in range(len(steps))] if steps[1:] else ["This"]
+        missing = self.missing or [()] * len(steps)
         return [
-            f"{name} is {_MARKS[row.status]}. {row.counterexample}"
-            for name, row in zip(names, steps, strict=True)
+            f"{name} is {'not proved' if lacks else _MARKS[row.status]}. {row.counterexample}"
+            for name, row, lacks in zip(names, steps, missing, strict=False)
             if row.status in _MARKS
         ]
 

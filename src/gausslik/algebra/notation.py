@@ -17,17 +17,20 @@ from .declarations import RESERVED, declared_in, plain_names, usual_vocabulary
 from .display import Row, Working
 from .language.errors import NotationError
 from .language.functions import escaped, unescaped
-from .language.guessing import guess_names, guess_roles
+from .language.guessing import guess
 from .language.latex_names import distinct_spellings, latex_name
-from .language.lines import leading_relation, pieces_of, read_working, split_lines
+from .language.lines import leading_relation, split_lines
 from .language.parsing import parse
 from .language.parsing.lexicon import Lexicon
+from .language.prose.clauses import assumptions_in
 from .language.shapes import Shapes
 from .language.to_latex import RELATION_LATEX, typeset
 from .language.to_text import tidy
 from .language.tree import Node, Relation
 from .language.vocabulary import Definition, Vocabulary
 from .proving import Stuck, check_definition
+from .working.report import report
+from .working.two_readings import checked
 
 
 class Notation:
@@ -193,12 +196,14 @@ class Notation:
         >>> Notation(real="a b").attempt("(a + b)^2", "a^2 + b^2").statuses
         ['refuted']
         """
-        chain = Chain(self._vocabulary, given)
         if steps:
             lines = read_steps(start, steps, None, self._vocabulary)
-        else:
-            lines = read_working(start, self._vocabulary, chain.given)
-        return chain.run(lines, None, None, self.export())
+            return Chain(self._vocabulary, given).run(lines, None, None, self.export())
+        document = checked(split_lines(start), lambda texts: self._chain(texts, given))
+        return report(document, self.export())
+
+    def _chain(self, texts: Sequence[str], given: str | Sequence[str]) -> Chain:
+        return Chain(self._vocabulary, _all_assumed(texts, given), strict=False)
 
     def check(self, claim: str, *, given: str | Sequence[str] = ()) -> Decision:
         """Decide one equation or inequality.
@@ -264,20 +269,17 @@ class Notation:
         return notation
 
     @classmethod
-    def guess(cls, working: str) -> "Notation":
+    def guess(cls, working: str, given: str | Sequence[str] = ()) -> "Notation":
         """Return a notation for some lines, in which each letter is a real number.
 
         A name with an index is a sequence, a limit of a sum is a count, ``f``, ``g`` and ``h`` are
         functions if they are called, and the capitals inside ``E``, ``Var`` or ``Cov`` are random.
         So is noise, beside which a covariate is fixed.
         """
-        lines = [part for line in split_lines(working) for part in pieces_of(line)]
-        names: dict[str, Any] = guess_names(lines)
-        draft, trees = cls(**names), []
-        for line in lines:
-            with suppress(NotationError):  # it is reported when the line is read in earnest
-                trees.append(draft._parse(line))
-        return cls(**guess_roles(trees, names))
+        texts = split_lines(working)
+        return cls(
+            **guess(texts, _all_assumed(texts, given), lambda names: cls(**names).vocabulary)
+        )
 
     @property
     def vocabulary(self) -> Vocabulary:
@@ -298,13 +300,19 @@ def attempt(working: str | Sequence[str], *, given: str | Sequence[str] = ()) ->
     >>> attempt("(a + b)² = a² + 2ab + b² = a² + b²").statuses
     ['proved', 'refuted']
     """
-    text = "\n".join(split_lines(working))
-    notation = Notation.guess("\n".join([text, *([given] if isinstance(given, str) else given)]))
-    checked = notation.attempt(text, given=given)
-    vocabulary = notation.vocabulary
+    texts = split_lines(working)
+    document = checked(
+        texts, lambda read: Notation.guess("\n".join(read), given)._chain(read, given)
+    )
+    found = report(document, Notation.guess("\n".join(texts), given).export(), guessed=True)
+    vocabulary = document.vocabulary
     if random := ", ".join(latex_name(x, vocabulary.latex) for x in sorted(vocabulary.random)):
-        return replace(checked, note=f"{checked.note} It takes only ${random}$ to be random.")
-    return checked
+        return replace(found, note=f"{found.note} It takes only ${random}$ to be random.")
+    return found
+
+
+def _all_assumed(texts: Sequence[str], given: str | Sequence[str]) -> list[str]:
+    return [*([given] if isinstance(given, str) else given), *assumptions_in(texts)]
 
 
 def _as_plain(value: Any) -> Any:

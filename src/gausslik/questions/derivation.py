@@ -3,20 +3,20 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
-from functools import cached_property, lru_cache, partial
+from functools import lru_cache, partial
 from typing import Any
 
 from gausslik.algebra import Decision, Notation
 from gausslik.algebra.budget import Budget
-from gausslik.algebra.chains import Chain
-from gausslik.algebra.language.lines import Line, count_steps
+from gausslik.algebra.language.lines import Line, count_steps, leading_relation
 from gausslik.algebra.language.to_latex import RELATION_LATEX, typeset
 from gausslik.algebra.language.tree import Node, Relation
+from gausslik.algebra.working.other_reading import other_reading
 from gausslik.questions.credit import Checked, Decide, Marking, Scheme
 from gausslik.questions.forms import BadAnswer, Reading
 from gausslik.questions.milestones import LastLine, Milestone
 from gausslik.questions.question import CORRECT, Case, Mistake, Question
-from gausslik.questions.side_calculations import SideCalculations
+from gausslik.questions.side_calculations import fairer, faults
 from gausslik.questions.verdict import Verdict
 from gausslik.questions.working import DerivationForm, Numbered
 
@@ -170,15 +170,15 @@ class Derivation(Question):
             if self._decide(Budget(), start, line):
                 raise ValueError(f"In {self.label}, the mistake “{mistake.message}” is true.")
 
-    @cached_property
-    def _chain(self) -> Chain:
-        return Chain(self.scheme.vocabulary, self.form.given)
-
     def _decide(self, budget: Budget, before: Line, after: Line) -> Decision:
         """Decide a step once, however many students take it."""
         step = before.tree, after.relation, after.tree
         if step not in self._decided:
-            decision = self._chain.check(*step, budget) if budget.left > 0 else None
+            decision = (
+                self.form.chain.check(*step, budget, [self.scheme.model[0].tree])
+                if budget.left > 0
+                else None
+            )
             if (
                 decision is None or budget.left <= 0
             ):  # with more to spend, it might have been decided
@@ -193,11 +193,30 @@ class Derivation(Question):
 
         If the author's lines are ``trusted``, an undecided step is also tried from each of them.
         """
-        decide = partial(self._decide, budget or Budget(WORK))
+        budget = budget or Budget(WORK)
         texts = [str(text) for text in reading.values]
-        lines, problem = self.form.lines(texts)
-        as_chain = partial(self._as_chain, texts, decide, problem=problem, trusted=trusted)
-        return SideCalculations(texts, self.scheme.vocabulary, decide, as_chain).judge(lines)
+        verdict = self._as_typed(texts, budget, trusted)
+        if not verdict.correct and (others := list(map(other_reading, texts))) != texts:
+            # Of two ordinary readings, the student gets the one that makes the working sound.
+            other = self._as_typed(others, budget, trusted)
+            return (
+                other
+                if faults(other) < faults(verdict) and other.credit >= verdict.credit
+                else verdict
+            )
+        return verdict
+
+    def _as_typed(self, texts: list[str], budget: Budget, trusted: bool) -> Verdict:
+        """Judge the lines as one chain, and if that fails, as a chain with others beside it."""
+        decide = partial(self._decide, budget)
+        lines, beside, problem = self.form.parts(texts, None)
+        plain = self._as_chain(texts, decide, lines, problem, trusted)
+        if not (beside or faults(plain)) or all(leading_relation(text)[0] for text in texts):
+            return plain
+        lines, beside, problem = self.form.parts(texts, budget)
+        if not beside or (beside[0].kind == "start" and lines[-1][0] < beside[0].number):
+            return plain  # a chain that never comes back is a slip, and no side calculation
+        return fairer(plain, self._as_chain(texts, decide, lines, problem, trusted), beside)
 
     def _as_chain(
         self, texts: list[str], decide: Decide, lines: Numbered, problem: str, trusted: bool

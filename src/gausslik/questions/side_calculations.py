@@ -1,65 +1,54 @@
-"""Side calculations: lines among some working that are no step of its chain."""
+"""Lines that stand beside an exercise's chain: definitions, side calculations and remarks."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from itertools import pairwise
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
-from gausslik.algebra import Decision, NotationError
-from gausslik.algebra.language.lines import Line, first_lines, leading_relation
+from gausslik.algebra.language.to_latex import RELATION_LATEX, typeset
 from gausslik.algebra.language.tree import Relation
-from gausslik.algebra.language.vocabulary import Vocabulary
+from gausslik.algebra.working.document import Statement
 from gausslik.questions.verdict import Verdict
-from gausslik.questions.working import Numbered
+
+_WHY = {"definition": "A definition.", "remark": "A remark, which is not checked."}
 
 
-@dataclass(frozen=True)
-class SideCalculations:
-    """Looks again at the first false step, in case it was never meant as a step."""
+def faults(verdict: Verdict) -> int:
+    return sum(step["status"] != "proved" for step in verdict.steps)
 
-    texts: list[str]  # the lines as typed
-    vocabulary: Vocabulary
-    decide: Callable[[Line, Line], Decision]
-    as_chain: Callable[[Numbered], Verdict]
 
-    def judge(self, lines: Numbered) -> Verdict:
-        verdict = self.as_chain(lines)
-        slip = next((step for step in verdict.steps if step["status"] == "refuted"), None)
-        if slip is None:
-            return verdict
-        number = slip["line"]
-        sides = self._sides(number)
-        own = [step for step in verdict.steps if step["line"] == number]
-        doubt = f"line {number} may be a side calculation"
-        if not (sides and self._all_hold(sides)):
-            afresh = len(own) == len(sides) if sides else self._heads_a_paragraph(number)
-            return replace(verdict, doubt=doubt) if afresh and slip is own[0] else verdict
-        rest = self.judge([(k, line) for k, line in lines if k != number])
-        if rest.correct:
-            aside = [step | {"status": "proved", "why": "A side calculation."} for step in own]
-            steps = sorted([*rest.steps, *aside], key=lambda step: step["line"])
-            return replace(rest, steps=tuple(steps))
-        slip["why"] = "It is true by itself, but it does not go on from the line above."
-        message = f"Undecided. Line {number} is true by itself, but it breaks the chain of steps."
-        credit = max(verdict.credit, rest.credit)
-        return Verdict(False, message, credit=credit, doubt=doubt, steps=verdict.steps)
+def fairer(plain: Verdict, main: Verdict, beside: Sequence[Statement]) -> Verdict:
+    """Choose between the verdict on all the lines as one chain, and that on the main chain alone.
 
-    def _sides(self, number: int) -> list[Line]:
-        """Return the sides of a line that could stand by itself, as ``a = b`` can, or else none."""
-        relation, rest = leading_relation(self.texts[number - 1])
-        try:
-            found = [] if relation else first_lines(rest, self.vocabulary, continued=True)
-        except NotationError:
-            return []
-        # The parts of "a = b => c = d" are equations, which may agree and both be false.
-        return found if found[1:] and not isinstance(found[0].tree, Relation) else []
+    Short of full marks the student gets the better share, and a person is asked to look.
+    """
+    rows = [_row(statement) for statement in beside]
+    main = replace(main, steps=tuple(sorted([*main.steps, *rows], key=lambda row: row["line"])))
+    if main.correct and not faults(main):
+        return main
+    if plain.mistake and beside[-1].kind == "definition" and len(beside) == 1:
+        return plain  # a known mistake under a title
+    doubt = f"line {beside[0].number} may be a side calculation"
+    unproved = [row for row in rows if row["status"] != "proved"]
+    if unproved and main.correct:
+        message = f"Undecided. Line {unproved[0]['line']} is not proved. {unproved[0]['why']}"
+        main = replace(main, correct=False, message=message, credit=plain.credit)
+    chosen = plain if unproved and faults(plain) else main
+    if faults(main) and faults(plain) and plain.credit >= main.credit:
+        chosen = plain
+    credit = max(plain.credit, main.credit)
+    return replace(chosen, credit=credit, doubt=chosen.doubt or doubt)
 
-    def _all_hold(self, sides: list[Line]) -> bool:
-        try:
-            return all(self.decide(*pair) for pair in pairwise(sides))
-        except ValueError:  # the sides cannot be compared
-            return False
 
-    def _heads_a_paragraph(self, number: int) -> bool:
-        """Tell whether a line with no sign has signed lines under it, and is not the only chain."""
-        bare = [k for k, text in enumerate([*self.texts, ""], 1) if not leading_relation(text)[0]]
-        return number in bare and number + 1 not in bare and (number > 1 or len(bare) > 2)
+def _row(statement: Statement) -> dict[str, Any]:
+    line, vocabulary = statement.line, statement.vocabulary
+    left = typeset(statement.left, vocabulary) if statement.left else ""
+    has_sign = statement.kind == "step" and not isinstance(line.tree, Relation)
+    return {
+        "line": statement.number,
+        "text": line.text,
+        "relation": f"{left} {RELATION_LATEX[line.relation] if has_sign else ''}".strip(),
+        "latex": "" if statement.kind == "remark" else typeset(line.tree, vocabulary),
+        "status": statement.decision.status.replace("checked", "undecided"),
+        "why": statement.decision.why or _WHY.get(statement.kind, "A side calculation."),
+        "conditions": list(statement.decision.conditions),
+    }

@@ -2,17 +2,23 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any
 
 from gausslik.algebra import Notation, NotationError
+from gausslik.algebra.budget import Budget
+from gausslik.algebra.chains import Chain
+from gausslik.algebra.language.definitions import opened
 from gausslik.algebra.language.errors import Undeclared
 from gausslik.algebra.language.functions import unescaped
-from gausslik.algebra.language.lines import Line, count_steps, read_line, split_lines
+from gausslik.algebra.language.lines import Line, count_steps, split_lines
 from gausslik.algebra.language.parsing import parse
 from gausslik.algebra.language.to_latex import typeset
 from gausslik.algebra.language.to_text import tidy
+from gausslik.algebra.working.document import Document, Statement
+from gausslik.algebra.working.knowledge import Knowledge, Trust
+from gausslik.algebra.working.reading import read
 from gausslik.questions.forms import AnswerForm, BadAnswer, NoAnswer, Reading, TooLarge
 
 Numbered = list[tuple[int, Line]]  # the start and each step, with the number of its line as typed
@@ -73,21 +79,53 @@ class DerivationForm(AnswerForm):
                 raise BadAnswer(self._explained(error)) from None
             return f"= {typeset(lines[-1][1].tree, self.names.vocabulary)}"
 
+    @cached_property
+    def chain(self) -> Chain:
+        return Chain(self.names.vocabulary, self.given)
+
     def lines(self, texts: Sequence[str]) -> tuple[Numbered, str]:
         """Return the start and each step, with the numbers of their lines, and why they stop."""
-        vocabulary = self.names.vocabulary
-        found = [(0, Line("==", parse(self.start, vocabulary), tidy(self.start)))]
-        for number, text in enumerate(texts, 1):
-            try:
-                steps = read_line(text, vocabulary, [line for _, line in found])
-            except NotationError as error:
-                return found, f"Line {number}: {self._explained(error)}"
-            if len(found) + len(steps) > MAX_STEPS + 1:
-                return found, f"Line {number}: working may have {MAX_STEPS} steps."
-            found += [(number, step) for step in steps]
-        return found, ""
+        return self.parts(texts, None)[::2]
 
-    def _explained(self, error: NotationError) -> str:
+    def parts(
+        self, texts: Sequence[str], budget: Budget | None
+    ) -> tuple[Numbered, list[Statement], str]:
+        """Return the chain from the start, what stands beside it, and why the lines stop.
+
+        With no budget to check them, the lines are all read as that chain, wherever they can be.
+        """
+        vocabulary, problem = self.names.vocabulary, ""
+        start = Line("==", parse(self.start, vocabulary), tidy(self.start))
+        kind = Knowledge if budget else Trust
+        document = Document(
+            kind(self.chain, budget or Budget(), self.chain.vocabulary, is_exact=True)
+        )
+        document.begin([start.tree], "start")
+        try:
+            read(document, texts)
+        except ValueError as error:
+            problem = f"Line {document.clause.number}: {self._explained(error)}"
+        first, *others = (
+            s
+            for s in document.statements
+            if not problem or s.number < document.clause.number or not s.number
+        )
+        found = [(0, start)]
+        for step in (s for s in others if s.thread is first.thread):
+            line = replace(step.line, tree=opened(step.line.tree, document.vocabulary, vocabulary))
+            if len(found) > MAX_STEPS:
+                return found, [], f"Line {step.number}: working may have {MAX_STEPS} steps."
+            if unknown := line.tree.names & {*document.vocabulary.names} - {*vocabulary.names}:
+                return (
+                    found,
+                    [],
+                    f"Line {step.number}: {self._explained(Undeclared(min(unknown), '', ''))}",
+                )
+            if (line.relation, line.tree) != ("==", found[-1][1].tree):
+                found.append((step.number, line))
+        return found, [s for s in others if s.thread is not first.thread], problem
+
+    def _explained(self, error: ValueError) -> str:
         if not isinstance(error, Undeclared):
             return str(error)
         names = ", ".join(map(unescaped, self.names.vocabulary.names))

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import chain, islice
 
 from ..budget import Budget, BudgetExceeded
+from ..language.functions import MOMENTS
 from ..language.tree import Node, Optimum, Relation, items
 from ..language.vocabulary import Step, Vocabulary
 from .constraints import Constraint, constraints
@@ -37,11 +38,16 @@ class Findings:
         return self.met and not (self.counterexample or self.agreed or self.blind)
 
 
-def search(step: Step, budget: Budget, *, thorough: bool) -> Findings:
-    """Look for a counterexample. Unless ``thorough``, stop soon after the step is seen to hold."""
+def search(step: Step, budget: Budget, *, thorough: bool, moments: bool = False) -> Findings:
+    """Look for a counterexample. Unless ``thorough``, stop soon after the step is seen to hold.
+
+    With ``moments``, stated moments bind their symbols even in lines that take no expectation.
+    """
     seen, vocabulary = Findings(), step.vocabulary
+    moments = moments or bool(vocabulary.reached(step.before, step.after) & MOMENTS)
+    given = [line for line in step.given if moments or not vocabulary.reached(line) & MOMENTS]
     with budget.part(WORK) as work:
-        sampler = Sampler(vocabulary, [step.before, step.after], step.given, work)
+        sampler = Sampler(vocabulary, [step.before, step.after], given, work)
         sampler.thorough = thorough
         if (check := _check_for(sampler, step)) is None:
             return Findings(blind=True)
@@ -80,16 +86,13 @@ def _try_points(sampler: Sampler, check: PointCheck, seen: Findings) -> None:
 
 
 def _fair(sampler: Sampler, check: PointCheck, point: Point) -> str:
-    """Examine a point, unless the lines use a random entry past those that a moment speaks of."""
-    covered = set(point.distribution.values)
+    """Examine a point, unless the lines use an entry past those that an assumption speaks of."""
+    covered = {*point.distribution.values, *point.values}
     words = check.examine(point)
-    names = point.names.reached(
-        *(side for r in sampler.given if r.each for side in (r.left, r.right))
-    )
-    if words and any(
-        key.place and key.name in names for key in point.distribution.values.keys() - covered
-    ):
-        raise Unsupported("the stated moments do not reach that entry")
+    stated = point.names.reached(*(x for r in sampler.given if r.each for x in (r.left, r.right)))
+    used = {*point.distribution.values, *point.values} - covered
+    if words and any(key.place and not key.role and key.name in stated for key in used):
+        raise Unsupported("the assumptions do not reach that entry")
     return words
 
 

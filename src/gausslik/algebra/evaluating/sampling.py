@@ -67,9 +67,6 @@ class Sampler:
         self.rng, self.budget = random.Random(0), budget
         self.chosen: set[Coordinate] = set()  # every number that some point has needed
         self.thorough = True  # false for a step that has a proof, and needs only a second look
-        # Stated moments say nothing about lines that take no expectation.
-        if lines and not variables.reached(*lines) & MOMENTS:
-            given = [line for line in given if not variables.reached(line) & MOMENTS]
         stated = [variables.reached(line) for line in given if variables.reached(line) & MOMENTS]
         variables.in_moments = frozenset[str]().union(*stated)
         if stated or variables.reached(*lines) & MOMENTS:

@@ -43,6 +43,8 @@ def spell(name: str) -> tuple[str, str]:
 def _word(word: str, longest_italic: int) -> str:
     if word in _LETTERS:
         return _LETTERS[word]
+    if change := re.fullmatch(r"([dD]elta)(.+)", word):
+        return rf"\{change[1]} {_word(change[2], 1)}"
     italic = len(word) == 1 or word.isdigit() or (len(word) <= longest_italic and word.islower())
     return word if italic else rf"\mathrm{{{word}}}"
 

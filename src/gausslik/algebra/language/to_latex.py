@@ -11,6 +11,7 @@ from .tree import Node
 from .vocabulary import Vocabulary
 
 RELATION_LATEX = {"==": "=", "!=": r"\ne", "<": "<", "<=": r"\le", ">": ">", ">=": r"\ge"}
+RELATION_LATEX |= {"∝": r"\propto", "≈": r"\approx"}
 
 # How tightly a piece holds together.
 SUM, NEGATION, PRODUCT, FRACTION, FUNCTION, POWER, ATOM = range(7)

@@ -19,6 +19,7 @@ class Definition:
     parameters: tuple[str, ...]
     body: Node
     shape: Shape | None = None
+    squares: frozenset[int] = frozenset()  # the places of parameters such as the σ of L(μ, σ²)
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class Vocabulary:
     independent: frozenset[str] = frozenset()
     uncorrelated: frozenset[str] = frozenset()
     normal: frozenset[str] = frozenset()
+    distributed: frozenset[str] = frozenset()  # those with a law that is known by two moments
     moments: tuple[Node, ...] = ()
     latex: dict[str, str] = field(default_factory=dict)
 

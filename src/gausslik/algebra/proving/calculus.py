@@ -1,6 +1,7 @@
 """Derivatives, and the integrals of the normal and Laplace densities, by rules that are sound."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import count
 from typing import NamedTuple
 
@@ -74,8 +75,20 @@ def differentiate(expr: sp.Expr, variable: sp.Expr, budget: Budget) -> sp.Expr:
         t = sp.Dummy()
         return put(expr.func(*args[:-1], t).fdiff(len(args)), {t: args[-1]}) * d(args[-1])
     if isinstance(expr, sp.Integral):
-        return d(_integral(expr, Premises((), budget)))
+        *inner, (t, low, high) = expr.limits
+        if (
+            inner
+            or expr.function.has(variable.base if entry else variable)
+            or _may_jump(expr.function)
+        ):
+            return d(_integral(expr, Premises((), budget)))
+        ends = (end for end in ((high, 1), (low, -1)) if d(end[0]) != 0)  # the fundamental theorem
+        return sp.Add(*(way * put(expr.function, {t: end}) * d(end) for end, way in ends))
     raise Stuck(f"it cannot differentiate {type(expr).__name__}")
+
+
+def _may_jump(expr: sp.Expr) -> bool:
+    return expr.has(sp.sign, sp.floor, sp.Piecewise, sp.KroneckerDelta, sp.atan2, Corner)
 
 
 def _partial(call: AppliedUndef, place: int) -> sp.Expr:
@@ -94,7 +107,36 @@ def integrate(expr: sp.Expr, given: Sequence[Claim], budget: Budget) -> sp.Expr:
         return expr
     inside = {arg: integrate(arg, given, budget) for arg in expr.args if arg.has(sp.Integral)}
     expr = put(expr, inside)
-    return _integral(expr, Premises(given, budget)) if isinstance(expr, sp.Integral) else expr
+    if not isinstance(expr, sp.Integral):
+        return expr
+    try:
+        return _integral(expr, Premises(given, budget))
+    except Stuck:
+        if expr.limits[1:] or expr.function.has(sp.Integral):
+            raise
+    [(variable, low, high)] = expr.limits
+    terms = sp.Add.make_args(sp.expand_mul(expandable(expr.function)))
+    parts = (term.as_independent(variable, as_Add=False) for term in terms)
+    return sp.Add(
+        *(c * _unworked(rest, variable, low, high, Premises(given, budget)) for c, rest in parts)
+    )
+
+
+def _unworked(body: sp.Expr, t: sp.Symbol, low: sp.Expr, high: sp.Expr, known: Premises) -> sp.Expr:
+    """Write one term's integral as F(high) - F(low), for an F of which nothing more is known."""
+    with suppress(Stuck):
+        if not (value := _integral(sp.Integral(body, (t, low, high)), known)).has(sp.oo, -sp.oo):
+            return value
+    others = sorted(body.free_symbols - {t}, key=sp.default_sort_key)
+    if any(type(x) is not sp.Symbol for x in others) or body.has(Cumulant, Over):
+        raise Stuck("it has no rule for that integral")
+    name = sp.srepr(body.xreplace({t: sp.Symbol("the variable")}))
+
+    def antiderivative(end: sp.Expr) -> sp.Expr:
+        at, args = (end, others) if end.is_infinite else ("", [end, *others])
+        return sp.Function(f"integral of {name} {at}", real=True)(*args, sp.S.Zero)
+
+    return antiderivative(high) - antiderivative(low)
 
 
 def _integral(integral: sp.Integral, known: Premises) -> sp.Expr:

@@ -29,6 +29,7 @@ from .sign_sets import (
     flipped,
     sign_of_sum,
 )
+from .size_limits import built, put
 from .terms import Cases, Corner, Impossible, Reciprocal, Stuck, Summed
 
 OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
@@ -42,12 +43,42 @@ def proves(claim: Claim, given: Sequence[Claim], budget: Budget) -> bool:
     claim = Claim(sides[0], claim.relation, sides[1])
     series = any(is_series(total) for side in sides for total in side.atoms(Summed))
     try:
-        return any(_proves(claim, given, budget, closes) for closes in {False, series})
+        if any(_proves(claim, given, budget, closes) for closes in {False, series}):
+            return True
+        return _by_recurrence(claim, budget)
     except Cases as split:
         if any(case in given for case in split.cases):
             raise
         known = [*given, *as_facts(c for side in sides for c in denominators(side))]
         return all(follows(claim, [case, *known], budget) for case in split.cases)
+
+
+def _by_recurrence(claim: Claim, budget: Budget) -> bool:
+    """Prove an identity by Gamma(x + 1) = x Gamma(x) alone, with binomials written as factorials.
+
+    Both sides are then one analytic function, so they agree even at a k outside 0 to n.
+    """
+    gammas = (sp.gamma, sp.factorial, sp.binomial)
+    parts = [part for part in sp.preorder_traversal(claim.gap) if part.args]
+    plain = all(isinstance(part, (sp.Add, sp.Mul, sp.Pow, *gammas)) for part in parts)
+    if claim.relation != "==" or not plain or not claim.gap.has(*gammas):
+        return False
+
+    def gamma(x: sp.Expr) -> sp.Expr:
+        shift, rest = x.as_coeff_Add()
+        if shift not in range(-9, 10) or not rest:
+            return built(sp.gamma, x)
+        return sp.Function("gamma of", real=True)(rest) * sp.rf(rest, shift)
+
+    values = {
+        part: gamma(part.args[0] + int(part.func is sp.factorial))
+        for part in parts
+        if part.func in gammas[:2]
+    }
+    for n, k in (part.args for part in parts if part.func is sp.binomial):
+        values[sp.binomial(n, k, evaluate=False)] = gamma(n + 1) / gamma(k + 1) / gamma(n - k + 1)
+    ctx = context_for([], budget)
+    return is_zero(ctx.form(put(claim.gap, values)))
 
 
 def follows(claim: Claim, given: Sequence[Claim], budget: Budget) -> bool:

@@ -174,6 +174,8 @@ def _accumulated(
 
 def integral(function: Callable[[Value], Value], low: Value, high: Value, budget: Budget) -> Value:
     if (way := order(high, low)) <= 0:
+        if not way and (isinstance(low, Composite) or isinstance(high, Composite)):
+            raise Unsure("its limits meet just here, but move apart")
         return way and negate(integral(function, high, low, budget))
     span = Range(low, high, budget)
     try:

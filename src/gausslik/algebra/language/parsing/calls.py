@@ -1,5 +1,7 @@
 """Turn each way of calling a built-in function into its one tree."""
 
+from dataclasses import replace
+
 from .. import tree
 from ..errors import NotationError, TooLargeToRead, Undeclared
 from ..functions import CONSTANTS, FUNCTIONS, example
@@ -12,6 +14,7 @@ MAX_ORDER = 4  # of a derivative
 
 # Functions that stand for a short formula, by the number of their arguments.
 SHORTHANDS = dict.fromkeys(["log2", "log10", "log1p", "expm1", "square", "mean", "transpose"], 1)
+SHORTHANDS |= {"V": 1, "SD": 1, "sd": 1, "Corr": 2, "corr": 2, "C": 2}
 SHORTHANDS |= {"S": 1, "Rational": 2, "Pow": 2, "pow": 2, "power": 2, "Eq": 2, "Ne": 2, "Subs": 3}
 
 
@@ -34,6 +37,8 @@ def built_in(name: str, args: list[Node], vocabulary: Vocabulary) -> Node:
     if len(args) not in (syntax.counts or [syntax.parameters.count(",") + 1]):
         raise _misused(name)
     match name, args:
+        case "sum" | "prod", [body]:
+            return bare_sum(name, body, vocabulary)
         case "sum" | "prod", _:
             return _over(name, args, vocabulary)
         case "integral", [body, variable, low, high]:
@@ -65,8 +70,15 @@ def _shorthand(name: str, args: list[Node], vocabulary: Vocabulary) -> Node:
         case "square" | "Pow" | "pow" | "power":
             return tree.Power(first, last if args[1:] else TWO)
         case "mean":
-            total = _over("sum", args, vocabulary)
+            total = bare_sum("sum", first, vocabulary)
             return tree.Divide(total, total.high)
+        case "V" | "C":
+            return call("Var" if name == "V" else "binomial", *args)
+        case "SD" | "sd":
+            return call("sqrt", call("Var", first))
+        case "Corr" | "corr":
+            spreads = (call("sqrt", call("Var", x)) for x in args)
+            return tree.Divide(call("Cov", *args), tree.Multiply(*spreads))
         case "transpose":
             return tree.Transpose(first)
         case "Rational":
@@ -181,6 +193,9 @@ def _entrywise(node: Node, index: str, vocabulary: Vocabulary) -> Node:
     return node
 
 
-def is_constant_term(body: Node, vocabulary: Vocabulary) -> bool:
-    """Tell whether nothing in a sum's term says what the sum runs over."""
-    return body.names.isdisjoint(vocabulary.indices) and not _whole_sequences(body, vocabulary)
+def bare_sum(name: str, body: Node, vocabulary: Vocabulary) -> tree.Binder:
+    """Return a sum that names no index. If its term has none either, as in Σc, it runs over i."""
+    has_index = body.names & vocabulary.indices.keys() or _whole_sequences(body, vocabulary)
+    if has_index or "i" not in vocabulary.indices:
+        return _over(name, [body], vocabulary)
+    return replace(_over(name, [body, tree.Name("i")], vocabulary), no_index=True)

@@ -3,16 +3,17 @@
 import difflib
 import re
 import unicodedata
+from contextlib import suppress
 from functools import cached_property, lru_cache
 
 from ..errors import NotationError, Undeclared
-from ..functions import BARE, CONSTANTS, FUNCTIONS, SYNONYMS, escaped, example, unescaped
+from ..functions import BARE, CONSTANTS, FUNCTIONS, MOMENTS, SYNONYMS, escaped, example, unescaped
 from ..latex_names import latex_name
 from ..vocabulary import Vocabulary
 from .calls import SHORTHANDS
 from .preprocessor import ACCENTS, GREEK, JOIN
 from .source_map import Origin
-from .tokenizer import SPLIT, Token
+from .tokenizer import SPLIT, Token, tokenize
 
 LONGEST = 24  # letters in a word that may be a product, or another spelling of a name
 
@@ -37,7 +38,7 @@ HINTS = {
 }
 _SAME_LETTER = {"lambda": "lam", "varepsilon": "eps", "epsilon": "eps", "varphi": "phi"}
 _ACCENT = "hat|bar|tilde|star|prime"
-_LETTER_NAMES = {*GREEK.values(), *_SAME_LETTER, *_SAME_LETTER.values()}
+LETTER_NAMES = {*GREEK.values(), *_SAME_LETTER, *_SAME_LETTER.values()}
 
 
 def letters(word: str) -> list[str]:
@@ -63,6 +64,20 @@ def _key(name: str) -> str:
     name = re.sub("|".join(_SAME_LETTER), lambda found: _SAME_LETTER[found[0]], name)
     accents = re.findall(f"(?<=.)(?:{_ACCENT})", name)
     return re.sub(f"(?<=.)(?:{_ACCENT})|_", "", name) + "".join(f" {a}" for a in sorted(accents))
+
+
+def spelling(token: Token) -> str:
+    """Return what is common to the ways of typing a token."""
+    return _key("".join(letters(token.text))) if token.kind == "word" else token.text
+
+
+@lru_cache(maxsize=256)
+def _picture(latex: str) -> list[str]:
+    with suppress(NotationError):
+        first, *rest, _ = tokenize(re.sub(r"^\{(.*)\}$", r"\1", latex))
+        if first.kind == "word" and first.text not in FUNCTION_WORDS:
+            return list(map(spelling, [first, *rest]))
+    return []
 
 
 def _signs(*texts: str) -> list[Token]:
@@ -95,13 +110,29 @@ class Lexicon:
         found: dict[str, list[str]] = {}
         for name in dict.fromkeys([*self.vocabulary.names, *self.parameters]):
             found.setdefault(_key(name), []).append(name)
+        for name in self.vocabulary.names:  # σ² stands for φ, and σ̂² for its estimate
+            if name.startswith("phi") and not any(
+                x.startswith("sigma") for x in self.vocabulary.names
+            ):
+                found.setdefault(_key(name.replace("phi", "sigma2")), [name])
         return found
+
+    @property
+    def pictures(self) -> list[tuple[str, list[str]]]:
+        """The names that their author has spelt in LaTeX, with those tokens, the longest first."""
+        spelt = [
+            (x, _picture(latex)) for x, latex in self.vocabulary.latex.items() if self.known(x)
+        ]
+        return sorted((pair for pair in spelt if pair[1]), key=lambda pair: -len(pair[1]))
+
+    def means_something(self, word: str) -> bool:
+        return self.known(self.plain(word)) or bool(self._named("".join(letters(word))))
 
     @cached_property
     def _other_case(self) -> dict[str, str]:
         names = " ".join([*self.vocabulary.names, *self.parameters])
         declared = set(re.findall("[A-Za-z]{3,}", names))
-        taken = {*declared, *FUNCTION_WORDS, *_OPERATORS, *_LETTER_NAMES}
+        taken = {*declared, *FUNCTION_WORDS, *_OPERATORS, *LETTER_NAMES}
         uniform = (name for name in declared if name.isupper() or name.islower())
         return {name.swapcase(): name for name in uniform if name.swapcase() not in taken}
 
@@ -125,7 +156,11 @@ class Lexicon:
         stem, bar, rest = word.partition("_")
         if stem in _OPERATORS and (bar or stem in "ΣΠ" or following not in ("(", "")):
             return [Token("sign", _OPERATORS[stem]), *([Token("word", bar + rest)] if bar else [])]
-        if word in BARE:
+        if stem in (*MOMENTS, "𝔼") and rest.strip(JOIN) and following in ("(", "[", "{"):
+            return [
+                Token("function", SYNONYMS.get(stem, stem))
+            ]  # E_θ, where θ fixes the distribution
+        if word in BARE or (word in ("E", "𝔼", "Var") and following == "word"):
             return [Token("function", SYNONYMS.get(word, word))]
         return self._built_in(word if word in SYNONYMS else unescaped(name), following)
 
@@ -153,7 +188,9 @@ class Lexicon:
             return None
         if tokens := self._piece(whole, following):
             return tokens
-        if whole in _LETTER_NAMES or whole in FUNCTION_WORDS or whole in HINTS:
+        if whole.startswith("log_") and not re.match("log_(2|10|e)", whole):
+            return None
+        if whole in LETTER_NAMES or whole in FUNCTION_WORDS or whole in HINTS:
             return None
         places = _places(word, origins)
         # The best two readings of each tail, which is enough to notice a tie.
@@ -181,6 +218,8 @@ class Lexicon:
             return [Token("number", piece)] if after_function and whole else None
         if piece in ("Sigma", "Pi") and end == start + 1 and not self.known(piece):
             return _signs("∑" if piece == "Sigma" else "∏")
+        if piece == "E" and not self.known("E_") and not last and pieces[end] in [*"UVWXYZ"]:
+            return [Token("function", "E")]  # as in EX
         if piece in ("e", "E") and not self.known(escaped(piece)) and not (last and sign in "^(["):
             return None
         if start and piece.startswith("_") and pieces[start - 1] in ("Sigma", "Pi"):
@@ -209,7 +248,7 @@ class Lexicon:
         names = [
             name
             for name in self._by_key.get(_key(piece), [])
-            if "_" not in piece or name not in _LETTER_NAMES  # x_i is not the Greek letter xi
+            if "_" not in piece or name not in LETTER_NAMES  # x_i is not the Greek letter xi
         ]
         if names[1:]:
             raise _either(piece, *([[Token("name", name)]] for name in names[:2]))
@@ -247,6 +286,9 @@ class Lexicon:
                 return [Token("identity", size)]
         if piece.endswith("prime") and (before := self._piece(piece[:-5], "")):
             return [*before, *_signs("'")]
+        if piece == "sigma" and following != "^" and self._by_key.get("sigma2") == ["phi"]:
+            return [Token("function", "sqrt"), *_signs("("), Token("name", "phi"), *_signs(")")]
+        piece = piece.removesuffix("_n")  # the mean of n entries is the mean
         name = self._named(piece[:-3].removesuffix("_")) if piece.endswith("bar") else None
         if name and self.is_sequence(name[0].text):
             return [Token("function", "mean"), *_signs("("), *name, *_signs(")")]
@@ -257,24 +299,27 @@ class Lexicon:
         tokens = self.read(word + JOIN + "2", "")
         name = tokens[-1].text if tokens else ""
         picture = latex_name(name, self.vocabulary.latex)
-        return tokens if name in ("s2", "r2", "R2") or re.search(r"\^\{?2", picture) else None
+        return (
+            tokens
+            if name in ("s2", "r2", "R2") or name.startswith("phi") or re.search(r"\^\{?2", picture)
+            else None
+        )
 
     def refusal(self, word: str, following: str) -> NotationError:
         """Say why a word cannot be read, and what would mend it."""
         name = unescaped(self.plain(word))
         if (function := SYNONYMS.get(name, name)) in FUNCTIONS and name not in (
             "E",
-            *_LETTER_NAMES,
+            *LETTER_NAMES,
         ):
             return NotationError(f"{name} is a function. Write it like {example(function)}.")
         if name.startswith("_") and not name.startswith("__"):
-            return NotationError("Only a name takes a subscript. Name the part with define.")
-        remedy = "Declare it in Notation(...), or define it."
+            return NotationError("Only a name takes a subscript. Give the part a name first.")
+        if name.startswith("log_"):
+            return NotationError("Write a log to another base as log(x)/log(b).")
+        remedy = "Say what it stands for, or declare it."
         if following == "(":
-            remedy = (
-                f'If it is a function, give its formula, as in define("{name}(x)", "..."). '
-                "The checker knows nothing of one that is only declared with functions=."
-            )
+            remedy = f"If it is a function, give its formula first: {name}(x) = …."
         return Undeclared(name[:40], self._hint(name), remedy)
 
     def _hint(self, name: str) -> str:
@@ -284,7 +329,7 @@ class Lexicon:
             return HINTS[name]
         names = [*map(unescaped, self.vocabulary.names), *CONSTANTS, *FUNCTIONS]
         close = [other for other in names if _key(other).lower() == _key(name).lower()]
-        if not close and name[1:] and name not in _LETTER_NAMES:  # a letter is no misspelling
+        if not close and name[1:] and name not in LETTER_NAMES:  # a letter is no misspelling
             close = difflib.get_close_matches(name[:40], names, 1, 0.65)
         return f"Did you mean {close[0]}?" if close else ""
 

@@ -4,10 +4,10 @@ from dataclasses import replace
 from typing import Any
 
 from .. import tree
-from ..errors import NotationError
+from ..errors import NotationError, Unrelated
 from ..to_text import written
 from ..tree import ONE, Node, call, items
-from .calls import built_in, is_constant_term
+from .calls import built_in
 from .lexicon import letters
 from .preprocessor import JOIN
 from .token_stream import ambiguous
@@ -43,6 +43,8 @@ def read(parser: Parser, sign: str) -> Node:
             return tree.Divide(parser.listed("}"), _braced(parser), stacked=True)
         case "∂":
             return _derivative(parser, ["/"], "")
+        case "∇":
+            return _gradient(parser)
         case "⟬":
             body = parser.listed("⟭")
             return built_in("at", [body, *_below(parser)], parser.vocabulary)
@@ -133,10 +135,7 @@ def _over(parser: Parser, name: str) -> Node:
         body = parser.term(indices)
     match below, above:
         case [], None:
-            usual = "i" in vocabulary.indices and is_constant_term(body, vocabulary)
-            node = built_in(name, [body, tree.Name("i")] if usual else [body], vocabulary)
-            assert isinstance(node, tree.Binder)
-            node = replace(node, no_index=usual)
+            node = built_in(name, [body], vocabulary)
         case [tree.Relation([index, first], ["=="])], Node():
             node = built_in(name, [body, index, first, above], vocabulary)
         case [tree.Name() as index], Node():
@@ -190,16 +189,32 @@ def _refuse_loose_end(node: Node) -> None:
         raise ambiguous(node, replace(body, left=replace(node, body=body.left)))
 
 
+def between_limits(parser: Parser, body: Node) -> Node:
+    """Read the limits of [F(x)]_a^b, which is the integral of F' even where a limit is infinite."""
+    below, above = _below(parser), _above(parser)
+    variables: list[Node] = [tree.Name(name) for name in "xtuyz" if name in body.names]
+    if below and isinstance(below[0], tree.Relation):
+        variables, below = [below[0].left], [below[0].right]
+    if len(below) != 1 or not above or not variables:
+        raise NotationError("Give the variable and both limits, as in [x^2]_{x=0}^{1}.")
+    slope = built_in("diff", [body, variables[0]], parser.vocabulary)
+    return built_in("integral", [slope, variables[0], below[0], above], parser.vocabulary)
+
+
 def _integral(parser: Parser) -> Node:
     tokens, below, above = parser.tokens, _below(parser), _above(parser)
     left, words = tokens.left, parser.words
+    inner = 0  # the integrals inside this one that still wait for their dx
     for place in tokens.outermost() if len(below) == 1 and above else ():
         kind, text, *_ = left[place]
+        inner += text == "∫"
         if text in ("d", "∂") and left[place + 1].kind == "word":
             variable, length = left[place + 1].text, 2
         elif kind == "word" and text[0] == "d" and text[1:] and not words.known(words.plain(text)):
             variable, length = text[1:], 1
         else:
+            continue
+        if (inner := inner - 1) >= 0:
             continue
         left[place : place + length] = [Token("sign", "d", "", left[place + length - 1].origins)]
         with tokens.binding(name := words.plain(variable)):
@@ -228,12 +243,20 @@ def _derivative(parser: Parser, line: list[str], closer: str) -> Node:
     if times not in ("1", "2") and not isinstance(by[1], tree.Number):
         raise NotationError(_DERIVATIVE)
     if isinstance(body, tree.Name) and _is_unrelated(parser, body.name, by[0]):
-        top, bottom = written(body), written(by[0])
-        raise NotationError(
-            f"Nothing says how {top} depends on {bottom}. Put its formula in place of {top}, "
-            f"or write f({bottom}) for a function."
-        )
+        raise Unrelated(written(body), written(by[0]))
     return built_in("diff", [body or _differentiated(parser, by), *by], parser.vocabulary)
+
+
+def _gradient(parser: Parser) -> Node:
+    """Read ∇_w f, or ∇f(w) for a function of one argument."""
+    by, order = _below(parser), _above(parser)
+    body = _differentiated(parser, by) if by else parser.power()
+    definition = parser.vocabulary.definitions.get(body.head)
+    by = by or [*(body.children or map(tree.Name, definition.parameters if definition else ()))]
+    if len(by) != 1 or order not in (None, tree.TWO):
+        raise NotationError("Say what the gradient is taken by, as in ∇_w f.")
+    second = tree.Transpose(by[0]) if parser.shapes.of(by[0]) else by[0]
+    return built_in("diff", [body, *by, *[second] * bool(order)], parser.vocabulary)
 
 
 def _is_unrelated(parser: Parser, name: str, by: Node) -> bool:
@@ -243,10 +266,14 @@ def _is_unrelated(parser: Parser, name: str, by: Node) -> bool:
     return name in vocabulary.symbols and not formula and name not in by.names
 
 
+def _is_closed(node: Node) -> bool:
+    return isinstance(node, tree.Power) or (isinstance(node, tree.Divide) and node.stacked)
+
+
 def _differentiated(parser: Parser, by: list[Node]) -> Node:
     """Read what follows d/dx. In d/dx (f) g, as the product rule leaves it, g may stand outside."""
     first = body = parser.term()
-    while isinstance(first, tree.Binary) and not (first.bracketed or type(first) is tree.Power):
+    while isinstance(first, tree.Binary) and not (first.bracketed or _is_closed(first)):
         first = first.left
     if first is not body and first.bracketed:
         raise ambiguous(call("diff", body, *by), f"{written(call('diff', first, *by))}*(...)")

@@ -22,7 +22,7 @@ MAX_DEPTH = 100
 MAX_SIZE = 10_000  # names and numbers
 
 _COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
-_OPERATORS = ("∑", "∏", "∫", "∂", "argmax", "argmin")
+_OPERATORS = ("∑", "∏", "∫", "∂", "∇", "argmax", "argmin")
 _TOO_DEEP = "The line is nested too deeply, or has too many terms."
 
 
@@ -52,7 +52,7 @@ def parse(
         return line
     sizes = sorted({size for shape in vocabulary.shapes.values() for size in shape} - {"1"})
     if sizes[1:]:
-        raise ambiguous(*(f"I_{size}" for size in sizes[:2]))
+        raise ambiguous(f"I_{sizes[0]}", f"I_{sizes[1]}")
     return sized(line, sizes[0])
 
 
@@ -66,6 +66,12 @@ def _refuse_inner_lines(line: Node) -> None:
         else:
             parts = [] if node is line and isinstance(node, tree.Relation) else [*node.children]
         for part in parts:
+            if isinstance(part, tree.Relation) and re.search(r"\bPr?\W{0,7}[(\[]", part.span.text):
+                raise NotationError("The checker has no probabilities of events, such as P(X > 1).")
+            if isinstance(part, tree.Tuple) and isinstance(node, tree.Tuple):
+                raise NotationError(
+                    "The checker has no matrices of numbers, such as [[1, 0], [0, 1]]."
+                )
             if not isinstance(part, tree.Expr):
                 raise NotationError(f"{written(part):.80} can only be a whole line.")
 
@@ -173,7 +179,15 @@ class Parser:
         if divided and not apart and token.text not in ("∑", "∏", "∫"):
             top, bottom = left.children
             below = tree.Divide(top, tree.Multiply(bottom, right))
-            raise ambiguous(f"({written(left)})*{enclosed(right)}", below)
+            # In print, 1/2 mv² is a half and Ea/RT is not, but 1/2x may be either.
+            usual = (
+                (left.span,)
+                if token.gap == " "
+                else ()
+                if top == tree.ONE
+                else (bottom.span, right.span)
+            )
+            raise ambiguous(f"({written(left)})*{enclosed(right)}", below, *usual)
         return product
 
     def factor_follows(self) -> bool:
@@ -206,7 +220,9 @@ class Parser:
                     raise NotationError("Cannot read a double factorial.")
                 node = call("factorial", node)
             elif sign == "'" and not self.shapes.of(node) and tokens.strict:
-                raise NotationError("A prime is a transpose. Write a derivative as diff(f, x).")
+                raise NotationError(
+                    "A prime is a transpose, or the derivative of a function, as in f'(x)."
+                )
             elif sign != "^" or self.took_transpose(node):
                 node = tree.Transpose(node)
             else:
@@ -268,6 +284,8 @@ class Parser:
         if text not in ("(", "[", "{"):
             return operators.read(self, text)
         node = self.listed(OPENERS[text], self.stands_alone(before))
+        if text == "[" and tokens.left[0].text.startswith("_"):
+            return operators.between_limits(self, node)
         if isinstance(node, tree.Name) and tokens.at("(", "["):
             return self.named(node.name)
         return replace(node, bracketed=True)
@@ -300,9 +318,18 @@ class Parser:
             closer = OPENERS[tokens.take().text]
             stem = name.removesuffix("_") if unknown else name
             return tree.Entry(stem, tree.items(self.listed(closer, True)))
+        if words.is_function(name) and tokens.at("'") and not self.vocabulary.shape(name):
+            return self.primed(name)
         if tokens.at("(") and (unknown or words.is_function(name)):
+            self.unconditioned()
             tokens.take()
-            return call(name, *self.arguments(")", True)[0])
+            args = self.arguments(")", True)[0]
+            squares = (
+                self.vocabulary.definitions[name].squares
+                if name in self.vocabulary.definitions
+                else ()
+            )
+            return call(name, *(_root(x) if k in squares else x for k, x in enumerate(args)))
         if tokens.at("[") and words.is_function(name) and not self.vocabulary.shape(name):
             tokens.take()
             return call(name, *self.arguments("]", True)[0])
@@ -315,6 +342,42 @@ class Parser:
                 name = unescaped(name)
                 raise NotationError(f"Write an entry of {name} as {name}[{inside[0]}].")
         return tree.Name(name)
+
+    def unconditioned(self) -> None:
+        """In the brackets of p(y | θ), the bar only parts the arguments."""
+        opener = self.tokens.left.pop(0)
+        bars = [place for place in self.tokens.outermost() if self.tokens.left[place].text == "|"]
+        if len(bars) == 1:
+            self.tokens.left[bars[0]] = self.tokens.left[bars[0]]._replace(text=",")
+        self.tokens.left.insert(0, opener)
+
+    def primed(self, name: str) -> Node:
+        """Read f'(x) or f''(x), the derivatives of a function of one argument."""
+        order = 0
+        while self.tokens.took("'"):
+            order += 1
+        value = self.named(name)
+        definition = self.vocabulary.definitions.get(name)
+        points = value.children or tuple(
+            map(tree.Name, definition.parameters if definition else ())
+        )
+        if len(points) != 1:
+            raise NotationError(f"A prime needs one argument, as in {unescaped(name)}'(x).")
+        declared = isinstance(points[0], tree.Name) and points[0].name not in (
+            *self.vocabulary.definitions,
+            *self.vocabulary.indices,
+        )
+        variable = (
+            points[0] if declared else tree.Name(definition.parameters[0] if definition else "t")
+        )
+        slope = built_in(
+            "diff", [call(name, variable), variable, tree.number(order)], self.vocabulary
+        )
+        return (
+            slope
+            if declared
+            else tree.Substitution(slope, (tree.relation(variable, "==", points[0]),))
+        )
 
     def subscript_follows(self) -> bool:
         """Tell whether the square brackets that follow hold whole numbers alone."""
@@ -339,7 +402,9 @@ class Parser:
             with tokens.binding(*(["True"] if name == "Piecewise" else bound)):
                 args = self.arguments(closer, self.takes_a_list(name))[0]
             node = built_in(name, args, self.vocabulary)
-        elif name in (*BARE, "log2", "log10") and (self.factor_follows() or tokens.at("|")):
+        elif name in (*BARE, "log2", "log10", "E", "Var") and (
+            self.factor_follows() or tokens.at("|")
+        ):
             node = built_in(name, [self.bare_argument(name)], self.vocabulary)
         else:
             raise NotationError(f"{name} is a function. Write it like {example(name)}.")
@@ -371,16 +436,26 @@ class Parser:
             longer = self.shapes.product(argument, following)
             if token.gap not in ("", SPLIT) or token.kind != "name" or name == "sqrt":
                 shorter = tree.Multiply(call(name, argument), following)
-                raise ambiguous(call(name, longer), shorter)
+                raise ambiguous(call(name, longer), shorter, argument.span)
             argument = self.located(longer, start)
-        if name != "sqrt" and tokens.at("*", "/"):
+        if name not in ("sqrt", "E", "Var") and tokens.at("*", "/"):
             sign = tokens.previous = tokens.left.pop(0)
             if not self.function_follows():
                 kind, following = tree.Multiply if sign.text == "*" else tree.Divide, self.signed()
                 inside = call(name, kind(argument, following))
-                raise ambiguous(inside, kind(call(name, argument), following))
+                # ln 2/k is meant as (ln 2)/k, and ln 1/k or ln x/y as the log of a ratio.
+                alone = (
+                    isinstance(argument, tree.Number) and argument != tree.ONE and following.names
+                )
+                usual = argument.span, (argument if alone else following).span
+                raise ambiguous(inside, kind(call(name, argument), following), *usual)
             tokens.left.insert(0, sign)
         return argument
+
+
+def _root(square: Node) -> Node:
+    is_plain = isinstance(square, tree.Power) and square.right == tree.TWO
+    return square.children[0] if is_plain else call("sqrt", square)
 
 
 def _exp(exponent: Node) -> Node:

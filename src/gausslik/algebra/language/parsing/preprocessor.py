@@ -33,14 +33,34 @@ _COMMANDS = {
     **{"le": "<=", "leq": "<=", "ge": ">=", "geq": ">=", "ne": "!=", "neq": "!="},
     **{"lt": "<", "gt": ">", "div": "/", "infty": "∞", "sqrt": "√", "partial": "∂"},
     **{"sum": "∑", "prod": "∏", "int": "∫", "vert": "|", "Vert": "‖", "prime": "'"},
+    **{"lbrack": "[", "rbrack": "]", "lbrace": "(", "rbrace": ")", "mid": "|", "nabla": "∇"},
+    **{"langle": f"{BREAK}E(", "rangle": ")", "propto": "∝", "approx": "≈", "pm": "±"},
+    **{"rm": "", "bf": "", "equiv": "=", "triangleq": "=", "coloneqq": "="},
     **{"lvert": f"{BREAK}abs(", "rvert": ")", "lVert": "‖", "rVert": "‖"},
+}
+_UNREAD = {
+    "dots": "Dots cannot be checked. Write a sum, as in sum(x[i], i, 1, n).",
+    "im": "The checker has no limits.",
+    **dict.fromkeys(["hat", "tilde"], "An accent goes over one name. Give the part a name first."),
 }
 _SIGNS = (
     {"−": "-", "–": "-", "·": "*", "⋅": "*", "×": "*", "∗": "*", "∙": "*", "•": "*", "÷": "/"}
     | {"⁄": "/", "∕": "/", "≤": "<=", "⩽": "<=", "≥": ">=", "⩾": ">=", "≠": "!=", "′": "'"}
-    | {"’": "'", "∣": "|", "∥": "‖", "（": "(", "）": ")", "，": ",", "\u200b": "", "\ufeff": ""}
+    | {
+        "″": "''",
+        "’": "'",
+        "∣": "|",
+        "∥": "‖",
+        "（": "(",
+        "）": ")",
+        "，": ",",
+        "\u200b": "",
+        "⟨": f"{BREAK}E(",
+        "⟩": ")",
+        "\ufeff": "",
+    }
 )
-_RAISED, _LOWERED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿⁱʲᵏᵐᵖˣʸᵃᵇᵗ", "₀₁₂₃₄₅₆₇₈₉₊₋₌ᵢⱼₖₙₘₚₜₓₐ"
+_RAISED, _LOWERED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿⁱʲᵏᵐᵖˣʸᶻᵃᵇᶜᵈᵗᵘᵛʷᶿᵝ", "₀₁₂₃₄₅₆₇₈₉₊₋₌ᵢⱼₖₙₘₚₜₓₐ"
 
 
 def with_backslashes(text: str) -> str:
@@ -68,6 +88,18 @@ def layout(source: Source) -> Source:
     return source.sub(r"\\[,;: ]|\\q?quad|~", " ").sub(r"(?<!\.)\.\s*$", "")
 
 
+def decorations(source: Source) -> Source:
+    r"""Keep what is in a box or over a brace, and drop the label of the brace."""
+    group = r"\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}"
+    source = source.sub(rf"\\(?:under|over)brace\s*{group}\s*[_^]\s*(?:{group}|\w)", r"{\1}")
+    return source.sub(r"\\(?:boxed|underline|underbrace|overbrace)(?![a-z])", "")
+
+
+def log_derivatives(source: Source) -> Source:
+    """In d ln L/dλ, the log ends at the stroke."""
+    return source.sub(r"(?<![^\W\d])([d∂]) ?(ln|log) ?(\w+) ?/ ?(?=[d∂])", r"\1(\2(\3))/")
+
+
 def sized_brackets(source: Source) -> Source:
     r"""``\left( \right)`` are brackets. ``\left. f \right|_{m=0}`` is a value at a point."""
     source = source.sub(r"\\right\|(?=_)", "⟭")
@@ -82,7 +114,8 @@ def transposes(source: Source) -> Source:
 
 
 def greek_commands(source: Source) -> Source:
-    return source.sub(r"\\([a-zA-Z]+)", lambda found: _LETTERS.get(found[1], found[0]))
+    source = source.sub(r"\\([a-zA-Z]+)", lambda found: _LETTERS.get(found[1], found[0]))
+    return source.sub(r"(?<=[δΔ]) (?=[^\W\d])", "")  # δL may be one name
 
 
 def fonts(source: Source) -> Source:
@@ -90,7 +123,7 @@ def fonts(source: Source) -> Source:
     font = r"\\(?:math(?:rm|it|bf|bb|sf|tt|cal)|text(?:rm|it|bf)?|operatorname\*?|boldsymbol|bm)"
     source = source.sub(r"\\_", "_").sub(r"\\mathrm\s*\{d\}", "∂")
     source = source.sub(rf"{font}(?:\s*\{{([^{{}}]*)\}}|\s+(\w)|(?![a-zA-Z])(\w))", r"\1\2\3")
-    return source.sub(r"\\?\barg\s*\\?(max|min)", r"arg\1")
+    return source.sub(rf"\\?\barg\s*{BREAK}?(max|min)", r"arg\1")
 
 
 def accents(source: Source) -> Source:
@@ -100,32 +133,40 @@ def accents(source: Source) -> Source:
         return JOIN.join(found[2] or found[3]) + _MARKS[found[1]]
 
     command = r"\\(?:wide)?(hat|bar|overline|tilde)"
-    source = source.sub(rf"({command}\s*\{{\w+)\^(2|\{{2\}})\}}", r"\1}^{2}")
+    source = source.sub(r"(\\(?:wide)?(?:hat|tilde)\s*\{\w+)\^(2|\{2\})\}", r"\1}^{2}")
+    # A bar over more than one name is the mean of what it covers.
+    one_name = r"\s*(?:\w|[A-Z]{3,}|\w_\w|\w_\{\w+\})\s*\}"
+    source = source.sub(rf"\\(?:bar|overline)\s*\{{(?!{one_name})", f"{BREAK}mean{{")
+    source = source.sub(rf"({command}\s*\{{\s*\w)(_\w|_\{{\w+\}})\s*\}}", r"\1}\3")
     source = source.sub(rf"{command}(?:\s*\{{\s*(\w+)\s*\}}|(?![a-zA-Z])\s*(\w))", marked)
     return source.sub(r"\^(\*|\{\*\})", "\u20f0")
 
 
-def other_commands(source: Source) -> Source:
-    def sign(found: re.Match[str]) -> str:
-        if found[1] in ("dots", "ldots", "cdots"):
-            raise NotationError("Dots cannot be checked. Write a sum, as in sum(x[i], i, 1, n).")
-        if found[1] not in _COMMANDS:
-            raise NotationError(f"Cannot read the LaTeX command {found[0][:30]}.")
-        return _COMMANDS[found[1]]
+def commands(source: Source) -> Source:
+    """These go before fonts and accents, which would run the next letter into a command's name."""
+    source = source.sub(r"\^\s*(\{\s*\\prime\s*\}|\\prime)", "'").sub(r"\^\{(\\prime *){2}\}", "''")
+    side = r"((?:[^{}]|\{[^{}]*\})*)"
+    source = source.sub(rf"\{{{side}\\choose(?![a-z]){side}\}}", r"⒞{\1}{\2}")
+    return source.sub(r"\\([a-zA-Z]+)", lambda found: _COMMANDS.get(found[1], found[0]))
 
-    return source.sub(r"\\([a-zA-Z]+)", sign)
+
+def unknown_commands(source: Source) -> Source:
+    if found := re.search(r"\\([a-zA-Z]+)", source.text):
+        what = f"Cannot read the LaTeX command {found[0][:30]}."
+        raise NotationError(_UNREAD.get(found[1].removeprefix("wide").lstrip("lc"), what))
+    return source
 
 
 def short_fractions(source: Source) -> Source:
     r"""``\frac12`` and ½ have their braces left out."""
-    source = source.sub("[¼-¾⅐-⅞]", lambda v: "⅟{{{}}}{{{}}}".format(*_plain(v[0]).split("⁄")))
+    source = source.sub("[¼-¾⅐-⅞]", lambda v: "⅟{{{}}}{{{}}}".format(*plain(v[0]).split("⁄")))
     return source.sub(r"⅟\s*(\w)", r"⅟{\1}").sub(r"(⅟\s*\{[^{}]*\})\s*(\w)", r"\1{\2}")
 
 
 def small_letters(source: Source) -> Source:
     """x² is ``x^{2}``, and xᵢ is ``x_{i}``."""
-    source = source.sub(f"[{_RAISED}]+", lambda run: f"^{{{_plain(run[0])}}}")
-    return source.sub(f"[{_LOWERED}]+", lambda run: f"_{{{_plain(run[0])}}}")
+    source = source.sub(f"[{_RAISED}]+", lambda run: f"^{{{plain(run[0])}}}")
+    return source.sub(f"[{_LOWERED}]+", lambda run: f"_{{{plain(run[0])}}}")
 
 
 def subscripts(source: Source) -> Source:
@@ -136,8 +177,19 @@ def subscripts(source: Source) -> Source:
             return r"\0"
         return JOIN.join("_" + re.sub("[ ,]", "", found[1])) + BREAK
 
+    if re.search(r"_\{\(\w+\)\}|(?<=[^\W\d])\^\{\((?![ijt]\))\w\)\}", source.text):
+        raise NotationError(
+            "A subscript or a power in brackets, as in x_{(1)}, is not read. If it marks an order "
+            "statistic or a derivative, give that a name of its own."
+        )
+    # As in machine learning, x^{(i)} is an entry, and so is x_j^{(i)}.
+    source = source.sub(r"_\{?(\w)\}?\^\{\(([ijt])\)\}", r"_{\2,\1}")
+    source = source.sub(r"\^\{\(([ijt])\)\}_\{?(\w)\}?(?![^{]*\})", r"_{\1,\2}")
+    source = source.sub(r"(?<=[^\W\d]|[\u0300-\u036f])\^\{\(([ijt])\)\}", r"_{\1}")
     source = source.sub(r"(\^(?:\{[^{}]*\}|\d))(_(?:\{[^{}]*\}|\w))", r"\2\1")
-    source = source.sub(r"_\{ *([^\W_]+|[^\W\d_](?: *, *[^\W\d_])+) *\}", joined)
+    source = source.sub(
+        rf"_\{{ *((?:[^\W_]|[\u0300-\u036f{JOIN}])+|[^\W\d_](?: *, *[^\W\d_])+) *\}}", joined
+    )
     return source.sub(f"{BREAK}(?=_)", "")
 
 
@@ -156,8 +208,18 @@ def double_bars(source: Source) -> Source:
 
 
 RULES = (
-    *(lost_backslashes, layout, sized_brackets, transposes, greek_commands, fonts, accents),
-    *(other_commands, short_fractions, small_letters, subscripts, signs, double_bars),
+    *(
+        lost_backslashes,
+        layout,
+        decorations,
+        log_derivatives,
+        sized_brackets,
+        transposes,
+        greek_commands,
+        commands,
+        fonts,
+    ),
+    *(accents, unknown_commands, short_fractions, small_letters, subscripts, signs, double_bars),
 )
 
 
@@ -168,5 +230,5 @@ def preprocess(text: str) -> Source:
     return source
 
 
-def _plain(text: str) -> str:
+def plain(text: str) -> str:
     return unicodedata.normalize("NFKC", text)

@@ -6,13 +6,13 @@ A word is read late because its meaning depends on the sums that are open, as th
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from ..errors import NotationError
+from ..errors import Ambiguous, NotationError
 from ..functions import SYNONYMS
 from ..to_text import written
 from ..tree import Node, Span
 from ..vocabulary import Vocabulary
 from .calls import SHORTHANDS
-from .lexicon import FUNCTION_WORDS, Lexicon
+from .lexicon import FUNCTION_WORDS, Lexicon, spelling
 from .source_map import Origin
 from .tokenizer import OPENERS, Token, tokenize
 
@@ -30,6 +30,24 @@ class Tokens:
         self.taken: list[Origin] = []  # where each character that has been read was typed
         self.words, self.strict = Lexicon(vocabulary, parameters), strict
         self.previous = Token("end", "")
+        self._read_pictures()
+
+    def _read_pictures(self) -> None:
+        r"""Read what a page prints for a name as that name: ε_{i-1}, say, for ``last``."""
+        for name, picture in self.words.pictures:
+            for place in range(len(self.left)):
+                shown, after = self.left[place : place + len(picture)], self.left[place + 1 :][:1]
+                if [spelling(token) for token in shown] != picture:
+                    continue
+                is_called = self.words.is_function(name) and after and after[0].text == "("
+                is_called = is_called and not self.words.is_function(
+                    self.words.plain(shown[0].text)
+                )
+                if picture[1:] or is_called or not self.words.means_something(shown[0].text):
+                    origins = tuple(origin for token in shown for origin in token.origins)
+                    self.left[place : place + len(picture)] = [
+                        Token("name", name, shown[0].gap, origins)
+                    ]
 
     @property
     def next(self) -> Token:
@@ -108,8 +126,14 @@ class Tokens:
 
     def unexpected(self, wanted: str = "") -> NotationError:
         token, before = self.left[0], _SHOWN.get(self.previous.text, self.previous.text)
+        if token.text in ("≈", "∝"):
+            return NotationError(
+                f"{token.text} may start a line of working, but has no place here."
+            )
         if token.text == "|" or (wanted == "|" and token.kind != "name"):
-            return NotationError("A bar | has no partner. Conditional expectations are not read.")
+            return NotationError(
+                "A bar | has no partner. Conditional moments, as in E(Y | X), are not read."
+            )
         if token.kind == "end" and wanted:
             return NotationError(
                 f"Cannot read the line: a {_SHOWN.get(wanted, wanted)} is missing."
@@ -142,6 +166,11 @@ class Tokens:
         del self.words.bound[len(self.words.bound) - len(names) :]
 
 
-def ambiguous(first: Node | str, second: Node | str) -> NotationError:
+def ambiguous(first: Node | str, second: Node | str, *usual: Span) -> NotationError:
+    """Ask which is meant. In print, brackets would go from one ``usual`` span to the last."""
     one, other = (text if isinstance(text, str) else written(text) for text in (first, second))
-    return NotationError(f"Do you mean {one[:80]} or {other[:80]}? Write one of them.")
+    question = f"Do you mean {one[:80]} or {other[:80]}? Write one of them."
+    if not usual:
+        return Ambiguous(question)
+    text, start, end = usual[0].text, usual[0].start, usual[-1].end
+    return Ambiguous(question, text, f"{text[:start]}({text[start:end]}){text[end:]}")

@@ -18,14 +18,13 @@ _TOKEN = re.compile(
     rf"""(?P<gap>[\s{BREAK}]*)(?:
       (?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)
     | {_LIBRARY}(?P<library>[A-Za-z]\w*)
-    | (?P<sign>\*\*|[<>=!]=|\.\s*T|[-+*/^@<>=!,()\[\]{{}}|‖'√∑∏∫∂∞⅟⒞⟬⟭])
+    | (?P<sign>\*\*|[<>=!]=|\.\s*T|[-+*/^@<>=!,()\[\]{{}}|‖'√∑∏∫∂∇∞∝≈;⅟⒞⟬⟭])
     | (?P<word>[^\W\d][\w\u0300-\u036f\u20f0{JOIN}']*)
     | (?P<end>\Z)
     | (?P<stray>.))""",
     re.VERBOSE,
 )
 _ADVICE = {
-    "≈": "The checker decides exact relations only.",
     "±": "Write x = a ± b as abs(x - a) = b.",
     ":": "Put # before any words.",
     "%": "Write a share as a number, such as 0.05.",
@@ -61,7 +60,7 @@ def tokenize(text: str) -> tuple[Token, ...]:
         if kind == "number" and (len(piece) > 1000 or re.search(r"[eE][+-]?\d{4}", piece)):
             raise TooLargeToRead("Cannot read a number that is so large, or so small.")
         if kind == "sign":
-            piece = ".T" if piece[0] == "." else {"**": "^", "=": "=="}.get(piece, piece)
+            piece = ".T" if piece[0] == "." else {"**": "^", "=": "==", ";": ","}.get(piece, piece)
         gap = "\n" if "\n" in space else " " if space else ""
         tokens.append(Token(kind, piece, gap, source.origins[found.end("gap") : found.end()]))
         if kind == "end":

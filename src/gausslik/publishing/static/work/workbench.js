@@ -3,7 +3,7 @@
 (() => {
   const KEY = "workbench";
   const FIELDS = {
-    given: ["Assumptions", "a > 0, E(Y[i]) = mu"],
+    given: ["Assumptions", "a > 0, X_i iid, Y ~ N(mu, σ^2)"],
     random: ["Random names", "X Y"],
     independent: ["Independent names", "X Y"],
     arrays: ["Vectors and matrices", "y: n, X: n by p"],
@@ -49,6 +49,19 @@
     form.requestSubmit();
   }
 
+  // Under a verdict, offer the assumptions with which the steps would follow.
+  function show(verdict) {
+    showVerdict(place, verdict);
+    if (!verdict?.offers?.length) return;
+    const assume = () => {
+      const { given } = form.elements;
+      given.value = [given.value.trim(), ...verdict.offers].filter(Boolean).join("; ");
+      settings.open = true;
+      form.requestSubmit();
+    };
+    place.append(make("span", { className: "tools" }, plainButton(`Assume ${verdict.offers.join("; ")}`, assume)));
+  }
+
   const task = () => ({ name: "sketch", fields: fields() });
   readAsTyped(box, task, ({ lines = [] }) => showLines(list, lines));
   box.addEventListener("focus", () => checker.warm(), { once: true });
@@ -66,7 +79,7 @@
     const { lines, verdict } = await consult(form, { name: "examine", fields: given });
     if (JSON.stringify(given) !== JSON.stringify(fields())) return; // the reader typed on
     showLines(list, lines ?? []);
-    showVerdict(place, verdict);
+    show(verdict);
     memory.keep(KEY, { fields: given, lines, verdict });
   });
 
@@ -76,6 +89,6 @@
     fill(work.fields ?? {});
     adapt();
     showLines(list, work.lines ?? []);
-    showVerdict(place, checker.obstacle ? { message: checker.obstacle } : work.verdict);
+    show(checker.obstacle ? { message: checker.obstacle } : work.verdict);
   });
 })();

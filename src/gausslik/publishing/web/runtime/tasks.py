@@ -108,13 +108,16 @@ def _lines(question: Derivation, texts: list[str], verdict: Verdict) -> list[Jso
     vocabulary = form.names.vocabulary
     book = [canonical(line.tree, vocabulary) for _, line in form.lines(question.answer)[0]]
     shown = []
-    for found, (_, line) in zip(verdict.steps, form.lines(texts)[0][1:], strict=True):
+    trees = {(number, line.text): line.tree for number, line in form.lines(texts)[0]}
+    for found in verdict.steps:
         needs = " and ".join(f"${condition}$" for condition in found["conditions"])
         entry = {key: found[key] for key in ("text", "relation", "status")}
         entry["latex"] = f"{found['relation']} {found['latex']}"
         entry["message"] = needs and f"provided that {needs}"
-        with suppress(ValueError):
-            entry["book"] = book.index(canonical(line.tree, vocabulary), 1)
+        with suppress(KeyError, ValueError):
+            entry["book"] = book.index(
+                canonical(trees[found["line"], found["text"]], vocabulary), 1
+            )
         shown.append(entry)
     return shown
 

@@ -3,7 +3,8 @@
 import re
 from typing import Any
 
-from gausslik.algebra import Notation
+from gausslik.algebra import Notation, attempt
+from gausslik.algebra.display import Row
 from gausslik.algebra.language.functions import escaped
 from gausslik.algebra.language.latex_names import latex_name
 from gausslik.algebra.language.lines import split_lines
@@ -15,60 +16,23 @@ _KINDS = {
     "functions": "function",
     "vectors": "vector",
     "matrices": "matrix",
-    "random": "random",
-    "independent": "independent",
 }
+_UNCHECKED = {"given": "taken as given", "remark": "a remark, which is not checked"}
 
 
-def _items(text: str) -> list[str]:
-    """Split a list at each semicolon or "and", and at each comma outside brackets.
-
-    >>> _items("a > 0, Cov(X, Y) = 0 and b < 1;")
-    ['a > 0', 'Cov(X, Y) = 0', 'b < 1']
-    """
-    items = [""]
-    for part in re.split(r"[;,]|\band\b", text):
-        is_open = sum(map(items[-1].count, "([{")) > sum(map(items[-1].count, ")]}"))
-        items += [f"{items.pop()},{part}" if is_open else part]
-    return [item.strip() for item in items if item.strip()]
-
-
-def _arrays(text: str) -> dict[str, dict[str, str]]:
-    """Read the sizes of vectors and matrices.
-
-    >>> _arrays("y: n, X: n by p")
-    {'vectors': {'y': 'n'}, 'matrices': {'X': 'n p'}}
-    """
-    arrays: dict[str, dict[str, str]] = {"vectors": {}, "matrices": {}}
-    for item in _items(text):
-        found = re.fullmatch(r"(\w+) *[: ] *(\w+?)(?: *(?:by|[x×*]) *(\w+))?", item)
-        if not found:
-            raise ValueError(f"Cannot read the size in `{item}`. Write `y: n` or `X: n by p`.")
-        name, *sizes = filter(None, found.groups())
-        arrays["matrices" if sizes[1:] else "vectors"][name] = " ".join(sizes)
-    return arrays
-
-
-def _declarations(fields: dict[str, str]) -> dict[str, Any]:
-    """Return the checker's guess at the names, corrected by what the reader says of them."""
-    names: dict[str, Any] = {kind: [] for kind in _KINDS} | _arrays(fields["arrays"])
-    shapes = names["vectors"] | names["matrices"]
-    text = "\n".join([fields["working"], *_items(fields["given"])])
-    # Among matrices a prime is a transpose, and no part of a name.
-    guess = Notation.guess(re.sub(r"['’′ᵀ]|[.^]T\b", " ", text) if shapes else text)
-    taken = {*shapes, *" ".join(shapes.values()).split()}
-    for kind, guessed in guess.export()[-1]["declare"].items():
-        names[kind] = [name for name in guessed if kind == "random" or name not in taken]
-    random, independent = (re.findall(r"\w+", fields[key]) for key in ("random", "independent"))
-    names["random"] = sorted({*(random or names["random"]), *independent})
-    return names | {"independent": independent}
+def _assumptions(fields: dict[str, str]) -> list[str]:
+    """Return what the boxes under the working say, as sentences."""
+    said = [fields["given"], fields["arrays"]]
+    for kind in ("random", "independent"):
+        said += [f"{fields[kind]} {kind}"] if fields[kind].strip() else []
+    return [text for text in said if text.strip()]
 
 
 def sketch(fields: dict[str, str]) -> dict[str, Any]:
     """Typeset each line that can be read so far."""
     lines = [{"text": text, "status": ""} for text in split_lines(fields["working"])]
     try:
-        notation = Notation(**_declarations(fields))
+        notation = Notation.guess(fields["working"], _assumptions(fields))
     except ValueError:
         return {"lines": lines}
     for line in lines:
@@ -82,30 +46,39 @@ def sketch(fields: dict[str, str]) -> dict[str, Any]:
 def examine(fields: dict[str, str]) -> dict[str, Any]:
     """Give the verdict on each step, and say how the names were taken."""
     try:
-        names = _declarations(fields)
-        notation = Notation(**names)
-        working = notation.attempt(fields["working"], given=_items(fields["given"]))
+        working = attempt(fields["working"], given=_assumptions(fields))
     except ValueError as error:
         return {"verdict": {"message": f"Not checked. {error}"}}
-    first = working.rows[0]
-    start = f"{first.left} {first.relation} {first.right}" if working.first_step else first.left
-    lines = [{"text": "", "latex": start, "status": ""}]
-    for row in working.rows[working.first_step :]:
-        latex = f"{row.left if working.first_step else ''} {row.relation} {row.right}"
-        lines += [{"text": "", "latex": latex, "status": row.status, "message": row.counterexample}]
+    missing = iter(working.missing)
+    lines = [_line(row, next(missing) if row.is_step else ()) for row in working.rows]
+    statuses = {line["status"] for line in lines} - {""}
+    correct = False if "refuted" in statuses else statuses == {"proved"} or None
+    opening = {True: "Every step follows.", False: "Not right.", None: "Not settled."}[correct]
+    offers = [text for texts in working.missing for text in texts if not text.endswith("…")]
+    message = f"{opening} {working.note}{_names_taken(working.source['notation'], fields)}"
+    verdict = {"message": message, "correct": correct, "offers": list(dict.fromkeys(offers))}
+    return {"lines": lines, "verdict": verdict}
 
+
+def _line(row: Row, missing: tuple[str, ...]) -> dict[str, str]:
+    if row.status == "remark":
+        return {"text": row.reason, "status": "", "message": _UNCHECKED["remark"]}
+    line = {"text": "", "latex": f"{row.left} {row.relation} {row.right}"}
+    if not row.is_step:
+        return line | {"status": "", "message": _UNCHECKED.get(row.status, "")}
+    return line | {"status": "undecided" if missing else row.status, "message": row.counterexample}
+
+
+def _names_taken(history: list[dict[str, Any]], fields: dict[str, str]) -> str:
+    names, spelt = history[-1]["declare"], Notation.load(history).vocabulary.latex
     # The guess declares n, i, j and k whether or not they are used.
     words = re.findall(r"[^\W\d_]+", f"{fields['working']} {fields['given']}")
     spare = set("nijk") - set(words)
-    names["real"] = [name for name in names["real"] if name not in names["random"]]
-    spelt = notation.vocabulary.latex
-    used = {
-        kind: [f"${latex_name(escaped(name), spelt)}$" for name in names[kind] if name not in spare]
-        for kind in _KINDS
-    }
-    taken = "; ".join(f"{_KINDS[kind]} {', '.join(used[kind])}" for kind in used if used[kind])
-    statuses = set(working.statuses)
-    correct = False if "refuted" in statuses else statuses == {"proved"} or None
-    opening = {True: "Every step follows.", False: "Not right.", None: "Not settled."}[correct]
-    message = f"{opening} {working.note}" + (f" It took the names to be: {taken}." if taken else "")
-    return {"lines": lines, "verdict": {"message": message, "correct": correct}}
+    kinds = []
+    for kind, word in _KINDS.items():
+        skipped = spare | set(names.get("random", []) if kind == "real" else [])
+        used = [
+            f"${latex_name(escaped(x), spelt)}$" for x in names.get(kind, []) if x not in skipped
+        ]
+        kinds += [f"{word} {', '.join(used)}"] if used else []
+    return f" It took the names to be: {'; '.join(kinds)}." if kinds else ""

@@ -1,0 +1,1 @@
+"""The words round the formulas: remarks, reasons, assumptions and units."""

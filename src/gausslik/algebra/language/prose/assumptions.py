@@ -1,0 +1,210 @@
+"""Read an assumption as people say it: X_i iid, X ~ N(mu, σ^2), a, b > 0, A symmetric."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..errors import NotationError
+from ..lines import split_outside_brackets
+from ..parsing.lexicon import LETTER_NAMES, letters
+from ..parsing.preprocessor import BREAK, JOIN, preprocess
+
+# The mean and the variance of each distribution, in its parameters.
+DISTRIBUTIONS = {
+    "n|normal|gaussian": ("{0}", "{1}"),
+    "pois(son)?|po": ("{0}", "{0}"),
+    "bern(oulli)?|ber": ("{0}", "({0})*(1 - ({0}))"),
+    "bin(om|omial)?|b": ("({0})*({1})", "({0})*({1})*(1 - ({1}))"),
+    "exp(onential)?": ("1/({0})", "1/({0})^2"),
+    "u|unif(orm)?": ("(({0}) + ({1}))/2", "(({1}) - ({0}))^2/12"),
+    "": ("{0}", "{1}"),  # as in X ~ (mu, σ^2)
+}
+# What each word declares, by the argument of Notation.
+PROPERTIES = {
+    r"i\.?i\.?d\.?|identically distributed": "identical",
+    r"i\.?i\.?d\.?|independent(ly)?|indep\b\.?|⊥|\\perp|(random )?sample": "independent",
+    "uncorrelated|white noise": "uncorrelated",
+    "normal(ly)?|gaussian": "normal",
+    r"not random|non-?random|non-?stochastic|constants?|fixed|known": "fixed",
+    "random|stochastic": "random",
+    "symmetric|positive (semi-?)?definite": "symmetric",
+    "integers?|whole": "counts",
+    "positive(?! (semi-?)?definite)": "positive",
+    r"matrix|matrices|invertible|non-?singular|square|(of )?full (column |row )?rank": "matrix",
+    r"(column )?vectors?": "vector",
+    "real|scalars?": "scalar",
+}
+_FILLER = (
+    "are|is|be|an?(?= +[a-z]{3})|and|all|both|each|of|the|with|has|have|they|that|mutually|jointly"
+    "|pairwise|distributed|variables?|numbers?|other|common|draws|from|let|assume|suppose"
+)
+_FOR_ALL = re.compile(
+    r"[,(]?\s*(?:\bfor\s+(?:all|each|every)?|∀|\\forall)\s*[ijkt](?:\s*,\s*[ijkt])?"
+    r"(?:\s*(?:!=|≠|\\neq?)\s*[ijkts]|\s*=\s*1\s*,?\s*(?:\.+|…|\\\w?dots)\s*,?\s*\w)?\s*\)?\s*$"
+    r"|\s*\(\s*[ijkt]\s*(?:!=|≠|\\neq?)\s*[ijkts]\s*\)\s*$"
+)
+_RUN = re.compile(r"([^\s,]+?)_?\{?[1₁]\}?\s*,[^.…\\]*(?:\.\.+|…|\\\w?dots)\s*,?\s*\1_?\{?\w\}?")
+_MOMENT = r"(?:with|and|,)?\s*(?:common\s+)?\b(mean|variance)\s+(.+?)(?=\s*(?:,|and\b|$))"
+_SIZE = re.compile(
+    r"(\S+?)(?: *: *| +is +(?:an? +)?| +)"
+    r"\(?(\w|\d+)(?: *(?:by|[x×*]|\\times) *(\w|\d+))?\)?( matrix| vector)?"
+)
+_COMPARES = re.compile(r"[=<>≤≥≠]|\\(?:leq?|geq?|neq?)(?![a-zA-Z])")
+
+
+@dataclass
+class Assumed:
+    """What some assumptions declare, as the arguments of ``Notation``, and their relations."""
+
+    names: dict[str, Any] = field(default_factory=dict)
+    relations: list[str] = field(default_factory=list)
+    mentioned: list[str] = field(default_factory=list)  # names as they were typed, such as X_i
+    unread: list[str] = field(default_factory=list)  # why each of the others cannot be read
+
+    def declare(self, kind: str, subjects: Iterable[str]) -> None:
+        self.names.setdefault(kind, []).extend(map(stem, subjects))
+
+
+def read_assumptions(texts: Iterable[str]) -> Assumed:
+    """Read each text, which may itself be a list.
+
+    >>> read_assumptions(["a, b > 0; X_1, ..., X_n iid with mean mu"]).relations
+    ['a > 0', 'b > 0', 'E(X_i) = mu', 'Var(X_i) = Var(X_1)']
+    """
+    assumed = Assumed()
+    for item in (item for text in texts for item in _items(text)):
+        try:
+            _read(item, assumed)
+        except NotationError as error:
+            assumed.unread.append(str(error))
+    return assumed
+
+
+def _read(item: str, assumed: Assumed) -> None:
+    size = _SIZE.fullmatch(item)
+    if _COMPARES.search(item) and "~" not in item:
+        _relation(item, assumed)
+    elif size and size[3] not in (None, "1"):
+        assumed.names.setdefault("matrices", {})[stem(size[1])] = f"{size[2]} {size[3]}"
+    elif size and (size[3] or ":" in item):
+        assumed.names.setdefault("vectors", {})[stem(size[1])] = size[2]
+    else:
+        _property(item, assumed)
+
+
+def is_property(text: str) -> bool:
+    """Tell whether a sentence states a property of some names, and does no more."""
+    assumed = read_assumptions([text])
+    return not _COMPARES.search(text) and bool(assumed.names) and not assumed.unread
+
+
+def stem(subject: str) -> str:
+    """Return the name in X, X_i or X[i].
+
+    >>> stem(r"\\varepsilon_{i}"), stem("X_1")
+    ('varepsilon', 'X_1')
+    """
+    return re.sub(r"(_[ijkt]|\[[ijkt]\])$", "", plain_text(subject))
+
+
+def plain_text(text: str) -> str:
+    """Spell some names in ASCII."""
+    return "".join(letters(preprocess(text.strip()).text.replace(BREAK, "").replace(JOIN, "")))
+
+
+def _items(text: str) -> list[str]:
+    """Split a list. The a of "a, b > 0" stays with what follows it, and so does "with mean 0"."""
+    text = text.replace("$", "").replace(r"\sim", "~").replace("∼", "~")
+    text = re.sub(r"\\(?:text|mathrm)\{([^{}]*)\}", r" \1 ", text)
+    text = re.sub(r"(\\(?:hat|bar|tilde)) +(\\?\w+)", r"\1{\2}", text)
+    text = _RUN.sub(r"\1_i", text)
+    items, waiting = list[str](), ""
+    for part in split_outside_brackets(text, r"[;,\n]|\band\b|\bwith\b(?=[^,]*=)"):
+        part = _FOR_ALL.sub("", part).strip().rstrip(".")
+        if items and not waiting and re.match(r"(common )?(mean|variance) |identically", part):
+            items[-1] += f" and {part}"
+        elif part and (" " in part or re.search("[~⊥:]", part) or _COMPARES.search(part)):
+            items, waiting = [*items, waiting + part], ""
+        elif items and not waiting and any(re.fullmatch(words, part) for words in PROPERTIES):
+            items[-1] += f" {part}"
+        elif part:
+            waiting += f"{part}, "
+    if waiting and items:  # independent X, Y
+        return [*items[:-1], f"{items[-1]}, {waiting}"]
+    return [*items, waiting] if waiting else items
+
+
+def _relation(item: str, assumed: Assumed) -> None:
+    *subjects, last = split_outside_brackets(item, ",")
+    sign = _COMPARES.search(last)
+    if not sign:
+        raise NotationError(f"Cannot read the assumption “{item.strip(', '):.60}”.")
+    if len(equal := split_outside_brackets(last, "(?<![<>!=])=(?!=)")) > 2:  # a = b = 1
+        assumed.relations += [f"{side.strip()} = {equal[-1].strip()}" for side in equal[:-1]]
+        return
+    assumed.relations += [f"{x.strip()} {last[sign.start() :]}" for x in subjects] + [last.strip()]
+
+
+def _property(item: str, assumed: Assumed) -> None:
+    moments = dict(re.findall(_MOMENT, item))
+    moments = {"mean": "0"} | moments if "white noise" in item else moments
+    rest, _, distribution = re.sub(_MOMENT, "", item).partition("~")
+    kinds = {kind for words, kind in PROPERTIES.items() if re.search(_word(words), item, re.I)}
+    if not distribution and (named := re.search(r"\b(N|[A-Z][a-z]+|\\mathcal\{N\}) ?\(.*\)", rest)):
+        rest, distribution = rest.replace(named[0], ""), named[0]
+    if distribution:
+        moments, kind = _distribution(distribution)
+        kinds.add(kind)
+    words = _word("|".join([*PROPERTIES, _FILLER]))
+    subjects = re.sub(words, " ", rest, flags=re.I).replace(",", " ").split()
+    if re.fullmatch(r"(?i)(all|everything)( \w{3,})* positive", item):
+        assumed.names["all positive"] = []
+    elif subjects and (kinds or moments) and all(map(_is_a_name, subjects)):
+        _state(subjects, kinds, moments, assumed)
+    else:
+        raise NotationError(
+            f"Cannot read the assumption “{item.strip(', '):.60}”. Write one like a > 0, "
+            "X and Y independent, X_i iid or X ~ N(mu, sigma^2)."
+        )
+
+
+def _is_a_name(subject: str) -> bool:
+    is_word = re.fullmatch("[A-Z]?[a-z]{2,}", subject) and not subject.endswith(("hat", "bar"))
+    return stem(subject).isidentifier() and (subject in LETTER_NAMES or not is_word)
+
+
+def _state(subjects: list[str], kinds: set[str], moments: dict[str, str], assumed: Assumed) -> None:
+    subjects = [re.sub(r"_\{?t\}?$", "_i", subject) for subject in subjects]  # every entry is meant
+    assumed.mentioned += subjects
+    if "positive" in kinds:
+        assumed.relations += [f"{subject} > 0" for subject in subjects]
+    if "identical" in kinds and "normal" not in kinds:
+        kinds.add("distributed")
+    if moments or "identical" in kinds:
+        kinds.add("random")
+    for kind in sorted(kinds - {"identical", "positive", "random" if "fixed" in kinds else ""}):
+        assumed.declare(kind, subjects)
+    first = re.sub(r"_\{?[ijkt]\}?$|\[[ijkt]\]$", "_1", subjects[0])
+    for word, moment in (("mean", "E"), ("variance", "Var")):
+        if value := moments.get(word, f"{moment}({first})" if "identical" in kinds else ""):
+            sides = (f"{moment}({subject})" for subject in subjects)
+            assumed.relations += [f"{side} = {value}" for side in sides if side != value]
+
+
+def _distribution(text: str) -> tuple[dict[str, str], str]:
+    """Return a distribution's moments, and whether it is "normal" or otherwise "distributed"."""
+    noise = r"i\.?i\.?d\.?|independent(ly)?|\\(mathcal|operatorname|left|right)|[{}](?=N|\()"
+    found = re.fullmatch(r"\s*([A-Za-z]*)\s*[(\[](.*)[)\]]\s*", re.sub(noise, "", text))
+    name, inside = found.groups() if found else ("?", "")
+    parameters = [part.strip() for part in split_outside_brackets(inside, ",")]
+    for names, formulas in DISTRIBUTIONS.items():
+        if re.fullmatch(names, name, re.I) and len(parameters) == 1 + ("{1}" in "".join(formulas)):
+            mean, variance = (formula.format(*parameters) for formula in formulas)
+            kind = "normal" if "normal" in names else "distributed"
+            return {"mean": mean, "variance": variance}, kind
+    raise NotationError(f"Cannot read the law {text.strip():.40}. State its mean and variance.")
+
+
+def _word(pattern: str) -> str:
+    return rf"(?<![\w\\])(?:{pattern})(?![\w(])"

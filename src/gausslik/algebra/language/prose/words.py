@@ -1,0 +1,119 @@
+"""Tell the English words in a line from its names, and cut the line where they meet."""
+
+import re
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from ..functions import BARE
+from ..parsing.lexicon import FUNCTION_WORDS, LETTER_NAMES
+
+# The words that say what the next formula is. With none of them, it goes on from those above.
+ROLES = {
+    "definition": "let define defining denote where write writing put call with",
+    "assumption": "assume assuming suppose given if for when provided take choose pick",
+    "premise": "set setting solve equate equating require foc",
+    "fact": "since because as using use note recall but know substitute substituting",
+    "": "so then hence thus therefore gives giving get yields becomes",
+}
+ROLE_OF = {word: role for role, words in ROLES.items() for word in words.split()}
+OPERATION = r"[-+*/^=<>≤≥≠−·×∝≈]"
+
+_SHORT_WORDS = (
+    "and are the all any can has its now not one our out say see two was why add via wrt per "
+    "is it in of on or to we an be do no up at by i.e e.g w.r.t"
+)
+_PLAIN_WORDS = {*ROLE_OF, *_SHORT_WORDS.split()}
+_ALSO_PRODUCTS = ("at", "an", "be", "as", "it", "in", "on", "no", "by")  # as in at + b
+_NEVER_WORDS = {*LETTER_NAMES, *BARE, "sum", "prod", "binomial", "const", "constant"}
+_ADJECTIVES = "adj|adjusted|new|old|corrected|pooled|relative|weighted|robust|total"
+_PHRASE = re.compile(r"(?:^|(?<=[:,] ))[A-Za-z]{3,}(?:[ -][A-Za-z]{2,}){1,3}(?= *[=≈])")
+
+
+class Run(NamedTuple):
+    """Some words, among which a colon counts as one, and the formula after them."""
+
+    words: tuple[str, ...] = ()
+    formula: str = ""
+
+
+def runs_of(text: str, names: Collection[str]) -> list[Run]:
+    """Cut a line into its runs. ``names`` are no words, whatever they look like.
+
+    >>> runs_of("Now let y = 2x", ())
+    [Run(words=('now', 'let'), formula='y = 2x')]
+    """
+    runs = [Run()]
+    for token in re.finditer(r"\S+", text):
+        words, formula = runs[-1]
+        before, after = text[: token.start()], text[token.end() :]
+        ends = token[0].endswith(":") or (words and re.search(r"\w\.$", token[0]))
+        if token[0] == ":" or _is_word(token[0], before, after, names, bool(words and not formula)):
+            new = tuple(re.findall(r"[a-z]+|:$", token[0].lower()))
+            runs[-1:] = [runs[-1], Run(new)] if formula else [Run(words + new)]
+        elif ends and after.strip():
+            runs[-1:] = [Run(words, f"{formula} {token[0][:-1]}"), Run((":",))]
+        else:
+            runs[-1] = Run(words, f"{formula} {token[0]}")
+    return [Run(words, formula.strip().rstrip(",.:").strip()) for words, formula in runs]
+
+
+def _is_word(token: str, before: str, after: str, names: Collection[str], among: bool) -> bool:
+    """``before`` and ``after`` are the rest of the line. The token may stand ``among`` words."""
+    word = token.rstrip(",.:;!?").lstrip("(")
+    if word in names or not re.fullmatch(r"[A-Za-z][a-z'’.-]*[a-z]|[A-Z]+", word):
+        return False
+    if word.lower() in _PLAIN_WORDS:
+        is_operand = word.lower() in _ALSO_PRODUCTS and re.match(rf"\s*{OPERATION}", after)
+        return not (is_operand or re.search(rf"{OPERATION}\s*$", before))
+    is_called = word in FUNCTION_WORDS and after.lstrip().startswith("(")
+    if len(word) < 4 or is_called or _is_name(word):
+        return False
+    following = re.match(r" ([a-z]{2,})(?: |$)", after)
+    has_company = among or bool(
+        following and not _is_name(following[1]) and following[1] not in names
+    )
+    return has_company or not before.strip() or before.endswith(("  ", ", ", ": "))
+
+
+def _is_name(word: str) -> bool:
+    has_accent = word.endswith(("hat", "bar", "tilde", "star")) and word not in ("that", "what")
+    return has_accent or word in _NEVER_WORDS
+
+
+def _are_words(text: str) -> bool:
+    first, second, *_ = [*text.lower().strip(" (),.").split(), "", ""]
+    if first in _PLAIN_WORDS:
+        return True
+    if not re.fullmatch(r"[a-z'-]{4,}", first) or _is_name(first):
+        return False
+    return len(first) > 7 or bool(re.fullmatch(r"[a-z'-]{2,}", second) and not _is_name(second))
+
+
+def unwrapped(text: str) -> str:
+    r"""Free the words in \text{...}, and those in brackets at the end, such as (by linearity)."""
+
+    def freed(found: re.Match[str]) -> str:
+        return f"  {found[1]}  " if _are_words(found[1]) else found[0]
+
+    text = re.sub(r"\\(?:text\w*|mbox)\{([^{}]*)\}", freed, text)
+    text = re.sub(r"\\q?quad|\$|`", "  ", text).strip()
+    text = re.sub(r"^\(?(?:[a-f]|i{1,3})\) +(?![-+*/^=<>])", "", text)  # as in “(b) z = …”
+    for word, sign in (("integral", "∫"), ("sum", "∑")):
+        text = re.sub(rf"\b{word} from (\S+) to (\S+) of ", rf"{sign}_{{\1}}^{{\2}} ", text)
+    for found in re.finditer(r"(?:^|\s)(?=[(\[]\s*(.*)[)\]]\.?$)", text):
+        if _are_words(found[1]):
+            return f"{text[: found.start()]} : {found[1]}"
+    return text
+
+
+def with_phrases_joined(lines: Sequence[str]) -> list[str]:
+    """Make one name of the words in “relative error = …” and “adjusted R^2 = …”."""
+    qualified = rf"(?i)\b({_ADJECTIVES})\.? ([A-Z]\w*)(?=\S{{0,4}} *[=≈])"
+    texts = [re.sub(qualified, r"\2_\1", line) for line in lines]
+    for phrase in [found for text in texts for found in _PHRASE.findall(text)]:
+        words = re.split("[ -]", phrase)
+        while words and words[0].lower() in _PLAIN_WORDS:
+            words.pop(0)
+        if words[1:] and words[-1][2:].islower() and not any(map(_is_name, words)):
+            texts = [re.sub("[ -]".join(words), "_".join(words), text) for text in texts]
+    return texts

@@ -1,0 +1,201 @@
+"""What stands above a line of working, and whether a step follows from it."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+from ..budget import Budget
+from ..chains import Chain
+from ..decision import Decision
+from ..language import tree
+from ..language.definitions import is_equation, varied
+from ..language.errors import NotationError
+from ..language.functions import unescaped
+from ..language.substitution import Values, substitute
+from ..language.to_latex import typeset
+from ..language.tree import Node, Relation
+from ..language.vocabulary import Vocabulary
+from .headings import VAGUE
+from .loose_steps import numbers_put_in, rounded, rounded_root, up_to_a_constant, variables_of
+from .usual_assumptions import usual_assumptions
+
+Known = Sequence[Node]
+
+_UNSURE = Decision("undecided", reason="The checker does not judge approximations.")
+
+
+@dataclass
+class Knowledge:
+    """The assumptions, the writer's definitions, and the lines that started each chain."""
+
+    chain: Chain
+    budget: Budget
+    vocabulary: Vocabulary
+    facts: list[Node] = field(default_factory=list)  # taken as given, on the writer's word
+    starts: list[Node] = field(default_factory=list)  # the working lives where these are defined
+    is_exact: bool = False  # as in an exercise, where nothing is rounded or left out
+
+    def decide(
+        self, before: Node, sign: str, after: Node, equations: Known, varying: Sequence[str] = ()
+    ) -> Decision:
+        """Decide a step that may use some equations. ``varying`` is what a constant is free of."""
+        if self.is_exact:
+            return self.exactly(before, sign, after, equations)
+        if isinstance(before, Relation) and isinstance(after, Relation):
+            return self._between_equations(before, sign, after, equations)
+        if pairs := _ends(before, after):
+            return min((self.decide(old, sign, new, equations) for old, new in pairs), key=bool)
+        exact = _UNSURE if sign == "∝" else self.exactly(before, _exact(sign), after, equations)
+        if exact or sign not in ("==", "≈", "∝"):
+            return exact
+
+        def equal(vocabulary: Vocabulary, left: Node, right: Node) -> Decision:
+            return replace(self, vocabulary=vocabulary).exactly(left, "==", right, equations)
+
+        vocabulary, values = self.vocabulary, self.values(equations)
+        old, new = (substitute(line, values, vocabulary) for line in (before, after))
+        for loose in (
+            up_to_a_constant(before, after, vocabulary, varying, sign == "∝", equal),
+            rounded(old, new, vocabulary, roughly=sign == "≈"),
+            numbers_put_in(old, new, vocabulary),
+        ):
+            if loose is not None:
+                return loose
+        return _UNSURE if sign == "≈" else exact
+
+    def _between_equations(
+        self, before: Relation, sign: str, after: Relation, equations: Known
+    ) -> Decision:
+        if before.signs[1:] or after.signs[1:]:
+            return self._link_by_link(before.links(), after.links(), equations)
+        if (before.left, before.signs) == (after.left, after.signs):
+            rewritten = self.decide(before.right, sign, after.right, equations)
+            if rewritten or rewritten.missing:
+                return rewritten
+        exact = self.exactly(before, _exact(sign), after, equations)
+        known = substitute(before, self.values(equations), self.vocabulary)
+        if exact or not isinstance(known, Relation):
+            return exact
+        if (near := rounded_root(known, after, self.vocabulary)) is not None:
+            return near
+        return self._cancelled(before, after, equations) or (_UNSURE if sign == "≈" else exact)
+
+    def _cancelled(self, before: Relation, after: Relation, equations: Known) -> Decision | None:
+        """Dividing by a name that then is gone loses no root of the unknown, if it is not 0."""
+        gone = sorted(self.free(before) - self.free(after, *equations))
+        numbers = [
+            x
+            for x in gone
+            if x in variables_of(before, self.vocabulary) and x not in self.vocabulary.shapes
+        ]
+        if not numbers or before.sign != "==" or not self.free(after):
+            return None
+        needed = [tree.relation(tree.Name(name), "!=") for name in numbers]
+        decision = self.exactly(before, "==", after, [*equations, *needed])
+        shown = (typeset(line, self.vocabulary) for line in needed)
+        return replace(decision, conditions=(*shown, *decision.conditions))
+
+    def _link_by_link(self, old: Known, new: Known, equations: Known) -> Decision:
+        """Judge a < x < b. Taking its negative turns its two inequalities round."""
+        match old, new:
+            case [Relation((tree.Call("abs", (inside,)), bound), ("<" | "<=" as sign,))], [_, _]:
+                old = Relation((tree.Negation(bound), inside, bound), (sign, sign)).links()
+        if len(old) != len(new):
+            return Decision("undecided", reason="Write one inequality on each line.")
+        ways = [
+            [self.decide(a, "==", b, equations) for a, b in zip(old, links, strict=True)]
+            for links in (new, new[::-1])
+        ]
+        return min(max(ways, key=lambda way: sum(map(bool, way))), key=bool)
+
+    def exactly(self, before: Node, sign: str, after: Node, equations: Known) -> Decision:
+        vocabulary, lines = self.vocabulary, (before, after)
+        known = _bearing_on(lines, [*self.facts, *equations], vocabulary)
+        step = before, sign, after, self.budget, self.starts
+        decision = self.chain.knowing(vocabulary, known).check(*step)
+        is_vague = any(name.endswith(VAGUE) for name in vocabulary.reached(*lines))
+        if decision.status == "refuted" and is_vague:
+            return Decision("undecided", reason="It rests on a name that has no formula.")
+        # What is known may only be in the prover's way.
+        if decision.status == "undecided" and known and not varied(lines, vocabulary):
+            return self.chain.knowing(vocabulary, []).check(*step) or decision
+        return decision
+
+    def values(self, equations: Known) -> Values:
+        """Return the names that are known to be some number."""
+        values = Values()
+        for line in (*self.chain.given, *self.facts, *equations):
+            if is_equation(line) and isinstance(line.left, tree.Name):
+                value = substitute(line.right, values, self.vocabulary)
+                values |= {} if self.free(value) else {line.left.name: value}
+        return values
+
+    def free(self, *lines: Node) -> set[str]:
+        """Return the names, other than indices, on whose values some lines depend."""
+        vocabulary = self.vocabulary
+        names = vocabulary.reached(*lines) & vocabulary.symbols.keys()
+        return set(names - vocabulary.definitions.keys() - vocabulary.indices.keys())
+
+    def with_missing(
+        self, decision: Decision, before: Node, sign: str, after: Node, equations: Known
+    ) -> Decision:
+        """Add to an unproved verdict the assumptions, or the definitions, that it lacks."""
+        is_plain = sign not in ("∝", "≈") and not any(map(_has_parts, (before, after)))
+        if decision or decision.missing or self.is_exact or not is_plain or self.budget.left <= 0:
+            return decision
+
+        def settles(texts: list[str]) -> bool:
+            with suppress(NotationError):
+                more = self.chain.knowing(self.vocabulary, []).assuming(texts)
+                wider = replace(self, chain=more, vocabulary=more.vocabulary)
+                return bool(wider.exactly(before, sign, after, equations))
+            return False
+
+        if usual := usual_assumptions((before, after), self.vocabulary, settles):
+            return replace(decision, missing=tuple(usual))
+        stated = self.free(*self.chain.given, *self.vocabulary.moments, *self.facts, *equations)
+        old, new = self.free(before), self.free(after)
+        strangers = new - old - stated - self.free(*self.starts) - {"n"} if old else set()
+        # An estimate or a function that drops out has a formula, which its writer has in mind.
+        has_formula = (x for x in old - new if "hat" in x or self.vocabulary.is_function(x))
+        strangers |= set(has_formula) - stated
+        return replace(
+            decision, missing=tuple(f"{unescaped(name)} = …" for name in sorted(strangers))
+        )
+
+
+class Trust(Knowledge):
+    """Takes every step to hold, and so reads some working as one chain wherever it can be."""
+
+    def exactly(self, before: Node, sign: str, after: Node, equations: Known) -> Decision:
+        return Decision("proved")
+
+
+def _has_parts(line: Node) -> bool:
+    return isinstance(line, tree.Tuple) or (isinstance(line, Relation) and len(line.signs) > 1)
+
+
+def _exact(sign: str) -> str:
+    return "==" if sign == "≈" else sign
+
+
+def _ends(before: Node, after: Node) -> list[tuple[Node, Node]]:
+    """Pair the ends of two intervals, or a value with the middle of a ± b."""
+    match before, after:
+        case tree.Tuple(old), tree.Tuple(new) if len(old) == len(new):
+            return list(zip(old, new, strict=True))
+        case tree.Expr(), tree.Tuple((tree.Subtract(middle), tree.Add(same))) if middle == same:
+            return [(before, middle)]
+        case tree.Expr(), tree.Tuple((low, high)):
+            return [(before, tree.Divide(tree.Add(low, high), tree.TWO))]
+    return []
+
+
+def _bearing_on(lines: Sequence[Node], known: Sequence[Node], vocabulary: Vocabulary) -> list[Node]:
+    """Return what is known of the names in some lines, and of the names that those bring in."""
+    found, symbols = list[Node](), vocabulary.symbols.keys() - vocabulary.indices.keys()
+    while True:
+        names = vocabulary.reached(*lines, *found) & symbols
+        if (more := [line for line in known if vocabulary.reached(line) & names]) == found:
+            return found
+        found = more

@@ -1,0 +1,80 @@
+"""Add a step to a chain, and judge it against all that stands above it."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from ..decision import Decision
+from ..language import tree
+from ..language.errors import NotationError
+from ..language.lines import Line
+from ..language.to_text import tidy, written
+from ..language.tree import Node, Relation
+from . import headings, trials
+from .document import Document, Sides, Statement, Thread
+
+
+def go_on(document: Document, sides: Sides, left: Node | None = None) -> None:
+    """Add each side to the chain that is being written. ``left`` is shown before the first."""
+    if not document.threads:
+        raise NotationError("Nothing stands above it, so it cannot start with a sign.")
+    for sign, text in sides:
+        line, last = document.parse(text), document.threads[-1].last
+        if not isinstance(last, Relation):
+            step(document, sign, line, text).left = left
+        elif sign in ("==", "≈"):
+            step(document, sign, replace(last, sides=(last.left, line)), text).goes_on = True
+        else:
+            raise NotationError("Write one inequality on each line, with both its sides.")
+        left = None
+
+
+def step(document: Document, sign: str, line: Node, text: str) -> Statement:
+    """Add a line to the chain that is being written, or to the one that an aside broke into."""
+    thread, scale = document.threads[-1], document.clause.scale(text)
+    decision = decide(document, thread, sign, line)
+    if not decision and scale != thread.scale and not thread.solves:
+        converted = tree.Multiply(line, tree.number(scale / thread.scale))
+        decision = decide(document, thread, sign, converted) or decision
+    if not decision and text in document.clause.units and not thread.solves:
+        with suppress(NotationError):  # the m of 0.5 m may be a name after all
+            product = document.parse(typed := document.clause.units[text][1])
+            if as_product := decide(document, thread, sign, product):
+                line, text, decision = product, typed, as_product
+    thread.scale = scale
+    if not decision and (sign, line) == ("==", tree.ZERO) and document.is_slope(thread):
+        return document.begin([document.relation(thread.last, "==")], "given")
+    if not decision and _is_aside(document, thread):
+        earlier = document.threads[-2]
+        if resumed := decide(document, earlier, sign, line):
+            document.resume(earlier)
+            thread, decision = earlier, resumed
+    return append(document, thread, Line(sign, line, tidy(text) or written(line)), decision)
+
+
+def _is_aside(document: Document, thread: Thread) -> bool:
+    """Tell whether a chain took just one line, in the middle of another."""
+    numbers = {s.number for s in document.statements if s.thread is thread}
+    if len(numbers) != 1 or not document.threads[1:] or document.clause.number in numbers:
+        return False
+    return document.threads[-2].solves == thread.solves
+
+
+def decide(document: Document, thread: Thread, sign: str, line: Node) -> Decision:
+    varying: list[str] = []
+    with suppress(NotationError):  # in L(p) ∝ …, it is p that a constant is free of
+        varying += sorted(document.free(document.parse(headings.arguments_in(thread.title))))
+    return document.knowledge.decide(thread.last, sign, line, document.equations(thread), varying)
+
+
+def append(document: Document, thread: Thread, line: Line, decision: Decision) -> Statement:
+    claim, equations = (thread.last, line.relation, line.tree), document.equations(thread)
+    if not decision:
+        decision = trials.as_a_system(document, claim, equations) or decision
+    decision = document.knowledge.with_missing(decision, *claim, equations)
+    trials.settle(document, claim, thread, decision)
+    document.knowledge.facts += decision.values
+    thread.lines.append(line.tree)
+    thread.is_exact &= line.relation in ("==", "≈", "∝")
+    statement = document.note("step", replace(line, reason=document.clause.reason), thread)
+    statement.decision = decision
+    return statement

@@ -1,0 +1,82 @@
+"""Check some working that has no goal, in each of its ordinary readings."""
+
+from collections.abc import Callable, Sequence
+
+from ..budget import Budget
+from ..chains import Chain
+from ..decision import Decision
+from ..language.errors import Ambiguous, NotationError
+from ..language.to_latex import typeset
+from .document import Document
+from .knowledge import Knowledge
+from .other_reading import other_reading
+from .reading import read
+
+WORK = 6_000_000  # units, for the whole of some working
+MAX_LINES = 200
+
+ChainFor = Callable[[Sequence[str]], Chain]  # the names and the assumptions of some lines
+
+
+def checked(texts: Sequence[str], chain_for: ChainFor) -> Document:
+    """Check some lines. Where only their other reading is sound, ask which of the two is meant."""
+    if len(texts) > MAX_LINES:
+        raise NotationError(f"Working may have {MAX_LINES} lines.")
+    others = [other_reading(text) for text in texts]
+    try:
+        document = _read(texts, chain_for(texts))
+    except Ambiguous as question:
+        return _as_in_print(texts, chain_for, question)
+    except NotationError:
+        if others == list(texts):
+            raise
+        return checked(others, chain_for)  # it has only one reading after all
+    if others == list(texts) or all(step.decision for step in document.statements):
+        return document
+    try:
+        second = _read(others, chain_for(others))
+    except NotationError:
+        return document
+    for line, other in zip(document.statements, second.statements, strict=False):
+        is_sound = other.decision or other.decision.missing
+        if is_sound and not line.decision and line.number == other.number:
+            line.decision = Decision("undecided", reason=_question(document, second, line.number))
+    return document
+
+
+def _as_in_print(texts: Sequence[str], chain_for: ChainFor, question: Ambiguous) -> Document:
+    """Read Ea/RT as print would, if that makes its step sound. Otherwise the question stands."""
+    usual = list(texts)
+    place = next((k for k, text in enumerate(texts) if question.typed in text), 0)
+    usual[place] = usual[place].replace(question.typed, question.usual)
+    if usual == list(texts):
+        raise question
+    document = checked(usual, chain_for)
+    steps = [s.decision for s in document.statements if s.kind == "step" and s.number > place]
+    if steps and not (steps[0] or steps[0].missing):
+        raise question
+    return document
+
+
+def _read(texts: Sequence[str], chain: Chain) -> Document:
+    document = Document(Knowledge(chain, Budget(WORK), chain.vocabulary))
+    try:
+        read(document, texts)
+    except ValueError as error:
+        message = f"Line {document.clause.number}: {error}"
+        if isinstance(error, Ambiguous):
+            raise Ambiguous(message, error.typed, error.usual) from None
+        raise NotationError(message) from None
+    return document
+
+
+def _question(first: Document, second: Document, number: int) -> str:
+    """Ask about the last formula, down to some line, that the two readings differ on."""
+    pairs = [
+        (typeset(one, a.vocabulary), typeset(other, b.vocabulary))
+        for a, b in zip(first.statements, second.statements, strict=False)
+        for one, other in ((a.left, b.left), (a.line.tree, b.line.tree))
+        if a.number <= number and one and other and one != other
+    ]
+    one, other = pairs[-1] if pairs else ("", "")
+    return f"Do you mean ${one}$ or ${other}$? It follows with the second, so add brackets."
