@@ -13,6 +13,11 @@ import stock
 
 from gausslik import book
 from gausslik.algebra import Notation, chains
+from gausslik.algebra.budget import Budget
+from gausslik.algebra.decision import decide
+from gausslik.algebra.language.canonical_order import canonical
+from gausslik.algebra.language.parsing import parse
+from gausslik.algebra.language.to_latex import typeset
 from gausslik.algebra.language.to_text import written
 from gausslik.algebra.language.vocabulary import Step
 
@@ -87,6 +92,39 @@ def proved_steps(page, monkeypatch):
         patch.chdir(BOOK)
         exec(compile(algebra_of(page), page.name, "exec"), {"display": lambda *_: None})
     return found
+
+
+def shown_lines(page, monkeypatch):
+    """Run a page's algebra, and return the lines of each derivation with their vocabulary."""
+    found, run = [], chains.Chain.run
+
+    def recorded(chain, lines, *others):
+        found.extend((line.tree, chain.vocabulary) for line in lines)
+        return run(chain, lines, *others)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(chains.Chain, "run", recorded)
+        patch.chdir(BOOK)
+        exec(compile(algebra_of(page), page.name, "exec"), {"display": lambda *_: None})
+    return found
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        page if page.stem[:2] in ("03", "10") else pytest.param(page, marks=pytest.mark.built)
+        for page in sorted(BOOK.glob("*.md"))
+        if ".derive(" in page.read_text(encoding="utf-8")
+    ],
+    ids=lambda page: page.stem,
+)
+def test_what_a_page_prints_is_read_back_as_that_line(page, monkeypatch):
+    lines = shown_lines(page, monkeypatch)
+    assert lines
+    for line, vocabulary in lines:
+        read = parse(typeset(line, vocabulary), vocabulary)
+        if canonical(read, vocabulary) != canonical(line, vocabulary):  # a name for the same thing
+            assert decide(Step(vocabulary, line, "==", read), Budget()), typeset(line, vocabulary)
 
 
 def table(steps, confirmed):

@@ -101,7 +101,7 @@ HALVED = TERMS.replace("(2φ) -", "φ -")
         (SQUARE, ">= 0\n>= -1", "not reached", 0),
         (SOLVE, "2 Σ(y_i - μ) = 0\n3 Σ(y_i - μ) = 0", "not reached", 0),
         (SOLVE, "Σy_i - nμ̂ = μ - μ", "not one of this question's names", 0),
-        (SQUARE, "(a + b)(a + b) (multiply)", "Not there yet", 0),
+        (SQUARE, "(a + b)(a + b) (multiply)", "Not there yet", 0.25),
         (SOLVE, "Σy_i - μ = 0\nμ = Σy_i", "Line 1 is false", 0.5),
         (SOLVE, "Σy_i - nμ", "needs both its sides", 0),
         (BOUND, "(a - b)²\n>= -1", "Not there yet", 0.5),

@@ -52,7 +52,11 @@ def assume(
             continue
         if not isinstance(line, Relation):
             raise NotationError("Each assumption must be an equation or inequality, like 'a > 0'.")
-        if line.left.head == "norm" and isinstance(line.right, tree.Number):  # x'x is what is met
+        if (
+            line.left.head == "norm"
+            and line.signs == ("==",)
+            and isinstance(line.right, tree.Number)
+        ):  # x'x is what is met
             line = replace(line, sides=tuple(tree.Power(side, tree.TWO) for side in line.sides))
         vocabulary, kept = _off_the_diagonal(line, vocabulary)
         relations += [kept] if kept else []

@@ -6,6 +6,7 @@ from ..language import tree
 from ..language.definitions import can_define, varied
 from ..language.functions import MOMENTS
 from ..language.lines import PLUS_OR_MINUS, Line
+from ..language.substitution import substitute
 from ..language.to_text import tidy, written
 from ..language.tree import Node, Relation
 from . import headings, solving, steps
@@ -155,3 +156,11 @@ def is_law(document: Document, head: Node, sign: str, body: Node) -> bool:
     if is_measured:
         return not any(isinstance(part, tree.Binder) for part in head.walk())
     return is_model or (is_conditional and len(head.children) == 2)
+
+
+def at_earlier_times(document: Document, law: Relation) -> list[Node]:
+    """A law for y_t, such as y_t = ρ y_{t-1} + ε_t, holds a step or two earlier too."""
+    if not isinstance(law.left, tree.Entry) or law.left.indices != (tree.Name("t"),):
+        return []
+    times = (tree.Subtract(tree.Name("t"), lag) for lag in (tree.ONE, tree.TWO))
+    return [substitute(law, {"t": time}, document.vocabulary) for time in times]

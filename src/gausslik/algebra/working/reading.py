@@ -12,7 +12,7 @@ from ..language.prose.clauses import clauses_of
 from ..language.to_text import tidy
 from ..language.tree import Node
 from . import headings, premises, solving, steps, trials
-from .document import Document, Sides, Thread
+from .document import Document, Kind, Sides, Thread
 
 
 def read(document: Document, texts: Sequence[str]) -> None:
@@ -182,7 +182,9 @@ def _claim(document: Document, sides: Sides) -> None:
     elif thread:
         solving.solve(document, thread, sides)
     elif on_trust and premises.is_law(document, *claim):
-        document.begin([document.relation(head, "==", body)], "given")
+        kind: Kind = "given" if document.threads or document.heads_a_chain or sides[2:] else "start"
+        document.begin([law := document.relation(head, "==", body)], kind)
+        document.knowledge.facts += premises.at_earlier_times(document, law)
         steps.go_on(document, sides[2:])
     elif on_trust and _may_be_equation(document, head, sides):
         _put_on_trial(document, equation, claim, decision)

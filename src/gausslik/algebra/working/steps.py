@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from ..decision import Decision
 from ..language import tree
+from ..language.definitions import can_define
 from ..language.errors import NotationError
 from ..language.lines import Line
 from ..language.to_text import tidy, written
@@ -66,6 +67,18 @@ def decide(document: Document, thread: Thread, sign: str, line: Node) -> Decisio
     return document.knowledge.decide(thread.last, sign, line, document.equations(thread), varying)
 
 
+def _carry_on(document: Document, thread: Thread, line: Line) -> None:
+    """After a slip in rewriting a name's formula, later lines are checked against the new one."""
+    name = thread.lines[0]
+    own = (
+        document.vocabulary.definitions.keys()
+        - document.knowledge.chain.vocabulary.definitions.keys()
+    )
+    is_rewritten = isinstance(name, tree.Name) and name.name in own and line.relation == "=="
+    if is_rewritten and thread.is_exact and can_define(name, line.tree, document.vocabulary):
+        document.define(name, line.tree)
+
+
 def append(document: Document, thread: Thread, line: Line, decision: Decision) -> Statement:
     claim, equations = (thread.last, line.relation, line.tree), document.equations(thread)
     if not decision:
@@ -73,6 +86,8 @@ def append(document: Document, thread: Thread, line: Line, decision: Decision) -
     decision = document.knowledge.with_missing(decision, *claim, equations)
     trials.settle(document, claim, thread, decision)
     document.knowledge.facts += decision.values
+    if decision.status == "refuted" and not (decision.missing or document.is_exercise):
+        _carry_on(document, thread, line)
     thread.lines.append(line.tree)
     thread.is_exact &= line.relation in ("==", "≈", "∝")
     statement = document.note("step", replace(line, reason=document.clause.reason), thread)

@@ -79,4 +79,4 @@ def _question(first: Document, second: Document, number: int) -> str:
         if a.number <= number and one and other and one != other
     ]
     one, other = pairs[-1] if pairs else ("", "")
-    return f"Do you mean ${one}$ or ${other}$? It follows with the second, so add brackets."
+    return f"Do you mean ${one}$ or ${other}$? It follows with the second, so write it that way."

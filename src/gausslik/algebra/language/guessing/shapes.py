@@ -56,7 +56,8 @@ def guess_shapes(
     usual = [x for x in names if _GREEK_VECTORS.fullmatch(x) or not _NUMBERS.fullmatch(x)]
     if sized:  # its writer has said which names are arrays, but for those that must be
         turned = [x.operand for line in lines for x in line.walk() if isinstance(x, tree.Transpose)]
-        usual = [name for name in usual if tree.Name(escaped(name)) in turned]
+        customary = () if assumed.get("vectors") else ("y", "w", "beta", "theta")
+        usual = [x for x in usual if x in customary or tree.Name(escaped(x)) in turned]
     arrays = {*stated, *sized, *usual}
     sizes = _Unifier({name for name in arrays if stated.get(name) != "scalar"}, stated)
     dimensions = {"1": ONE}

@@ -66,7 +66,9 @@ def _refuse_inner_lines(line: Node) -> None:
         else:
             parts = [] if node is line and isinstance(node, tree.Relation) else [*node.children]
         for part in parts:
-            if isinstance(part, tree.Relation) and re.search(r"\bPr?\W{0,7}[(\[]", part.span.text):
+            if isinstance(part, tree.Relation) and re.search(
+                r"\bPr?\}? ?(\\left)?[(\[]", part.span.text
+            ):
                 raise NotationError("The checker has no probabilities of events, such as P(X > 1).")
             if isinstance(part, tree.Tuple) and isinstance(node, tree.Tuple):
                 raise NotationError(

@@ -10,7 +10,7 @@ from ..parsing.preprocessor import plain
 _PREFIXES = {"G": 9, "M": 6, "k": 3, "d": -1, "c": -2, "m": -3, "μ": -6, "u": -6, "n": -9, "": 0}
 _BASES = "mol|min|rad|ohms?|Hz|Pa|eV|°C|[gmsAVWJNΩLlKCFTMh]"
 _UNIT = rf"([GMkdcmμun]??)({_BASES})(?![A-Za-z])(?:\^?[{{(]?([-−]?\d)[}})]?)?"
-_UNITS = re.compile(rf"(?<=[\d)}}]) +(?:{_UNIT}(?:[/ ·*]{_UNIT})*|[a-z]{(3,)})$| *(?:\\?%|°)$")
+_UNITS = re.compile(rf"(?<=[\d)}}]) +(?:{_UNIT}(?:[/ ·*]{_UNIT})*|[a-z]{{4,}})$| *(?:\\?%|°)$")
 _NUMERIC = re.compile(
     r"(?:[^A-Za-z\u0370-\u03ff]|(?<=\d)[eE](?=[-+\d])|x(?= ?10)|\\[a-z]+|sqrt|ln|log|exp|pi|π)+"
 )
@@ -36,9 +36,7 @@ def without_unit(side: str, words: Collection[str]) -> tuple[str, Fraction]:
     if not found or not _NUMERIC.fullmatch(number):
         return side, Fraction(1)
     is_word = not re.match(_UNIT, unit) and unit[:1].isalpha()
-    if is_word and (
-        unit in (*words, *LETTER_NAMES) or unit.endswith(("hat", "bar")) or len(unit) < 4
-    ):
+    if is_word and (unit in (*words, *LETTER_NAMES) or unit.endswith(("hat", "bar"))):
         return side, Fraction(1)
     if "." not in number and {*"".join(words)} >= set(re.findall(r"[^\W\d]", unit)) != set():
         return side, Fraction(1)

@@ -25,7 +25,7 @@ _SHORT_WORDS = (
 _PLAIN_WORDS = {*ROLE_OF, *_SHORT_WORDS.split()}
 _ALSO_PRODUCTS = ("at", "an", "be", "as", "it", "in", "on", "no", "by")  # as in at + b
 _NEVER_WORDS = {*LETTER_NAMES, *BARE, "sum", "prod", "binomial", "const", "constant"}
-_ADJECTIVES = "adj|adjusted|new|old|corrected|pooled|relative|weighted|robust|total"
+_ADJECTIVES = "adj|adjusted|new|old|corrected|pooled|reduced|relative|weighted|robust|total"
 _PHRASE = re.compile(r"(?:^|(?<=[:,] ))[A-Za-z]{3,}(?:[ -][A-Za-z]{2,}){1,3}(?= *[=≈])")
 
 
@@ -82,7 +82,7 @@ def _is_name(word: str) -> bool:
 
 def _are_words(text: str) -> bool:
     first, second, *_ = [*text.lower().strip(" (),.").split(), "", ""]
-    if first in _PLAIN_WORDS:
+    if first in _PLAIN_WORDS or (first == "log" and second[3:].isalpha() and not _is_name(second)):
         return True
     if not re.fullmatch(r"[a-z'-]{4,}", first) or _is_name(first):
         return False
