@@ -136,10 +136,9 @@ def test_the_workbench_checks_a_readers_own_algebra_and_keeps_it(visit):
     expect(form.locator(".lines mjx-msqrt")).to_be_visible()
     expect(form.locator(".examples")).to_be_hidden()
     form.get_by_role("button", name="Check").tap()
-    expect(form.locator(".lines .refuted")).to_contain_text(re.compile(r"\d"))
+    expect(form.locator(".lines .undecided")).to_contain_text("It follows if you assume a > 0")
     assert opened.violations() == [] and opened.probe("overflow") == []
-    form.get_by_label("Assumptions").fill("a > 0")
-    form.get_by_role("button", name="Check").tap()
+    form.get_by_role("button", name="Assume a > 0").tap()
     expect(status).to_have_class(RIGHT)
 
     opened.page.reload()

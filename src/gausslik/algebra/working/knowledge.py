@@ -7,10 +7,11 @@ from dataclasses import dataclass, field, replace
 from ..budget import Budget
 from ..chains import Chain
 from ..decision import Decision
+from ..evaluating import can_hold
 from ..language import tree
 from ..language.definitions import is_equation, varied
 from ..language.errors import NotationError
-from ..language.functions import unescaped
+from ..language.functions import MOMENTS, unescaped
 from ..language.substitution import Values, substitute
 from ..language.to_latex import typeset
 from ..language.tree import Node, Relation
@@ -52,12 +53,15 @@ class Knowledge:
         def equal(vocabulary: Vocabulary, left: Node, right: Node) -> Decision:
             return replace(self, vocabulary=vocabulary).exactly(left, "==", right, equations)
 
-        vocabulary, values = self.vocabulary, self.values(equations)
-        old, new = (substitute(line, values, vocabulary) for line in (before, after))
+        vocabulary = self.vocabulary
+        old, new = (self._with_values(line, equations) for line in (before, after))
+        # Stated moments fix Var(X - Y), so no number may be put in for it.
+        stated = vocabulary.reached(*self.chain.given, *self.facts, *equations)
+        is_determined = stated & MOMENTS and stated & vocabulary.reached(old) & vocabulary.random
         for loose in (
             up_to_a_constant(before, after, vocabulary, varying, sign == "∝", equal),
             rounded(old, new, vocabulary, roughly=sign == "≈"),
-            numbers_put_in(old, new, vocabulary),
+            None if is_determined else numbers_put_in(old, new, vocabulary),
         ):
             if loose is not None:
                 return loose
@@ -73,7 +77,7 @@ class Knowledge:
             if rewritten or rewritten.missing:
                 return rewritten
         exact = self.exactly(before, _exact(sign), after, equations)
-        known = substitute(before, self.values(equations), self.vocabulary)
+        known = self._with_values(before, equations)
         if exact or not isinstance(known, Relation):
             return exact
         if (near := rounded_root(known, after, self.vocabulary)) is not None:
@@ -121,6 +125,16 @@ class Knowledge:
             return self.chain.knowing(vocabulary, []).check(*step) or decision
         return decision
 
+    def _with_values(self, line: Node, equations: Known) -> Node:
+        """Put in every number that is known: of a name, or of a part such as Cov(X, Y)."""
+        known = filter(is_equation, (*self.chain.given, *self.facts, *equations))
+        parts = {x.left: x.right for x in known if x.left.children and not self.free(x.right)}
+
+        def filled(node: Node) -> Node:
+            return parts[node] if node in parts else node.mapped(filled)
+
+        return substitute(filled(line), self.values(equations), self.vocabulary)
+
     def values(self, equations: Known) -> Values:
         """Return the names that are known to be some number."""
         values = Values()
@@ -153,6 +167,13 @@ class Knowledge:
 
         if usual := usual_assumptions((before, after), self.vocabulary, settles):
             return replace(decision, missing=tuple(usual))
+        if (
+            decision.status == "refuted"
+            and isinstance(after, Relation)
+            and self._may_hold_if_positive(before, after, equations)
+        ):
+            reason = "It fails where a name is 0 or negative, and is not proved elsewhere."
+            return Decision("undecided", reason=f"{reason} {decision.counterexample}")
         stated = self.free(*self.chain.given, *self.vocabulary.moments, *self.facts, *equations)
         old, new = self.free(before), self.free(after)
         strangers = new - old - stated - self.free(*self.starts) - {"n"} if old else set()
@@ -162,6 +183,16 @@ class Knowledge:
         return replace(
             decision, missing=tuple(f"{unescaped(name)} = …" for name in sorted(strangers))
         )
+
+    def _may_hold_if_positive(self, before: Node, after: Node, equations: Known) -> bool:
+        names = {*variables_of(before, self.vocabulary), *variables_of(after, self.vocabulary)}
+        signs = [
+            tree.relation(tree.Name(x), ">") for x in sorted(names - self.vocabulary.shapes.keys())
+        ]
+        # Two equations that no positive numbers satisfy would agree.
+        if len(signs) < 2 or not can_hold(self.vocabulary, [*signs, after], self.budget):
+            return False
+        return self.exactly(before, "==", after, [*equations, *signs]).status != "refuted"
 
 
 class Trust(Knowledge):

@@ -75,7 +75,7 @@ def spelling(token: Token) -> str:
 def _picture(latex: str) -> list[str]:
     with suppress(NotationError):
         first, *rest, _ = tokenize(re.sub(r"^\{(.*)\}$", r"\1", latex))
-        if first.kind == "word" and first.text not in FUNCTION_WORDS:
+        if first.kind == "word" and (rest or first.text not in FUNCTION_WORDS):
             return list(map(spelling, [first, *rest]))
     return []
 

@@ -5,6 +5,7 @@ A word is read late because its meaning depends on the sums that are open, as th
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import copy
 
 from ..errors import Ambiguous, NotationError
 from ..functions import SYNONYMS
@@ -36,18 +37,24 @@ class Tokens:
         r"""Read what a page prints for a name as that name: ε_{i-1}, say, for ``last``."""
         for name, picture in self.words.pictures:
             for place in range(len(self.left)):
-                shown, after = self.left[place : place + len(picture)], self.left[place + 1 :][:1]
-                if [spelling(token) for token in shown] != picture:
-                    continue
-                is_called = self.words.is_function(name) and after and after[0].text == "("
-                is_called = is_called and not self.words.is_function(
-                    self.words.plain(shown[0].text)
-                )
-                if picture[1:] or is_called or not self.words.means_something(shown[0].text):
+                end = place + len(picture)
+                shown = self.left[place:end]
+                if [*map(spelling, shown)] == picture and (picture[1:] or self._fits(name, place)):
                     origins = tuple(origin for token in shown for origin in token.origins)
-                    self.left[place : place + len(picture)] = [
-                        Token("name", name, shown[0].gap, origins)
-                    ]
+                    self.left[place:end] = [Token("name", name, shown[0].gap, origins)]
+
+    def _fits(self, name: str, place: int) -> bool:
+        """Tell whether a word stands for a name that is printed so, and not for itself."""
+        word, words = self.left[place].text, self.words
+        if not (words.is_function(name) and self.left[place + 1].text == "("):
+            return not words.means_something(word)
+        own = words.vocabulary.definitions.get(words.plain(word))
+        if not (own and own.brackets == "()"):
+            return not words.is_function(words.plain(word))
+        inside = copy(self)
+        inside.left = self.left[place + 2 :]
+        commas = sum(inside.left[k].text == "," for k in inside.outermost())
+        return commas + 1 != len(own.parameters)
 
     @property
     def next(self) -> Token:

@@ -110,6 +110,10 @@ def with_phrases_joined(lines: Sequence[str]) -> list[str]:
     """Make one name of the words in “relative error = …” and “adjusted R^2 = …”."""
     qualified = rf"(?i)\b({_ADJECTIVES})\.? ([A-Z]\w*)(?=\S{{0,4}} *[=≈])"
     texts = [re.sub(qualified, r"\2_\1", line) for line in lines]
+    square = r"(?:χ|\\?chi)(?:²|\^2|\^\{2\})"
+    if any(re.match(rf"{square}\(\\?\w+(, ?\\?\w+)*\) *&?=", text) for text in texts):  # χ²(m) = …
+        texts = [re.sub(square, " chi2", text).strip() for text in texts]
+    texts = [re.sub(r"(?<=[^\W\d])\*(?= *=)", "^*", text) for text in texts]  # P* = …
     for phrase in [found for text in texts for found in _PHRASE.findall(text)]:
         words = re.split("[ -]", phrase)
         while words and words[0].lower() in _PLAIN_WORDS:
