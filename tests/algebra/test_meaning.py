@@ -180,6 +180,10 @@ def test_sigma_squared_is_read_as_phi():
     assert names.attempt("y/(2φ)\n= y/(2σ²)\n= y/σ^2").statuses == ["proved", "refuted"]
 
 
+def test_a_derivative_is_read_where_d_is_a_name():
+    assert Notation(real="d beta").attempt("d/dβ β^2\n= 2β").statuses == ["proved"]
+
+
 def square():
     answer = ["a(a + b) + b(a + b)", "a^2 + 2ab + b^2"]
     return Derivation("square", notation=Notation(real="a b"), start="(a + b)^2", answer=answer)

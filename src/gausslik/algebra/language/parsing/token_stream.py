@@ -3,6 +3,7 @@
 A word is read late because its meaning depends on the sums that are open, as the t of x_t does.
 """
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import copy
@@ -78,6 +79,13 @@ class Tokens:
             may_be_name = word in (*SHORTHANDS, "beta", "gamma", "zeta")
             built_in = not may_be_name and self.words.exact(word, following)
             return built_in or [Token("name", self.words.plain(word))]
+        below = self.left[min(2, len(self.left) - 1)]
+        is_slope = (word, following) == ("d", "/") and re.fullmatch(r"d\w+", below.text)
+        if is_slope and self.words.known("d") and self.words.means_something(below.text[1:]):
+            # d/dβ is a derivative even where d is a name, for else it would only be 1/β.
+            variable = below._replace(text=below.text[1:], origins=below.origins[1:])
+            self.left[2:3] = [Token("sign", "∂", below.gap, below.origins[:1]), variable]
+            return [Token("sign", "∂")]
         word = self.words.in_declared_case(word)
         tokens = self.words.read(word, following, origins) or self._squared(word)
         if not tokens and word[0] == "d" and self._in_derivative():
