@@ -291,7 +291,8 @@ def fault(case, decision):
     if decision is not None and decision.status == "undecided":
         return ""
     case = written_out(case) if case.kind == "meanings" else case
-    tolerance = 1e-4 if "diff" in case.before + case.after else 1e-9
+    # Difference quotients, and integrals that nearly cancel, lose digits.
+    tolerance = 1e-4 if re.search("diff|integral", case.before + case.after) else 1e-9
 
     def seen(at, tolerance=tolerance, case=case):
         try:
