@@ -184,6 +184,10 @@ def test_a_derivative_is_read_where_d_is_a_name():
     assert Notation(real="d beta").attempt("d/dβ β^2\n= 2β").statuses == ["proved"]
 
 
+def test_a_rounded_step_is_not_said_to_be_proved_symbolically():
+    assert attempt("2σ sqrt(2 ln(2))\n= 2.355σ").note.startswith("Checked numerically.")
+
+
 def square():
     answer = ["a(a + b) + b(a + b)", "a^2 + 2ab + b^2"]
     return Derivation("square", notation=Notation(real="a b"), start="(a + b)^2", answer=answer)

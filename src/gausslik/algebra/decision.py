@@ -19,6 +19,8 @@ from .missing_assumptions import domain, settling_assumptions, unmet_conditions
 # Units of work: for a proof, and for the conditions or an assumption that would settle a step.
 PROOF_WORK, CONDITIONS_WORK = 200_000, 150_000
 
+ROUNDING = r"\text{rounding}"  # the condition of a step that was judged from its values
+
 
 @dataclass(frozen=True)
 class Decision:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from .decision import Decision, with_and
+from .decision import ROUNDING, Decision, with_and
 from .language.latex_names import latex_name
 from .language.to_latex import typeset
 from .language.tree import Node
@@ -27,6 +27,8 @@ def summary(
             "checked": f"checked exactly at {verdict.reason} only",
             "proved": "proved symbolically" + (f" for every {with_and(counts)}" if counts else ""),
         }.get(verdict.status, verdict.status)
+        if verdict and ROUNDING in verdict.conditions:
+            words = "checked numerically"
         groups.setdefault(words, []).append(str(number))
     clauses = [
         f"step {steps[0]} is {words}" if len(steps) == 1 else f"steps {with_and(steps)} are {words}"

@@ -8,7 +8,7 @@ from decimal import Decimal
 from fractions import Fraction
 
 from ..budget import Budget, BudgetExceeded
-from ..decision import Decision
+from ..decision import ROUNDING, Decision
 from ..evaluating import NoValue, value_at
 from ..language import tree
 from ..language.functions import FUNCTIONS, MOMENTS, unescaped
@@ -21,7 +21,7 @@ from ..language.vocabulary import Vocabulary
 CONSTANT_WORDS = ("const", "constant", "constants", "cst")
 WORK = 50_000  # units, for the value of a line of numbers
 
-_ROUNDED = Decision("proved", conditions=(r"\text{rounding}",))
+_ROUNDED = Decision("proved", conditions=(ROUNDING,))
 _UNSURE = Decision("undecided", reason="Rounding may explain the difference.")
 
 Equal = Callable[[Vocabulary, Node, Node], Decision]
