@@ -12,7 +12,7 @@ execute:
   stderr_output: error
 
 parse:
-  myst_enable_extensions: [colon_fence, deflist, dollarmath]
+  myst_enable_extensions: [attrs_inline, colon_fence, deflist, dollarmath]
 
 latex:
   latex_engine: xelatex

@@ -59,6 +59,11 @@ def read(page: Path) -> str:
     return in_symbol(variance.chosen(), page.read_text(encoding="utf-8-sig"))
 
 
+def body(page: Path) -> str:
+    """Return what `read` does, without the page's header."""
+    return _FRONT_MATTER.sub("", read(page))
+
+
 @lru_cache(maxsize=64)
 def in_symbol(symbol: str, source: str) -> str:
     r"""Return a page's MyST as it would have been written with a symbol for the variance.
@@ -108,7 +113,7 @@ def cells(page: Path) -> list[Cell]:
     import yaml
     from markdown_it import MarkdownIt
 
-    text = _FRONT_MATTER.sub("", read(page))
+    text = body(page)
     lines, found, done = text.split("\n"), [], 0
     for block in MarkdownIt().disable("inline").parse(text):
         if block.map and not block.level and (kind := re.match(r"{(code|raw)-cell}", block.info)):
@@ -194,8 +199,8 @@ class Section:
 def sections() -> Iterator[Section]:
     """Yield every labelled heading."""
     for page in pages():
-        text = read(page)
-        title = _TITLE.search(_FRONT_MATTER.sub("", text)) if is_edition() else None
+        text = body(page)
+        title = _TITLE.search(text) if is_edition() else None
         chapter = title[1].strip() if title else ""
         for heading in _HEADING.finditer(text):
             yield Section(heading["label"], page.stem, heading["title"].strip(), chapter)

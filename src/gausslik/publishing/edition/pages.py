@@ -97,7 +97,7 @@ def front_page(edition: Edition, book_title: str) -> str:
         blocks.append(f"```{{include}} {FRONT}\n```")
     blocks += ["## Chapters", _links(edition.names, 1)]
     # As raw HTML, this stays out of the notebooks and the PDF, where it would lead nowhere.
-    slides = '<p>Each has <a href="../slides/index.html">a deck of slides</a>.</p>'
+    slides = '<p>The lectures have <a href="../slides/index.html">slides</a>.</p>'
     blocks += [f"```{{raw}} html\n{slides}\n```", _solutions(edition)]
     if edition.further:
         blocks += [

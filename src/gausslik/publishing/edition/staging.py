@@ -21,6 +21,7 @@ from gausslik.edits import checksum
 from gausslik.publishing.edition import pages
 from gausslik.publishing.edition.settings import FILE, Edition
 from gausslik.publishing.edition.yaml_lines import EditionError, read_text
+from gausslik.publishing.slides import PLANS
 
 DECKS = "decks"
 _QUOTES = "Put a caption in single quotes if it holds a backslash or a colon."
@@ -61,6 +62,8 @@ def attachments(page: Path) -> list[Path]:
 def _own_pages(edition: Edition) -> dict[Path, Path]:
     """Return the lecturer's Markdown files, by the paths of their copies."""
     found = {Path("book", f"{c.name}.md"): c.path for c in edition.chapters if c.is_own}
+    plans = [c.path.parent / PLANS / c.path.name for c in edition.chapters if c.is_own]
+    found |= {Path("book", PLANS, plan.name): plan for plan in plans if plan.is_file()}
     found |= {Path(DECKS, path.name): path for path in edition.slides}
     return found | ({Path("book", pages.FRONT): edition.front} if edition.front else {})
 
@@ -85,6 +88,8 @@ def _assemble(edition: Edition, root: Path) -> None:
     for name in edition.book.pages:
         text = pages.without_parts(read_text(edition.book.path(name)), edition.book)
         texts[Path("book", f"{name}.md")] = pages.for_a_class(text) if name == "running" else text
+    for plan in (edition.book.root / "book" / PLANS).glob("*.md"):
+        texts[Path("book", PLANS, plan.name)] = read_text(plan)
     texts |= {copy: read_text(path) for copy, path in _own_pages(edition).items()}
     texts[Path("_config.yml")] = yaml.safe_dump(_config(edition, config))
     texts[Path("_toc.yml")] = yaml.safe_dump(_toc(edition))

@@ -9,8 +9,7 @@ from jinja2 import Template
 from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
-from gausslik.publishing.slides.outline import PAUSE
-
+PAUSE = ". . ."
 _PAGE = Path(__file__).with_name("deck.html")
 
 
@@ -65,7 +64,11 @@ def _chapter(title: str) -> float:
 
 
 def write_decks(sources: Path, out: Path) -> None:
-    """Write a deck into `out` for each source, and a page that lists them."""
+    """Write a deck into `out` for each source, and a page that lists them.
+
+    Where `out` is a folder of the site, they link back to the book.
+    """
+    pages = {page.stem for page in out.parent.glob("book/*.html")}
     page, listed = Template(_PAGE.read_text(encoding="utf-8"), autoescape=True), {}
     for path in sorted(sources.glob("*.md")):
         try:
@@ -74,7 +77,9 @@ def write_decks(sources: Path, out: Path) -> None:
             raise ValueError(f"{path} is not UTF-8 text. Save it in that encoding.") from None
         title = heading[1] if (heading := re.search(r"(?m)^# (.+)", source)) else path.stem
         listed[f"{path.stem}.html"] = title
-        html = page.render(title=title, slides=slides(source))
+        chapter = path.stem if path.stem in pages else ""
+        html = page.render(title=title, slides=slides(source), chapter=chapter)
         (out / f"{path.stem}.html").write_text(html, encoding="utf-8")
     listed = dict(sorted(listed.items(), key=lambda entry: _chapter(entry[1])))
-    (out / "index.html").write_text(page.render(title="Slides", listed=listed), encoding="utf-8")
+    index = page.render(title="Slides", listed=listed, in_site=bool(pages))
+    (out / "index.html").write_text(index, encoding="utf-8")

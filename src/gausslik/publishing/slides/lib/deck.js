@@ -79,6 +79,20 @@ function paginate(slide) {
   paginate(next);
 }
 
+// A slide with little on it gets larger type, and stands nearer the middle.
+function spread(slide) {
+  const title = slide.querySelector("h2");
+  if (!title || slide.style.fontSize || slide.querySelector("img, iframe")) return;
+  const narrowest = () => Math.min(...all(".reason", slide).filter((e) => e.scrollHeight > 45).map((e) => box(e).width));
+  const isWide = (e) => box(e).right - box(slide).left > 1280 - (1280 - WIDTH) / 2 + 1;
+  const hasRoom = () => excess(slide) < -30 && narrowest() >= REASONS && !all(".math, .reason, table, code", slide).some(isWide);
+  for (const size of ["36px", "33px", ""]) {
+    slide.style.fontSize = size;
+    if (hasRoom()) break;
+  }
+  title.style.paddingBottom = `${Math.max(0, -excess(slide) * 0.3)}px`;
+}
+
 function reveal(slide) {
   const parts = all("[data-click]", slide);
   const first = Math.min(...parts.filter((e) => !e.querySelector("[data-click]")).map((e) => e.dataset.click));
@@ -92,7 +106,7 @@ async function start() {
   const deck = document.querySelector(".reveal");
   deck.classList.add("measuring");
   // The speaker's window has none of our styles, so there the browser sets the formulas itself.
-  for (const formula of all("aside .math")) formula.innerHTML = MathJax.tex2mml(formula.textContent.trim().slice(2, -2));
+  for (const formula of all("aside .math")) formula.innerHTML = MathJax.tex2mml(formula.textContent.trim().slice(2, -2), { display: formula.matches("div") });
   await MathJax.typesetPromise(all("section > :not(aside)"));
   deck.offsetWidth; // a layout starts the fonts loading
   await document.fonts.ready;
@@ -105,10 +119,12 @@ async function start() {
     markClicks(slide);
     paginate(slide);
   }
+  all("section").forEach(spread);
   all("section").forEach(reveal);
   deck.classList.remove("measuring");
+  const isHandout = location.search.includes("print-pdf");
   await Reveal.initialize({
-    width: 1280, height: 720, margin: 0, center: false, maxScale: 4, hash: true, transition: "none",
+    width: 1280, height: 720, margin: isHandout ? 0.1 : 0, center: false, maxScale: 4, hash: true, transition: "none",
     slideNumber: "c/t", controls: false, pdfSeparateFragments: false, pdfMaxPagesPerSlide: 1,
     scrollActivationWidth: null, plugins: [RevealNotes],
   });
