@@ -16,7 +16,7 @@
 14-computing: [06-coefficients]
 15-software: [09-comparing, 13-priors]
 16-analysis: [12-other-noise]
-17-error-bars: [08-uncertainty]
+17-error-bars: [09-comparing]
 18-distributions: [09-comparing]
 19-wrong-model: [09-comparing]
 20-posterior: [09-comparing]
