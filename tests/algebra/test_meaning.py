@@ -212,6 +212,25 @@ def test_a_rounded_step_is_not_said_to_be_proved_symbolically():
     assert attempt("2σ sqrt(2 ln(2))\n= 2.355σ").note.startswith("Checked numerically.")
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "sqrt(2) x^2/y\n= 1.274 x + 0y",  # as x/y is 0.901 wherever the names grow together
+        "3y = x^2/z\ny = 0.3x + 0z",
+        "sqrt(2) max(x, y)\n= 1.414y + 0x",
+    ],
+)
+def test_a_rounded_step_must_hold_as_each_name_moves_alone(text):
+    assert attempt(text).statuses == ["refuted"]
+
+
+@pytest.mark.parametrize("text", ["sqrt(2x^2)\n= 1.414x", "3y = sqrt(x^2)\ny = 0.333x"])
+def test_rounding_does_not_hide_a_lost_sign(text):
+    assert attempt(text).statuses == ["undecided"] and attempt(text).missing == (("x > 0",),)
+    assert attempt(text, given="x > 0").statuses == ["proved"]
+    assert attempt(f"assume x > 0\n{text}").statuses == ["proved"]
+
+
 def square():
     answer = ["a(a + b) + b(a + b)", "a^2 + 2ab + b^2"]
     return Derivation("square", notation=Notation(real="a b"), start="(a + b)^2", answer=answer)
