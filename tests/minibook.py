@@ -28,7 +28,7 @@ from gausslik.algebra import Notation
 from gausslik.prose import num;
 ```
 
-The RSS is {eval}`num(gl.rss([1, 2], 1.5), 3)`, for 5 * 2 <b and $a_1 * b_1$.
+The RSS is [{eval}`num(gl.rss([1, 2], 1.5), 3)`]{#num-rss}, for 5 * 2 <b and $a_1 * b_1$.
 
 :::{prf:theorem} Shifting
 :label: thm-shift
@@ -92,6 +92,25 @@ Ask your instructor.
 ```
 """
 
+PLAN = """## A constant comes out
+
+{{ thm-shift }}
+
+{{ eq-shift | result }}
+
+RSS is {{ num-rss }}.
+
+---
+
+## Your turn
+
+{{ ex-multiply }}
+
+Note:
+
+{{ ex-multiply | solution }}
+"""
+
 TOC = """format: jb-book
 root: book/index
 options: {numbered: 2}
@@ -100,13 +119,14 @@ chapters: [{file: book/01-first}, {file: book/02-second}]
 
 
 def write(folder):
-    (folder / "book").mkdir(parents=True)
+    (folder / "book/lectures").mkdir(parents=True)
     shutil.copy(ROOT / "_config.yml", folder)
     files = {
         "_toc.yml": TOC,
         "book/index.md": "# Home\n",
         "book/references.bib": "",
         "book/01-first.md": HEADER + FIRST,
+        "book/lectures/01-first.md": PLAN,
         "book/02-second.md": SECOND,
     }
     for name, text in files.items():

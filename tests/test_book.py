@@ -1,12 +1,14 @@
 """What every chapter must have, and proof that the chapters' tests can fail."""
 
 import json
+import math
 import re
 import shutil
 
 import minibook
 import pytest
 import yaml
+from bs4 import BeautifulSoup
 
 from gausslik import book
 from gausslik.questions.exercises import find
@@ -76,6 +78,46 @@ def test_the_worked_examples_stand_on_the_site(site, name, values):
     html = (site / "book" / f"{name}.html").read_text(encoding="utf-8")
     text = re.sub(r"<[^>]*>", "", html).replace("−", "-")  # in MathML a sign has a tag of its own
     assert [value for value in values.split() if value not in text] == []
+
+
+def minutes_needed(html):
+    """Give the times for reading and for the exercises, by the rule in docs/contributing.md."""
+    article = BeautifulSoup(html, "html.parser").article
+    exercises = article.find(id="exercises").extract()
+    for hidden in article.select("details.code > :not(summary), script, style, iframe"):
+        hidden.decompose()
+    for formula in article.select("mjx-container"):
+        formula.replace_with(" x ")
+    reading = len(article.text.split()) / 60 + len(article.select(".step")) / 2
+    each = {"easy": 5, "medium": 10, "hard": 20}
+    working = sum(each[k] * len(exercises.select(f".exercise.{k}:not(.project)")) for k in each)
+    return [10 * math.ceil(minutes / 10) for minutes in (reading, working)]
+
+
+@each_chapter
+def test_a_chapter_says_how_long_it_takes(site, page):
+    reading, working = minutes_needed((site / "book" / f"{page.stem}.html").read_text("utf-8"))
+    text = " ".join(page.read_text(encoding="utf-8").split())
+    stated = re.search(r"Allow [^.]*\.", text)[0]
+    assert stated == f"Allow {reading} minutes, and {working} for the exercises."
+
+
+def test_the_guides_two_lectures_name_slides_that_exist_and_fill_a_lecture():
+    plans = {
+        re.search(r"\((ch-[\w-]+)\)=", page.read_text("utf-8"))[1]: page.parent
+        / "lectures"
+        / page.name
+        for page in CHAPTERS
+    }
+    lectures = (ROOT / "book/instructors.md").read_text("utf-8").split("| Minutes | Lecture")[1:]
+    assert len(lectures) == 2
+    for lecture in lectures:
+        count = 0
+        for label, listed in re.findall(r"Deck %s <([\w-]+)>`: ([\d–, ]+) \|", lecture):
+            spans = [[int(end) for end in part.split("–")] for part in listed.split(",")]
+            assert spans[-1][-1] <= 1 + book.body(plans[label]).count("\n## ")
+            count += sum(span[-1] - span[0] + 1 for span in spans)
+        assert 18 <= count <= 25
 
 
 CHAPTER = "book/03-loglik-rss.md"

@@ -2,6 +2,8 @@
 
 import re
 import shutil
+from pathlib import Path
+from statistics import median
 
 import pytest
 
@@ -29,6 +31,15 @@ FAULTS = r"""() => {
   }
   return faults;
 }"""
+# All that a slide shows is counted, its title too. A formula or a number is one word.
+WORDS = r"""() => [...document.querySelectorAll("section")].map((slide) => {
+  const shown = slide.cloneNode(true);
+  shown.querySelectorAll("aside").forEach((e) => e.remove());
+  shown.querySelectorAll(".row > :first-child").forEach((e) => e.remove());
+  shown.querySelectorAll(".math").forEach((e) => e.replaceWith(e.closest(".row") ? " x " : "x"));
+  shown.querySelectorAll("td, th").forEach((e) => e.append(" "));
+  return shown.textContent.split(/\s+/).filter((word) => /[\p{L}\d]/u.test(word)).length;
+})"""
 JUST_BEFORE = """e => Reveal.slide(
   Reveal.getSlides().indexOf(e.closest("section")), 0, e.dataset.fragmentIndex - 1)"""
 
@@ -51,18 +62,31 @@ def show(chromium):
 
 
 @pytest.mark.parametrize("chapter", CHAPTERS, ids=lambda page: page.stem)
-def test_a_deck_fits_and_holds_the_chapters_figures_and_theorems(show, site, chapter):
-    page, text = show(site / "slides" / f"{chapter.stem}.html"), chapter.read_text(encoding="utf-8")
+def test_a_deck_fits_a_screen_and_a_lecture(show, site, chapter):
+    deck = site / "slides" / f"{chapter.stem}.html"
+    page = show(deck)
     assert page.evaluate(FAULTS) == []
     for frame in page.frames[1:]:
         assert frame.evaluate("document.body.offsetHeight <= innerHeight"), frame.url
-    taught = text.partition("## Exercises")[0]
-    for name in re.findall(r"name: fig-([\w-]+)", taught):
-        assert (site / "slides/figures" / f"{name}.svg").read_text("utf-8").startswith("<?xml")
-        assert page.locator(f"[src^='figures/{name}.']").count() == 1
-    shown = page.locator("blockquote strong").all_text_contents()
-    stated = sum(title.startswith(("Theorem", "Definition")) for title in shown)
-    assert stated == len(re.findall(r"prf:(theorem|definition)\}", taught))
+    _, *words = page.evaluate(WORDS)
+    planned = deck.with_suffix(".md").read_text(encoding="utf-8").count("\n---\n")
+    assert len(words) == planned < 25  # so none was split, and the title makes 25 at most
+    assert median(words) <= 30
+
+
+@pytest.mark.parametrize("chapter", CHAPTERS, ids=lambda page: page.stem)
+def test_a_chapter_and_its_deck_link_to_each_other(site, chapter):
+    name = f"{chapter.stem}.html"
+    assert f'href="../slides/{name}"' in (site / "book" / name).read_text(encoding="utf-8")
+    assert f'href="../book/{name}"' in (site / "slides" / name).read_text(encoding="utf-8")
+
+
+def test_the_words_of_a_slide_are_counted(show, site, tmp_path):
+    shutil.copytree(site / "slides/lib", tmp_path / "lib")
+    table, steps = "| a b | c |\n|-|-|\n| 1 | 2 |", "```steps\nx & = y & so it is\n```"
+    (tmp_path / "a.md").write_text(f"## A title\nSee $x + y$.\n\n{table}\n\n{steps}\nNote:\nHush.")
+    write_decks(tmp_path, tmp_path)
+    assert show(tmp_path / "a.html").evaluate(WORDS) == [2 + 2 + 5 + 4]
 
 
 def test_each_fault_is_found_when_planted(show, site, tmp_path):
@@ -96,11 +120,33 @@ def test_an_interactive_figure_works(show, site):
     assert figure.locator("output").all_inner_texts() != before
 
 
+def test_a_clicker_works_after_a_slider_is_touched(show, site):
+    page = show(site / "slides/04-least-squares.html")
+    frame = page.locator("iframe").first
+    slider = frame.content_frame.locator("input[type=range]").first
+    for touch, key in [(slider.click, "ArrowRight"), (slider.focus, "PageDown")]:
+        frame.evaluate("e => Reveal.slide(Reveal.getSlides().indexOf(e.closest('section')), 0, 99)")
+        start = page.evaluate("Reveal.getIndices().h")
+        touch()
+        if key == "ArrowRight":
+            page.wait_for_function("!document.activeElement.matches('iframe')")
+        page.keyboard.press(key)
+        page.wait_for_function(f"Reveal.getIndices().h == {start + 1}")
+
+
+def test_the_notes_keep_a_formula_in_its_sentence(show, site):
+    page = show(site / "slides/03-loglik-rss.html")
+    assert page.locator("aside span.math math").count() > 0
+    assert page.locator("aside span.math math[display=block]").count() == 0
+
+
 def test_a_handout_has_a_page_for_each_slide(show, site):
     page = show(site / "slides/03-loglik-rss.html", "?print-pdf")
     page.wait_for_selector(".pdf-page")
     pages = len(re.findall(rb"/Type /Page\b", page.pdf(prefer_css_page_size=True)))
     assert pages == page.locator("section").count() > 10
+    sheet, slide = (page.locator(part).nth(1).bounding_box() for part in (".pdf-page", "section"))
+    assert slide["x"] - sheet["x"] > 30 and slide["y"] - sheet["y"] > 30
 
 
 def test_a_lecturers_edits_are_kept_and_rebuilt(gausslik_in_checkout, tmp_path):
@@ -114,3 +160,18 @@ def test_a_lecturers_edits_are_kept_and_rebuilt(gausslik_in_checkout, tmp_path):
     assert source.read_bytes() == edited and deck.read_text() == "mine"
     assert "<h2>Zoë's aside</h2>" in source.with_suffix(".html").read_text(encoding="utf-8")
     assert 'href="week%209.html"' in (tmp_path / "index.html").read_text(encoding="utf-8")
+
+
+def test_a_source_that_was_edited_under_an_earlier_release_still_builds(
+    show, gausslik_in_checkout, tmp_path
+):
+    stored = book.root() / "tests/publishing/slides-of-0.2.0"
+    source = Path(shutil.copy(stored / "04-least-squares.md", tmp_path))
+    gausslik_in_checkout("slides", tmp_path)
+    assert source.read_bytes() == (stored / source.name).read_bytes()
+    page = show(source.with_suffix(".html"))
+    assert page.evaluate(FAULTS) == [] and page.locator("section").count() > 25
+    assert page.locator("nav a[href*='book/']").count() == 0  # this folder has no book beside it
+    # Any of the figures that those sources showed may still be wanted.
+    for name in (stored / "figures.txt").read_text(encoding="utf-8").split():
+        assert (tmp_path / "figures" / name).is_file()

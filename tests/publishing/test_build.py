@@ -129,3 +129,24 @@ def test_a_rebuild_shows_nothing_stale(tmp_path):
     minibook.edit(tmp_path / "book/01-first.md", ":::{prf:theorem} Shifting", earlier)
     build(tmp_path)
     assert "See Theorem 1.3" in page(tmp_path, "02-second").text
+
+
+def test_a_deck_follows_its_plan_and_its_chapter(tmp_path):
+    folder = minibook.write(tmp_path)
+    plan, deck = folder / "book/lectures/01-first.md", folder / "_build/html/slides/01-first.md"
+    second = folder / "_build/html/book/02-second.html"
+    build(folder)
+    for part in ("# 1. First", "Theorem 1.1 (Shifting)", "RSS is 0.500.", "+ n c$$", "zigzag"):
+        assert part in deck.read_text("utf-8")
+    assert "slides/02-second.html" not in second.read_text("utf-8")
+
+    plan.with_name("02-second.md").write_text("## Recall\n\nIt was {{ num-rss }}.")
+    minibook.edit(folder / "book/01-first.md", "[1, 2], 1.5", "[1, 2], 1")
+    build(folder)
+    assert "It was 1.000." in deck.with_name("02-second.md").read_text("utf-8")
+    assert "slides/02-second.html" in second.read_text("utf-8")
+
+    minibook.edit(plan, "num-rss", "num-rs")
+    done = minibook.run(folder, "gausslik", "build")
+    assert done.returncode == 1
+    assert "01-first.md" in done.stderr and "{{ num-rs }} cannot be shown" in done.stderr

@@ -29,6 +29,8 @@ BOOK = {
     "prerequisites.yml": "{01-first: [], 02-likelihood: [01-first], 03-left-out: []}",
     "references.bib": "",
     "01-first.md": minibook.HEADER + minibook.FIRST,
+    "lectures/01-first.md": minibook.PLAN,
+    "lectures/02-likelihood.md": "## Recall\n\n{{ thm-far }}\n",
     "02-likelihood.md": "(ch-likelihood)=\n# Likelihood\n\nPart I has {prf:ref}`thm-shift`, "
     "{prf:ref}`thm-far` and {numref}`Chapter %s <ch-far>`.\n",
     "03-left-out.md": "(ch-far)=\n# Afar\n\n:::{prf:theorem} Distant\n:label: thm-far\n\nYes.\n:::",
@@ -99,7 +101,7 @@ def lecturer(tmp_path_factory):
     pages = her.home / "installed/gausslik/_book/book"
     assert (pages / "prerequisites.yml").is_file()
     shutil.rmtree(pages)
-    pages.mkdir()
+    (pages / "lectures").mkdir(parents=True)
     for name, text in BOOK.items():
         (pages / name).write_text(text, encoding="utf-8")
 
@@ -130,8 +132,11 @@ def test_the_numbers_follow_the_edition(lecturer):
 def test_a_chapter_of_ones_own_has_its_data_pictures_and_slides(lecturer):
     assert "The data: key.csv, waits.csv" in lecturer.text("example")
     assert (lecturer.site / "notebooks/waits.csv").is_file()
-    for name in ("notebooks/example.ipynb", "slides/example.md"):
-        assert "![A red square](data:image/png" in (lecturer.site / name).read_text("utf-8")
+    notebook = (lecturer.site / "notebooks/example.ipynb").read_text("utf-8")
+    assert "![A red square](data:image/png" in notebook
+    deck = (lecturer.site / "slides/example.md").read_text("utf-8")
+    assert deck.startswith("# 2. Waiting for a bus") and "(figures/example-waits.svg)" in deck
+    assert re.search(r"average \d\.\d minutes", deck)
     listed = (lecturer.site / "slides/index.html").read_text(encoding="utf-8")
     decks = re.findall(r'<li><a href="([\w-]+)', listed)
     assert decks == ["02-likelihood", "example", "01-first", "revision"]

@@ -8,7 +8,8 @@ from gausslik.publishing.slides.steps import Steps
 
 Item = TypeVar("Item")
 
-_CALL = re.compile(r"\{\{ ([\w-]+)((?: \| [^|{}]+?)*) \}\}")
+# A label has a hyphen, which tells a call from LaTeX such as x^{{2}}.
+_CALL = re.compile(r"\{\{ *([a-z]{2,}-[^{}\n]*)\}\}")
 _BAR = re.compile(r"(?<!\\)\|")
 
 
@@ -20,7 +21,7 @@ def fill(plan: str, excerpts: dict[str, Excerpt]) -> str:
     """
 
     def answer(call: re.Match[str]) -> str:
-        label, choices = call[1], call[2].split(" | ")[1:]
+        label, *choices = (part.strip() for part in call[1].split("|"))
         try:
             if label not in excerpts:
                 raise ValueError("no chapter has that label, outside its solutions")
@@ -45,6 +46,8 @@ def _chosen(excerpt: Excerpt, choices: list[str]) -> str:
             blocks = _picked(blocks, numbers)
         elif word == "steps":
             wanted = _numbers(numbers)
+            if wanted != list(range(wanted[0], wanted[-1] + 1)):
+                raise ValueError("the steps must follow one another")
             blocks = [_derivation(block).between(wanted[0], wanted[-1]) for block in blocks]
         elif word in ("rows", "columns"):
             blocks = [_of_table(str(block), word, numbers) for block in blocks]
