@@ -6,8 +6,11 @@ from urllib.parse import quote
 import alone
 import nbformat
 import pytest
+from docutils import nodes
+from markdown_it import MarkdownIt
 
 from gausslik import book
+from gausslik.publishing.markdown import Markdown
 
 PAGES = [page.stem for page in book.pages()]
 CODE = re.compile(r"`[^`]*`|\$\$.*?\$\$|\$[^$]*\$", re.DOTALL)
@@ -70,3 +73,8 @@ def test_a_changed_notebook_is_kept(folder, gausslik_in_checkout, tmp_path):
     gausslik_in_checkout("notebooks", tmp_path)
     assert mine.read_bytes() == before != (folder / mine.name).read_bytes()
     assert lost.read_bytes() == (folder / lost.name).read_bytes()
+
+
+def test_code_that_holds_a_backquote_stays_one_span():
+    written = Markdown(None, "").span(nodes.literal(text="y ~ `Height (cm)`"))
+    assert MarkdownIt().renderInline(written) == "<code>y ~ `Height (cm)`</code>"

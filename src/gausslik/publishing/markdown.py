@@ -57,7 +57,8 @@ class Markdown:
             case nodes.math():
                 return f"${' '.join(node.astext().split())}$"
             case nodes.literal():
-                return f"`{node.astext()}`"
+                code = node.astext()
+                return f"`` {code} ``" if "`" in code else f"`{code}`"
             case nodes.strong():
                 return f"**{self.spans(node)}**"
             case nodes.emphasis():
