@@ -5,6 +5,7 @@ from typing import Any
 
 from sphinx.application import ENV_PICKLE_FILENAME, Sphinx
 from sphinx.environment import BuildEnvironment
+from sphinx.util.parallel import make_chunks
 from sphinx_proof.domain import ProofDomain
 
 from gausslik.publishing.numbering import chapter_prefix
@@ -15,9 +16,12 @@ def share_out_chapters(app: Sphinx, env: BuildEnvironment, names: list[str]) -> 
     # Neither of these two keeps anything that needs merging, but they do not declare so.
     app.extensions["sphinx_multitoc_numbering"].parallel_read_safe = True
     ProofDomain.merge_domaindata = lambda *_: None
-    # Deal the pages out, or the first worker would get most of the chapters.
+    # Sphinx hands out the pages in runs. Deal the long ones evenly among the first runs, so that
+    # no worker is left with chapters when the others have finished.
     workers = max(app.parallel, 1)
-    names[:] = [name for start in range(workers) for name in names[start::workers]]
+    names.sort(key=lambda name: -Path(env.doc2path(name)).stat().st_size)
+    dealt = sum(map(len, make_chunks(names, workers)[:workers]))
+    names[:dealt] = [name for start in range(workers) for name in names[start:dealt:workers]]
 
 
 def keep_environment(app: Sphinx) -> None:

@@ -10,6 +10,7 @@ from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 PAUSE = ". . ."
+_NUMBER = re.compile(r"\(\d+\.\d+\)$")  # of the equation, after its last reason
 _PAGE = Path(__file__).with_name("deck.html")
 
 
@@ -28,7 +29,8 @@ def _fence(renderer: Any, tokens: Any, k: int, options: Any, env: Any) -> str:
         left, right, reason = [*re.split(r"(?<!\\)&", line, maxsplit=2), "", ""][:3]
         sides = [_math(side, {"display_mode": True}) for side in (left, "{}" + right)]
         cells = "".join(f'<span class="math">{side}</span>' for side in sides)
-        cells += f'<span class="reason">{_MARKDOWN.renderInline(reason.strip())}</span>'
+        words = _NUMBER.sub(r'<span class="number">\g<0></span>', reason.strip())
+        cells += f'<span class="reason">{_MARKDOWN.renderInline(words)}</span>'
         rows.append(f'<div class="row">{cells}</div>')
     return f'<div class="rows {kind}">{"".join(rows)}</div>'
 
