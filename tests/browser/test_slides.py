@@ -124,14 +124,25 @@ def test_a_clicker_works_after_a_slider_is_touched(show, site):
     page = show(site / "slides/04-least-squares.html")
     frame = page.locator("iframe").first
     slider = frame.content_frame.locator("input[type=range]").first
-    for touch, key in [(slider.click, "ArrowRight"), (slider.focus, "PageDown")]:
+
+    def go_to_the_figure():
         frame.evaluate("e => Reveal.slide(Reveal.getSlides().indexOf(e.closest('section')), 0, 99)")
-        start = page.evaluate("Reveal.getIndices().h")
-        touch()
-        if key == "ArrowRight":
-            page.wait_for_function("!document.activeElement.matches('iframe')")
-        page.keyboard.press(key)
-        page.wait_for_function(f"Reveal.getIndices().h == {start + 1}")
+        return f"Reveal.getIndices().h == {page.evaluate('Reveal.getIndices().h') + 1}"
+
+    has_moved_on, before = go_to_the_figure(), slider.input_value()
+    # Playwright's own click misses, as it takes no account of the frame's zoom.
+    place = "e => { const b = e.getBoundingClientRect(); return [b.x, b.y, b.width, b.height] }"
+    (left, top, width, _), (x, y, _, height) = frame.evaluate(place), slider.evaluate(place)
+    zoom = width / slider.evaluate("innerWidth")
+    page.mouse.click(left + zoom * (x + 50), top + zoom * (y + height / 2))
+    assert slider.input_value() != before
+    page.wait_for_function("!document.activeElement.matches('iframe')")
+    page.keyboard.press("ArrowRight")
+    page.wait_for_function(has_moved_on)
+
+    has_moved_on = go_to_the_figure()
+    slider.press("PageDown")  # for one who reached the slider by the Tab key
+    page.wait_for_function(has_moved_on)
 
 
 def test_the_notes_keep_a_formula_in_its_sentence(show, site):
