@@ -298,11 +298,14 @@ def test_a_build_and_its_notebook(tmp_path, monkeypatch):
     second = f"# Second\n{CELL}\n{SENTENCE}\n"
     (folder / "book" / "02-second.md").write_text(header + second, encoding="utf-8")
     (folder / "book" / "01-first.md").write_text(f"{minibook.HEADER}# Own\n{CELL}", "utf-8")
+    plan = "---\nvariance: phi\n---\n## The variance is $\\phi$\n"
+    (folder / "book/lectures/01-first.md").write_text(plan, encoding="utf-8")
     monkeypatch.setenv(variance.VARIABLE, "sigma^2")
     done = minibook.run(folder, "gausslik", "build")
     assert done.returncode == 0, done.stderr
 
     site = folder / "_build" / "html"
+    assert r"The variance is $\sigma^2$" in (site / "slides/01-first.md").read_text("utf-8")
     assert "φ" in (site / "book" / "01-first.html").read_text(encoding="utf-8")
     assert not faults((site / "book" / "02-second.html").read_text(encoding="utf-8"))
     notebook = nbformat.read(site / "notebooks" / "02-second.ipynb", as_version=4)

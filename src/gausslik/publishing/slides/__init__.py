@@ -80,7 +80,7 @@ def write_sources(app: Sphinx, error: Exception | None) -> None:
                 source = opening + fill(book.body(plan).lstrip(), excerpts)
                 (folder / plan.name).write_text(source, encoding="utf-8")
             except ValueError as fault:
-                logger.warning(str(fault), location=f"{plan}:")
+                logger.warning("%s: %s", plan, fault)
 
 
 def finish(app: Sphinx, error: Exception | None) -> None:
