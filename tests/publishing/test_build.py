@@ -141,10 +141,11 @@ def test_a_deck_follows_its_plan_and_its_chapter(tmp_path):
     assert "slides/02-second.html" not in second.read_text("utf-8")
 
     plan.with_name("02-second.md").write_text("## Recall\n\nIt was {{ num-rss }}.")
+    build(folder)
+    assert "slides/02-second.html" in second.read_text("utf-8")
     minibook.edit(folder / "book/01-first.md", "[1, 2], 1.5", "[1, 2], 1")
     build(folder)
     assert "It was 1.000." in deck.with_name("02-second.md").read_text("utf-8")
-    assert "slides/02-second.html" in second.read_text("utf-8")
 
     minibook.edit(plan, "num-rss", "num-rs")
     done = minibook.run(folder, "gausslik", "build")
