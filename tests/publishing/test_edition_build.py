@@ -46,6 +46,15 @@ slides: [revision.md]
 MORE = """
 ![A red square](square.png)
 
+```{code-cell} ipython3
+---
+mystnb: {figure: {name: fig-blue, caption: A square that is not a plot.}}
+---
+from PIL import Image
+
+Image.new("RGB", (40, 40), "blue")
+```
+
 :::{exercise} More
 :label: ex-more
 
@@ -109,6 +118,8 @@ def lecturer(tmp_path_factory):
     own = {
         "edition.yml": EDITION,
         "example.md": (her.folder / "example.md").read_text(encoding="utf-8") + MORE,
+        "lectures/example.md": (her.folder / "lectures/example.md").read_text("utf-8")
+        + "\n---\n## Blue\n\n{{ fig-blue }}\n",
         "revision.md": "# Revision\n",
         "key.csv": "marmalade\n1\n2\n",
         "working.txt": "gooseberry",
@@ -136,7 +147,7 @@ def test_a_chapter_of_ones_own_has_its_data_pictures_and_slides(lecturer):
     assert "![A red square](data:image/png" in notebook
     deck = (lecturer.site / "slides/example.md").read_text("utf-8")
     assert deck.startswith("# 2. Waiting for a bus") and "(figures/example-waits.svg)" in deck
-    assert re.search(r"average \d\.\d minutes", deck)
+    assert re.search(r"average \d\.\d minutes", deck) and "(data:image/png" in deck
     listed = (lecturer.site / "slides/index.html").read_text(encoding="utf-8")
     decks = re.findall(r'<li><a href="([\w-]+)', listed)
     assert decks == ["02-likelihood", "example", "01-first", "revision"]

@@ -97,11 +97,12 @@ class Chapter:
         while holder is not None and not is_cell(holder):
             holder = holder.parent
         caption = self.words.spans(node.next_node(nodes.caption) or nodes.caption())
-        if holder is None:  # a picture from a file
+        cell: Any = {"outputs": []} if holder is None else self.cells[holder["cell_index"]]
+        drawn = [o["data"] for o in cell["outputs"] if "image/svg+xml" in o.get("data", ())]
+        if not drawn:  # a picture that Matplotlib did not draw
             return Excerpt([self.words.block(node[0])], {"caption": caption})
 
-        cell = self.cells[holder["cell_index"]]
-        data = next(o["data"] for o in cell["outputs"] if "image/svg+xml" in o.get("data", ()))
+        data = drawn[0]
         name = f"figures/{node['names'][0].removeprefix('fig-')}"
         files = {"svg": "".join(data["image/svg+xml"])}
         if page := re.search("srcdoc='([^']*)'", "".join(data.get("text/html", ""))):

@@ -124,7 +124,7 @@ async function start() {
   deck.classList.remove("measuring");
   const isHandout = location.search.includes("print-pdf");
   await Reveal.initialize({
-    width: 1280, height: 720, margin: isHandout ? 0.1 : 0, center: false, maxScale: 4, hash: true, transition: "none",
+    width: 1280, height: 720, margin: isHandout ? 0.14 : 0, center: false, maxScale: 4, hash: true, transition: "none",
     slideNumber: "c/t", controls: false, pdfSeparateFragments: false, pdfMaxPagesPerSlide: 1,
     scrollActivationWidth: null, plugins: [RevealNotes],
   });
