@@ -13,13 +13,15 @@ from gausslik.publishing.slides.steps import Step, Steps
 
 CHAIN = Steps([Step("a", "=", "b", "one"), Step("", r"\ge", "c", "two"), Step("", ">", "d")], "3.1")
 SOLVED = Steps([Step("2x", "=", "2"), Step(r"\iff x", "=", "1", "halve")])
-FLAWED = Steps([Step("a", "=", "-a", "flip **False.**")])
+FLAWED = Steps([Step("a", "=", "a + 0"), Step("", "=", "-a", "**False.**"), Step("", "=", "0 - a")])
+TURNED = Steps([Step("a", "<", "a + 1"), Step("", ">", "a - 1"), Step("", "=", "-1 + a")])
 TABLE = "| x | $\\|y\\|$ | z |\n| :-- | :-- | :-- |\n| 1 | 2 | 3 |\n| 4 | 5 | 6 |"
 DEFINED = [Steps([Step(name, "=", "1")], is_definition=True) for name in "uv"]
 EXCERPTS = {
     "eq-chain": Excerpt([CHAIN]),
     "eq-solved": Excerpt([SOLVED]),
     "eq-flawed": Excerpt([FLAWED]),
+    "eq-turned": Excerpt([TURNED]),
     "out-table": Excerpt([TABLE], {"code": "table(...)"}),
     "out-both": Excerpt([TABLE, SOLVED]),
     "out-defined": Excerpt(list(DEFINED)),
@@ -36,6 +38,7 @@ EXCERPTS = {
         ("eq-chain | result", "$$a > d$$"),
         ("eq-chain | steps 1-2 | inline", "$a \\ge c$"),
         ("eq-solved | result", "$$x = 1$$"),
+        ("eq-flawed | steps 2", "```steps\na & = a + 0 & so far\n& = -a & **False.**\n```"),
         ("out-table | rows 2 | columns 2-3", "| $\\|y\\|$ | z |\n| :-- | :-- |\n| 5 | 6 |"),
         ("out-table | code", "table(...)"),
         ("out-both | output 2 | inline", "$x = 1$"),
@@ -56,6 +59,9 @@ def test_a_call_shows_what_it_names(call, shown):
         ("eq-chain | caption", "no part called 'caption'"),
         ("eq-chain | rows 1", "not a table"),
         ("eq-flawed | result", "false step"),
+        ("eq-flawed | steps 3", "false step"),
+        ("eq-turned | result", "do not relate"),
+        ("eq-turned | steps 3", "do not relate"),
         ("out-table | result", "not a derivation"),
         ("out-table | columns 4", "only 3"),
         ("out-silent", "no output"),

@@ -177,6 +177,12 @@ def test_the_aim_of_a_chain_of_inequalities_is_its_whole_relation():
     assert problem_of(working)["aim"] == "Show that the line below is $> 0$."
 
 
+@pytest.mark.parametrize(("up", "down"), [("<", ">"), ("<=", ">="), ("!=", "!=")])
+def test_a_chain_that_turns_back_claims_no_relation(up, down):
+    working = Notation(real="a").derive("a", (up, "a + 2"), (down, "a + 1"))
+    assert problem_of(working)["aim"] == "Reach $a + 1$ by any route."
+
+
 def test_a_step_says_what_it_needs():
     problem = problem_of(Notation(real="a b x").derive("a*x - b = 0", "a*x = b"))
     (line,) = ask("step", problem=problem, lines=["x = b/a"])["lines"]

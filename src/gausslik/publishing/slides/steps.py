@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, replace
 
+from gausslik.publishing.signs import overall_sign
+
 
 @dataclass(frozen=True)
 class Step:
@@ -37,17 +39,17 @@ class Steps:
         >>> print(chain.reached(3))
         a & \ge d &
         """
-        last = self.rows[count - 1]
+        rows, last = self.rows[:count], self.rows[count - 1]
+        if any("**False.**" in row.reason for row in rows):
+            raise ValueError("it has a false step, and so no result from there on")
         if last.left:
             return Step(last.left.removeprefix(r"\iff "), last.relation, last.right)
-        signs = {row.relation for row in self.rows[:count]} - {"="}
-        # A strict sign sorts before a weak one, and outweighs it.
-        return Step(self.rows[0].left, min(signs, default="="), last.right)
+        if not (sign := overall_sign([row.relation for row in rows])):
+            raise ValueError("its signs do not relate the first line to the last")
+        return Step(rows[0].left, sign, last.right)
 
     def result(self) -> str:
         """Return the LaTeX of the conclusion."""
-        if any("**False.**" in row.reason for row in self.rows):
-            raise ValueError("it has a false step, and so no result")
         row = self.reached(len(self.rows))
         return f"{row.left} {row.relation} {row.right}"
 

@@ -11,6 +11,7 @@ from sphinx.util import logging
 from gausslik import book, variance
 from gausslik.algebra import Notation
 from gausslik.publishing.outputs import question
+from gausslik.publishing.signs import overall_sign
 from gausslik.questions import Derivation
 
 logger = logging.getLogger(__name__)
@@ -76,10 +77,9 @@ def derivation_name(data: Json) -> str:
 
 
 def _goal(rows: list[Json], equation: str) -> str:
-    signs = {row["relation"] for row in rows} - {"="}
-    if equation or not signs:
+    sign = overall_sign([row["relation"] for row in rows])
+    if equation or sign in ("=", ""):
         return f"Reach ${equation or rows[-1]['right']}$ by any route"
-    sign = min(signs)  # a strict sign sorts before a weak one, and outweighs it
     return f"Show that the line below is ${sign} {rows[-1]['right']}$"
 
 
