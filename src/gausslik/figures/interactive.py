@@ -99,10 +99,13 @@ def _path(mark: Trace, panel: Panel) -> str:
     return "".join(strokes)
 
 
-def _ticks(limits: tuple[float, float]) -> list[tuple[str, float]]:
+def _ticks(limits: tuple[float, float]) -> list[float]:
     values = MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(*limits)
-    inside = [float(value) for value in values if limits[0] <= value <= limits[1]]
-    return [(f"{value:zg}".replace("-", "−"), float(_share(value, limits))) for value in inside]
+    return [float(value) for value in values if limits[0] <= value <= limits[1]]
+
+
+def _tick_labels(limits: tuple[float, float]) -> list[tuple[str, float]]:
+    return [(f"{x:zg}".replace("-", "−"), float(_share(x, limits))) for x in _ticks(limits)]
 
 
 def _track(values: list[Any]) -> list[Any]:
@@ -154,7 +157,7 @@ class Explorer:
         template = Template(source, autoescape=True, trim_blocks=True, lstrip_blocks=True)
         template.environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
         return template.render(
-            figure=self, frame=frames[0], data=data, ticks=_ticks, width=WIDTH, height=HEIGHT
+            figure=self, frame=frames[0], data=data, ticks=_tick_labels, width=WIDTH, height=HEIGHT
         )
 
     def still(self) -> Figure:
@@ -164,6 +167,7 @@ class Explorer:
         axes = figure.subplots(1, len(self.panels), squeeze=False)[0]
         for ax, panel in zip(axes, self.panels, strict=True):
             ax.set(xlabel=panel.xlabel, xlim=panel.xlim, ylabel=panel.ylabel, ylim=panel.ylim)
+            ax.set(xticks=_ticks(panel.xlim), yticks=_ticks(panel.ylim))
             ax.set_box_aspect(HEIGHT / WIDTH)
         for mark in frame.marks:
             for number, (x, y) in enumerate(mark.strokes):
