@@ -19,10 +19,10 @@ ROOT_VARIABLE = "GAUSSLIK_BOOK"
 # An edition is assembled as a book of its own, with this file at its root.
 EDITION_MARK = "edition.json"
 
+FRONT_MATTER = re.compile(r"\A(---[ \t]*\n.*?\n)---[ \t]*\n", re.DOTALL)
 _TITLE = re.compile(r"^# (.+)$", re.MULTILINE)
 _HEADING = re.compile(r"^\((?P<label>[\w-]+)\)=\n+#+ (?P<title>.+)$", re.MULTILINE)
 _EXERCISE = re.compile(r"^(:::+){exercise}.*?^:label: (\S+)$(.*?)^\1$", re.DOTALL | re.MULTILINE)
-_FRONT_MATTER = re.compile(r"\A---\n.*?\n---\n", re.DOTALL)
 _OPTIONS = re.compile(r"\A(?:---\n(.*?)^---\n|((?:\s*:[^\n]*\n)+))?", re.DOTALL | re.MULTILINE)
 
 _STAND_IN = re.compile(r"^(\s*)[%#] σ²:(?: |$)")
@@ -61,7 +61,7 @@ def read(page: Path) -> str:
 
 def body(page: Path) -> str:
     """Return what `read` does, without the page's header."""
-    return _FRONT_MATTER.sub("", read(page))
+    return FRONT_MATTER.sub("", read(page))
 
 
 @lru_cache(maxsize=64)

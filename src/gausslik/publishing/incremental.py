@@ -1,6 +1,5 @@
 """Make an incremental build give the same pages as a cold one."""
 
-import hashlib
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,6 +7,8 @@ from pathlib import Path
 from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
+
+from gausslik.edits import checksum
 
 PACKAGE = Path(__file__).parents[1]
 # What is in these folders only writes pages, unless it hooks into Sphinx's reading or the kernel.
@@ -49,7 +50,7 @@ def _shared_state(env: BuildEnvironment) -> str:
         for path in filter(_only_writes, _files())
         if "static" not in path.relative_to(PACKAGE).parts or "mathjax" in path.parts
     ]
-    return hashlib.sha256(b"".join([repr(state).encode(), *writers])).hexdigest()
+    return checksum(b"".join([repr(state).encode(), *writers]))
 
 
 def outdated_pages(app: Sphinx, env: BuildEnvironment) -> list[str]:

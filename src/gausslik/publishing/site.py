@@ -1,7 +1,6 @@
 """Build the website and its notebooks, and serve them."""
 
 import gc
-import hashlib
 import os
 from contextlib import suppress
 from functools import partial
@@ -12,7 +11,7 @@ from typing import Any
 import platformdirs
 
 from gausslik import book
-from gausslik.edits import Delivery, deliver
+from gausslik.edits import Delivery, checksum, deliver
 
 
 class BuildError(ValueError):
@@ -28,7 +27,7 @@ def folders() -> tuple[Path, Path]:
     if config.is_file() and b"gausslik.publishing" in config.read_bytes():
         return here, here / "_build"
     # Each installation has its own cache, as two may hold different versions.
-    key = hashlib.sha256(bytes(book.root())).hexdigest()[:12]
+    key = checksum(bytes(book.root()))[:12]
     return book.root(), platformdirs.user_cache_path("gausslik") / key
 
 
@@ -66,7 +65,7 @@ def run_sphinx(builder: str = "html", *, solutions: bool = True) -> Path:
 
 def build(out: Path | None = None, *, solutions: bool = True) -> Path:
     """Build the site, and return the folder that holds it."""
-    source, work = folders()
+    source, _ = folders()
     if out is None and source != Path.cwd():
         out = Path("_build", "html" if solutions else "html-no-solutions")
     if out is not None:

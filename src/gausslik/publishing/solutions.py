@@ -8,6 +8,7 @@ from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx_exercise.nodes import solution_node
 
+from gausslik.algebra.decision import with_and
 from gausslik.publishing.outputs import question
 from gausslik.publishing.structure import is_cell
 
@@ -57,8 +58,7 @@ def without_check(code: str) -> tuple[str, str] | None:
         case _:
             return None
     if re.fullmatch(r"""[\[({]?(["'][A-Z]["'],?\s*)+[\])}]?""", typed):
-        *others, final = re.findall("[A-Z]", typed)
-        return before.rstrip(), f"{', '.join(others)} and {final}" if others else final
+        return before.rstrip(), with_and(re.findall("[A-Z]", typed))
     if isinstance(answer, ast.Name):
         return before.rstrip(), ""
     is_broken = "\n" in typed and typed[-1] not in ")]}"

@@ -2,6 +2,7 @@
 
 import re
 
+from gausslik.algebra.decision import with_and
 from gausslik.publishing.edition.contents import Contents
 from gausslik.publishing.edition.settings import Edition, titles
 
@@ -54,17 +55,12 @@ def assignment_wording(text: str, book: Contents, variance: str = "phi") -> str:
         parts = {part.numeral: part.chapters for part in book.parts}
         names = parts.get(found[1], []) if found[1] else book.chapters[int(found[2]) - 1 :][:1]
         quoted = [f"“{titles(book.path(name).read_text('utf-8'))[0]}”" for name in names]
-        return f"covers {_listed(quoted)} from {found[3]}" if quoted else found[0]
+        return f"covers {with_and(quoted)} from {found[3]}" if quoted else found[0]
 
     if variance != "phi" and _COVERS.search(text):
         text = text.replace("As in the book,", "Here")
         text = _COVERS.sub(r"writes any variance $\\sigma^2$ as $\\phi$. It \g<0>", text)
     return _COVERS.sub(reword, text)
-
-
-def _listed(words: list[str]) -> str:
-    *others, last = words
-    return f"{', '.join(others)} and {last}" if others else last
 
 
 def _links(names: list[str], start: int) -> str:
@@ -76,7 +72,7 @@ def _solutions(edition: Edition) -> str:
     released = [name for name in dict.fromkeys(order) if name in edition.released]
     if not released or set(released) >= set(order):
         return ""
-    links = _listed([f"{{doc}}`{name}`" for name in released])
+    links = with_and([f"{{doc}}`{name}`" for name in released])
     words = f"So far, solutions and self-checks are released for these alone: {links}."
     return f":::{{container}} with-solutions\n{words}\n:::"
 
@@ -87,7 +83,7 @@ def _parts(edition: Edition) -> str:
     lines = []
     for part in edition.book.parts:
         held = [str(number) for name, number in numbers.items() if name in part.chapters]
-        lines.append(f"- “{part.title}”: chapter{'s' * (len(held) > 1)} {_listed(held)}")
+        lines.append(f"- “{part.title}”: chapter{'s' * (len(held) > 1)} {with_and(held)}")
     return "\n".join(lines)
 
 
@@ -113,5 +109,5 @@ def front_page(edition: Edition, book_title: str) -> str:
         _parts(edition),
     ]
     if own := [f"{{doc}}`{chapter.name}`" for chapter in edition.chapters if chapter.is_own]:
-        blocks.append(f"Written for this course: {_listed(own)}.")
+        blocks.append(f"Written for this course: {with_and(own)}.")
     return "\n\n".join(filter(None, blocks)) + "\n"

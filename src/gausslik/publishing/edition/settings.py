@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from gausslik.book import FRONT_MATTER
 from gausslik.publishing.edition.contents import LEFT_OUT, Contents, read_contents
 from gausslik.publishing.edition.yaml_lines import EditionError, Value, parse, read_text, suggest
 
@@ -12,7 +13,6 @@ FORMAT = 1
 KEYS = ("format", "title", "front", "variance", "chapters", "solutions", "slides", "url")
 VARIANCES = ("phi", "sigma^2")
 
-_FRONT_MATTER = re.compile(r"\A(---[ \t]*\n.*?\n)---[ \t]*\n", re.DOTALL)
 _FENCED = re.compile(r"^(`{3,}).*?^\1", re.DOTALL | re.MULTILINE)
 _HEADER = """---
 file_format: mystnb
@@ -88,7 +88,7 @@ def read(folder: Path) -> Edition:
 
 def titles(text: str) -> list[str]:
     """Return the headings of the first rank in some Markdown."""
-    return re.findall(r"(?m)^# +(.+)", _FENCED.sub("", _FRONT_MATTER.sub("", text)))
+    return re.findall(r"(?m)^# +(.+)", _FENCED.sub("", FRONT_MATTER.sub("", text)))
 
 
 def _variance(value: Value) -> str:
@@ -185,7 +185,7 @@ def _own_file(entry: Value, book: Contents, taken: list[str]) -> Path:
 def _check_own(path: Path, known: list[str]) -> list[str]:
     """Check that a lecturer's file is a chapter, and return the chapters that it says it needs."""
     text = read_text(path)
-    header = _FRONT_MATTER.match(text)
+    header = FRONT_MATTER.match(text)
     fields = parse(header[1], path).fields() if header else {}
     is_notebook = "kernelspec" in fields and {"file_format", "jupytext"} & set(fields)
     if "{code-cell}" in text and not is_notebook:

@@ -1,6 +1,5 @@
 """Set formulas as the book is built, by running the site's own MathJax in V8."""
 
-import hashlib
 import json
 import re
 from contextlib import suppress
@@ -9,6 +8,8 @@ from pathlib import Path
 
 from sphinx.application import Sphinx
 from sphinx.errors import SphinxError
+
+from gausslik.edits import checksum
 
 _MATHJAX = Path(__file__).parents[1] / "static" / "mathjax"
 _FONT_FOLDER = "output/chtml/fonts/woff-v2"
@@ -85,7 +86,7 @@ def set_pages(app: Sphinx, error: Exception | None) -> None:
     site = Path(app.outdir)
     pages = {path: path.read_text(encoding="utf-8") for path in site.rglob("*.html")}
     pages = {path: html for path, html in pages.items() if _NO_STYLES in html}
-    version = hashlib.sha256(b"".join(path.read_bytes() for path in _SCRIPTS)).hexdigest()[:12]
+    version = checksum(b"".join(path.read_bytes() for path in _SCRIPTS))[:12]
     cache = Path(app.doctreedir, f"formulas-{version}.json")
     if cache.exists():
         _made.update(json.loads(cache.read_bytes()))

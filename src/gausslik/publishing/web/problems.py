@@ -1,6 +1,5 @@
 """Describe a question or a derivation to the scripts in ``static/work``."""
 
-import hashlib
 import json
 import re
 from html import escape
@@ -10,6 +9,7 @@ from sphinx.util import logging
 
 from gausslik import book, variance
 from gausslik.algebra import Notation
+from gausslik.edits import checksum
 from gausslik.publishing.outputs import question
 from gausslik.publishing.signs import overall_sign
 from gausslik.questions import Derivation
@@ -32,7 +32,7 @@ def _digest(value: Any) -> str:
         return round(float(f"{float(number):.5g}"), 8) + 0.0  # which also turns -0.0 into 0.0
 
     steady = json.loads(json.dumps(value), parse_float=rounded)
-    return hashlib.sha256(json.dumps(steady).encode()).hexdigest()[:10]
+    return checksum(json.dumps(steady).encode())[:10]
 
 
 def _keys(lines: list[str]) -> list[str]:

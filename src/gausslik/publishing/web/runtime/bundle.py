@@ -1,11 +1,11 @@
 """Put this package beside the runtime in the site, and list the files that the worker fetches."""
 
-import hashlib
 import json
 from pathlib import Path
 
 from sphinx.application import Sphinx
 
+from gausslik.edits import checksum
 from gausslik.packing import learner_files, pack
 
 IN_BROWSER = ("tasks.py", "functions.py", "rest.py", "special.py", "workbench.py")
@@ -30,11 +30,8 @@ def write(app: Sphinx, error: Exception | None) -> None:
         return
     folder = Path(app.outdir, "_static", "runtime")
     (folder / "gausslik.zip").write_bytes(package())
-    files = {
-        path.name: {
-            "size": path.stat().st_size,
-            "digest": hashlib.sha256(path.read_bytes()).hexdigest()[:12],  # so no cache is stale
-        }
+    files = {  # with digests, so that no cache is stale
+        path.name: {"size": path.stat().st_size, "digest": checksum(path.read_bytes())[:12]}
         for path in sorted(folder.iterdir())
         if path.suffix in (".bin", ".js", ".json", ".zip") and path.name != "files.json"
     }
