@@ -109,7 +109,7 @@ class Markdown:
                 return f"**{self.spans(node)}**"
             case addnodes.desc_signature():
                 return f"**`{node.astext()}`**"
-            case addnodes.desc() | nodes.compound() if "toctree-wrapper" not in node["classes"]:
+            case addnodes.desc():  # an Admonition to docutils, but no box
                 return self.blocks(node.children)
             case nodes.block_quote():
                 return quoted(self.blocks(node.children))

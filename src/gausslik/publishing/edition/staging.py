@@ -10,12 +10,13 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import platformdirs
 import yaml
 from sphinx.util import texescape
 
-from gausslik import book
+from gausslik import book, variance
 from gausslik.coursework.attachments import named_in
 from gausslik.edits import checksum
 from gausslik.publishing.edition import pages
@@ -34,17 +35,10 @@ def staged(edition: Edition) -> Iterator[Path]:
     symbol = edition.variance.partition("^")[0]
     root = platformdirs.user_cache_path("gausslik") / f"edition-{key}-{symbol}"
     _assemble(edition, root)
-    variables = {book.ROOT_VARIABLE: str(root), "GAUSSLIK_VARIANCE": edition.variance}
+    variables = {book.ROOT_VARIABLE: str(root), variance.VARIABLE: edition.variance}
     originals = {root / copy: path for copy, path in _own_pages(edition).items()}
-    before = {name: os.environ[name] for name in variables if name in os.environ}
-    os.environ.update(variables)
-    try:
-        with contextlib.redirect_stderr(_Errors(originals)):
-            yield root
-    finally:
-        for name in variables:
-            del os.environ[name]
-        os.environ.update(before)
+    with patch.dict(os.environ, variables), contextlib.redirect_stderr(_Errors(originals)):
+        yield root
 
 
 def attachments(page: Path) -> list[Path]:
