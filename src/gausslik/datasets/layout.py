@@ -91,9 +91,7 @@ class Table:
                 continue
             if is_rule(cells) or (not rows and are_units(cells) and not shape.is_data(cells)):
                 continue
-            is_count = (
-                line == start and not headings and len(cells) < needed
-            )  # a count of rows, say
+            is_count = line == start and not headings and len(cells) < needed  # of rows, say
             if line not in self.keep and (is_count or self._is_note(cells, is_foot=line > end)):
                 self.doubts.add(line, NOT_DATA, skip={line})
                 continue

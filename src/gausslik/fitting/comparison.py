@@ -269,10 +269,10 @@ def _log_jacobians(a: Fit, b: Fit, allowed: bool) -> tuple[float, float] | None:
         )
     with np.errstate(all="ignore"):
         for transform, log_slope in _TRANSFORMS:
-            for original, changed, shares in [(y, z, (0, 1)), (z, y, (1, 0))]:
+            for original, changed in [(y, z), (z, y)]:
                 total = _log_stretch(transform(original), changed) + log_slope(original).sum()
                 if math.isfinite(total):
-                    return shares[0] * float(total) + 0.0, shares[1] * float(total) + 0.0
+                    return (float(total), 0.0) if changed is y else (0.0, float(total))
     raise ValueError(
         "Neither response is the log or the square root of the other, or the other in different "
         "units. Add Σ log |dz/dy| to the log-likelihood of the transformed response z yourself."

@@ -185,7 +185,7 @@ class CurveModel(Model):
     def _sample(self, start: Array) -> "CurveModel | None":
         """In a long table, most of the way can be gone with a few of the rows."""
         n = len(self.y)
-        if n < LONG or not predictors.count_rows(self.x, n):
+        if n < LONG or not predictors.has_rows(self.x, n):
             return None
         # One row from each stretch, at uneven steps that no period in the data can match.
         stretch = n // 1500
@@ -222,7 +222,7 @@ class CurveModel(Model):
             raise ValueError(f"f returns {result.dtype}, too coarse to find slopes. Use float64.")
         arrays.require_same_index(x=x, **{name: result})
         values = arrays.as_floats(result, name)
-        if values.ndim == 0 and n and predictors.count_rows(x, n):  # a constant mean
+        if values.ndim == 0 and n and predictors.has_rows(x, n):  # a constant mean
             values = np.full(n, values)
         values = arrays.as_vector(values, name, n)
         # A comparison with a missing value is merely False, so f may hide one in a table.

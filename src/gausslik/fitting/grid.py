@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from gausslik import arrays
 from gausslik.arrays import Array
-from gausslik.fitting.solver import accurate_product, least_squares, orthonormal
+from gausslik.fitting.solver import accurate_product, least_squares, orthonormal, row_norms
 from gausslik.likelihood import LOG_2PI, half_log_sum, noise_sd
 
 
@@ -99,7 +99,4 @@ def _root_rss(X: Any, y: Any, coef: tuple[Any, ...], weights: Any) -> tuple[Arra
     steps = points.reshape(len(axes), -1) - best.coef[:, None]
     rounding = accurate_product(np.column_stack([X, y]), np.append(best.coef, -1)[:, None])
     parts = np.vstack([(Q.T @ X) @ steps + Q.T @ rounding, np.full(steps.shape[1], best.norm)])
-    largest = np.abs(parts).max(axis=0).clip(1e-300)
-    parts /= largest
-    size = largest * np.sqrt((parts * parts).sum(axis=0))
-    return size.reshape(points.shape[1:]), len(y), half_log_sum(weights)
+    return row_norms(parts.T).reshape(points.shape[1:]), len(y), half_log_sum(weights)

@@ -103,11 +103,8 @@ def _solve(X: Array, Y: Array, weights: Array | None) -> tuple[Array, Array, Arr
     with np.errstate(over="ignore"):
         size = np.sqrt(np.vecdot(residuals, residuals))
         # Where the noise is tiny beside the mean, or the units extreme, take the careful route.
-        safe = (
-            (size > 1e-5 * np.sqrt(np.vecdot(projections, projections)))
-            & (size > 1e-140)
-            & (size < 1e140)
-        )
+        safe = (size > 1e-140) & (size < 1e140)
+        safe &= size > 1e-5 * np.sqrt(np.vecdot(projections, projections))
         safe &= size > 1e-14 * (np.abs(coef) @ first.column_norms)
     if weights is not None:
         residuals /= roots

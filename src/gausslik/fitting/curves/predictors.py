@@ -33,10 +33,10 @@ def _column(values: Any, name: str) -> Any:
     return np.array(arrays.as_floats(values, name))
 
 
-def count_rows(x: Any, n: int) -> int | None:
-    """Return n if x has a row for each of n responses. Otherwise only f knows its layout."""
+def has_rows(x: Any, n: int) -> bool:
+    """Has x a row for each of n responses? If not, only f knows its layout."""
     shape = np.shape(x) if isinstance(x, np.ndarray) else [_length(x)]
-    return n if n in (shape[0], shape[-1]) else None
+    return n in (shape[0], shape[-1])
 
 
 def like(x: Any, new: Any, n: int) -> tuple[Any, int | None]:
@@ -47,9 +47,9 @@ def like(x: Any, new: Any, n: int) -> tuple[Any, int | None]:
             raise ValueError("x was a table, so the new data must be a DataFrame or a dict.")
         if arrays.is_table(x) and isinstance(new, dict):
             new = type(x)(new, index=range(_length(new)))
-        return new, count_rows(x, n) and _length(new)
+        return new, _length(new) if has_rows(x, n) else None
     new = as_predictors(arrays.as_floats(new, "new"), "new")
-    if not count_rows(x, n):
+    if not has_rows(x, n):
         return new, None
     if x.ndim == 1:
         return arrays.as_vector(new, "new"), len(new)
@@ -70,7 +70,7 @@ def some_rows(x: Any, rows: Any, n: int) -> Any:
 
 def typical_values(x: Any, y: arrays.Array) -> arrays.Array:
     """Return some numbers of x, from rows that range from the lowest y to the highest."""
-    if count_rows(x, len(y)):
+    if has_rows(x, len(y)):
         x = some_rows(x, np.argsort(y)[np.linspace(0, len(y) - 1, 25).astype(int)], len(y))
     columns = [x] if isinstance(x, np.ndarray) else [values for _, values in x.items()]
     numbers = [np.ravel(values) for values in columns if values.dtype.kind == "f"]

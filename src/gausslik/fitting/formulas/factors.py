@@ -13,7 +13,7 @@ import pandas as pd
 
 from gausslik import arrays
 
-from .functions import FUNCTIONS, HOOKS, compared
+from .functions import FUNCTIONS, as_number, as_truth, compared
 from .patches import unwrap, wrap
 from .rewriting import Code, rewrite
 from .tables import as_labels, as_numbers, column, is_text, refuse_false_categories
@@ -143,8 +143,8 @@ class Computed:
         code, missing = self.code, np.zeros(n, dtype=bool)
         for name in code.needed:
             missing |= inputs[name].isna().to_numpy()
-        names = {**FUNCTIONS, **HOOKS, **self.context, "_columns": inputs, "_states": self.states}
-        names["_compared"] = partial(compared, missing)
+        names = {**FUNCTIONS, **self.context, "_columns": inputs, "_states": self.states}
+        names.update(_number=as_number, _truth=as_truth, _compared=partial(compared, missing))
         try:
             with np.errstate(all="ignore"):
                 values, metadata = unwrap(eval(code.compiled, names))

@@ -43,7 +43,6 @@ def compared(missing: Any, value: Any) -> Any:
     return value
 
 
-HOOKS = {"_number": as_number, "_truth": as_truth}
 _PLAIN = ("sqrt", "exp", "exp2", "log2", "log10", "log1p", "sin", "cos", "tan")
 FUNCTIONS: dict[str, Any] = {
     **TRANSFORMS,

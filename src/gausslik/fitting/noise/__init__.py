@@ -1,1 +1,1 @@
-"""One file for each law of the noise; `options` chooses among them."""
+"""One file for each law of the noise; `specification` chooses among them."""

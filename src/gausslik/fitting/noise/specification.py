@@ -43,11 +43,11 @@ class Noise:
             raise ValueError("correlation=, method='reml' and penalty= need noise='gaussian'.")
         if law != "student" and df is not None:
             raise ValueError("df= belongs to noise='student'.")
-        if law == "student":
-            df = 4 if df is None else df
-            if isinstance(df, str):
-                arrays.one_of(df, "df, if not a number,", ("estimate",))
-            df = None if isinstance(df, str) else arrays.as_positive_number(df, "df")
+        if isinstance(df, str):
+            arrays.one_of(df, "df, if not a number,", ("estimate",))
+            df = None
+        elif law == "student":
+            df = arrays.as_positive_number(4 if df is None else df, "df")
         if penalty is not None:
             if correlation or method == "reml":
                 raise ValueError("penalty= cannot be combined with correlation= or REML.")

@@ -43,11 +43,9 @@ def plot_fit(
     held = {name: _typical(table[name]) for name in others if name not in splits}
 
     # Each point is moved to where the fit would put it at the held values, residual and all.
-    y = fit.y[model.rows]
+    table, y = table.assign(**held).reset_index(drop=True), fit.y[model.rows]
     if held:
-        means = model.mean_at(model.as_new(table.assign(**held)), fit._estimate)
-        y = means + fit.residuals[model.rows]
-    table = table.assign(**held).reset_index(drop=True)
+        y = model.mean_at(model.as_new(table), fit._estimate) + fit.residuals[model.rows]
     across = table[x] if x else pd.Series(model.times())
     ax = ax or plt.subplots(layout="constrained")[1]
     groups = table.groupby(splits, observed=True) if splits else [((), table)]

@@ -16,17 +16,16 @@ def summarise(fit: Measures, intervals: Array) -> Summary:
         [name, *map(number, (coef, se, *ends)), p_value(p)]
         for name, coef, se, ends, p in zip(*columns, strict=True)
     ]
-    noise = fit._model.noise
-    if noise.penalty is not None:
-        header, rows = header[:-1], [row[:-1] for row in rows]
+    noise, df = fit._model.noise, str(fit.df_residual)
+    if noise.penalty is not None:  # ridge has no p-values, and its df need not be whole
+        header, rows, df = header[:-1], [row[:-1] for row in rows], decimals(fit.df_residual, 2)
 
-    sizes = [f"n = {fit.n}", f"residual df = {fit.df_residual:.10g}", f"RSS = {number(fit.rss)}"]
-    if noise.penalty is not None:
-        sizes[1] = f"residual df = {decimals(fit.df_residual, 2)}"
-    if noise.is_plain and isinstance(fit._model, LinearModel):
-        sizes.append(f"R² = {decimals(fit.r_squared, 4)}")
+    sizes = [f"n = {fit.n}", f"residual df = {df}"]
+    if not noise.known:
+        sizes.append(f"RSS = {number(fit.rss)}")
+        if noise.is_plain and isinstance(fit._model, LinearModel):
+            sizes.append(f"R² = {decimals(fit.r_squared, 4)}")
     if fit.chi2 is not None and fit.chi2_p_value is not None:
-        sizes = sizes[:2]
         spread = [f"χ² = {number(fit.chi2)}", f"p-value of χ²: {p_value(fit.chi2_p_value)}"]
     elif noise.law == "gaussian":
         spread = [f"variance ({noise.method.upper()}) = {number(fit.variance)}"]

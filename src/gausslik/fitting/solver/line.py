@@ -33,12 +33,11 @@ def solve(X: Array, y: Array) -> Solution | None:
     level_se, slope_se = n**-0.5, sxx**-0.5
     intercept_se = math.hypot(level_se, x_mean * slope_se)
     rounding = EPS * (math.sqrt(syy) + norm)  # in the residuals, if it all pulls one way
-    if rounding > TOLERANCE * min(
-        norm, abs(slope) / slope_se
-    ) or rounding * intercept_se + EPS * abs(slope * x_mean) > TOLERANCE * abs(intercept):
+    if rounding > TOLERANCE * min(norm, abs(slope) / slope_se):
+        return None
+    if rounding * intercept_se + EPS * abs(slope * x_mean) > TOLERANCE * abs(intercept):
         return None
     W = np.array([[level_se, -x_mean * slope_se], [0, slope_se]])
     lengths = np.array([1 / level_se, intercept_se / level_se / slope_se])
-    return Solution(
-        np.array([intercept, slope]), e, norm, W, np.array([intercept_se, slope_se]), lengths
-    )
+    unit_se = np.array([intercept_se, slope_se])
+    return Solution(np.array([intercept, slope]), e, norm, W, unit_se, lengths)
