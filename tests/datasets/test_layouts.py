@@ -104,6 +104,22 @@ def test_settings_above_a_table_of_labels(save):
     assert table.to_dict("list") == {"id": ["A", "B", "#3", "D"], "y": [1.5, 2.5, 4.5, 5.5]}
 
 
+@pytest.mark.parametrize("row", range(4))
+@pytest.mark.parametrize("cell", ["NA", "", "failed"])
+def test_a_sample_labelled_with_a_hash_is_kept_without_its_number(save, row, cell):
+    lines = [f"#{i + 1},{cell if i == row else y}\n" for i, (_, y) in enumerate(VALUES)]
+    path = save("id,y\n#calibrated\n# by Ann, in May\n" + "".join(lines))
+    table, used = read_as_advised(path)
+    assert used == ({"missing": ["failed"]} if cell == "failed" else {})
+    assert table["id"].tolist() == ["#1", "#2", "#3", "#4"]
+    assert table["y"].isna().tolist() == [i == row for i in range(4)]
+
+
+def test_a_first_sample_labelled_with_a_hash_is_kept_without_a_header(save):
+    table = read_csv(save("#1,NA\n#2,4.5\n#3,6.25\n"), names=["id", "y"])
+    assert table["id"].tolist() == ["#1", "#2", "#3"]
+
+
 @pytest.mark.parametrize("foot", ["\n175,17.05\n93.54,3.72", "σ,93.54", "Uncertainty,0.1"])
 def test_summaries_do_not_bend_the_line(save, foot):
     table, used = read_as_advised(save(SPRING + foot))

@@ -29,6 +29,8 @@ class Shape:
         half = max(filled.values()) / 2
         self.used = sorted(j for j in filled if j in self.numeric or filled[j] > half)
         self.has_labels = self.kinds[self.used[0]] in ("word", "missing")
+        hashes = sum(cells[0].startswith("#") for cells in data)  # labels such as #1
+        self.has_hashes = self.has_labels and 2 * hashes > len(data)
 
     def under_numbers(self, cells: list[str]) -> set[str]:
         """Return the kinds of cell that a row has where the typical row has numbers."""
@@ -90,7 +92,9 @@ def first_row(head: Records, shape: Shape) -> int:
     """Return the position in `head` at which the data start."""
     start = next(i for i, (_, cells) in enumerate(head) if shape.is_typical(cells))
     for i in reversed(range(start)):
-        if not (is_rule(cells := head[i][1]) or MARKER.match(cells[0])):
+        cells = head[i][1]
+        is_comment = MARKER.match(cells[0]) and not (shape.has_hashes and shape.may_be_data(cells))
+        if not (is_rule(cells) or is_comment):
             if not shape.may_be_data(cells) or are_years(head[start][1]):
                 break
             start = i

@@ -104,8 +104,11 @@ class Table:
     def _is_comment(self, line: int, cells: list[str]) -> bool:
         """A label such as #1 starts no comment, in a full row of a table of labels."""
         text, shape = self.file.lines[line - 1], self.shape
-        marker = COMMENT if shape.has_labels and "#" in text and shape.is_data(cells) else MARKER
-        return marker.match(text) is not None
+        if not (shape.has_labels and "#" in text):
+            return MARKER.match(text) is not None
+        # Where most labels are like that, the row may have gaps or slips too.
+        is_row = shape.is_data(cells) or (shape.has_hashes and len(cells) > shape.used[-1])
+        return (COMMENT if is_row else MARKER).match(text) is not None
 
     def _is_note(self, cells: list[str], is_foot: bool) -> bool:
         """Is this line no observation, not even one with a gap or a slip in it?"""

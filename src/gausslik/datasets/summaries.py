@@ -14,7 +14,7 @@ _SURE = re.compile(rf"({_TOTALS}|{_MEANS}|{_SPREADS})( ?[(:/±].*)?\.?", re.IGNO
 # These may be a state, a name or a category as well, so the numbers must bear them out.
 _OTHERS = r"s\.?[de]\.?m?|std|var(iance)?|median|m(in|ax)(imum)?|all|count|n|media|overall|[µμs]"
 _LIKELY = re.compile(rf"({_TOTALS}|{_MEANS}|{_SPREADS}|{_OTHERS})(?!\w)", re.IGNORECASE)
-_NOTE = re.compile(r"(sources?|notes?|generated|exported|page|end of)\b|[#*]|.*: ", re.IGNORECASE)
+_NOTE = re.compile(r"(?i)(sources?|notes?|generated|exported|page|end of)\b|#(?!\d+$)|\*|.*: ")
 
 
 def is_label(text: str) -> bool:
