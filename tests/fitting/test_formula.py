@@ -70,6 +70,8 @@ def test_awkward_names_and_the_dot():
         "dist ~ 1/speed",
         "dist ~ speed*speed",
         "dist - speed ~ 1",
+        "dist ~ 2:speed",  # the coefficient of twice the speed would be called speed
+        "dist ~ speed:0.5",
     ],
 )
 def test_arithmetic_that_would_be_ignored_is_refused(formula):

@@ -45,7 +45,10 @@ def parse(formula: str, labels: tuple[str, ...]) -> tuple[Any, Any, dict[str, st
         raise ValueError(f"A formula has the form 'response ~ predictors', unlike {formula!r}.")
     left, _, right = _skeleton(text).partition("~")
     # y - x on the left, or x^2, x*x or 1/x on the right, would each stand for the bare variable.
-    if re.search(r"[-+*/:]", left) or re.search(r"\w\*\*|\b(\w+)[*:]\1\b|\b1/", right):
+    ignored = re.search(r"[-+*/:]", left) or re.search(r"\w\*\*|\b(\w+)[*:]\1\b|\b1/", right)
+    # 2:x would be twice x, under the name of x.
+    factors = (factor for term in parsed.rhs for factor in term.factors)
+    if ignored or any(f.eval_method.value == "literal" and f.expr != "1" for f in factors):
         raise ValueError(
             f"In {formula!r}, arithmetic must go inside I(), as in I(x^2), I(1/x) or I(y - x). "
             "Outside it, the signs only choose terms and interactions."
