@@ -168,22 +168,29 @@ def _sample(args: argparse.Namespace) -> None:
     print(f"Wrote {out / 'submissions.zip'} and {out / 'gradebook.csv'}.")
 
 
+def _command(
+    commands: argparse._SubParsersAction, run: Callable, text: str
+) -> argparse.ArgumentParser:
+    """Add the command that is named after its function."""
+    parser = commands.add_parser(run.__name__.lstrip("_"), help=text, description=text)
+    parser.set_defaults(run=run)
+    return parser
+
+
 def _add_coursework(commands: argparse._SubParsersAction) -> None:
-    assign = commands.add_parser("assign", help="make a course: one notebook for the whole class")
+    assign = _command(commands, _assign, "make a course: one notebook for the whole class")
     names = "likelihood, inference, assumptions, practice, laboratory, or your own MyST file"
     assign.add_argument("name", metavar="NAME", help=names)
     assign.add_argument("--out", type=Path, required=True, metavar="COURSE", help="a new folder")
     assign.add_argument("--book", default="", metavar="URL", help="the site that feedback links to")
     assign.add_argument("--seed", help="fixes everyone's data; default: a random one")
-    assign.set_defaults(run=_assign)
 
-    def command(name: str, run: Callable, text: str) -> argparse.ArgumentParser:
-        parser = commands.add_parser(name, help=text, description=text)
+    def on_course(run: Callable, text: str) -> argparse.ArgumentParser:
+        parser = _command(commands, run, text)
         parser.add_argument("course", type=Path, metavar="COURSE", help="the folder from assign")
-        parser.set_defaults(run=run)
         return parser
 
-    grade = command("grade", _grade, "mark the submissions, without running them")
+    grade = on_course(_grade, "mark the submissions, without running them")
     grade.epilog = "All but --rerun are remembered, so the second time COURSE is enough."
     grade.add_argument("submissions", nargs="*", metavar="SUBMISSIONS", help="folders or zips")
     grade.add_argument("--roster", metavar="FILE", help="a CSV file with an id column")
@@ -199,36 +206,35 @@ def _add_coursework(commands: argparse._SubParsersAction) -> None:
     )
     grade.add_argument("--rerun", action="store_true", help="also run each one, in bubblewrap")
 
-    mark = command("mark", _mark, "mark by hand and settle reviews, in a browser")
+    mark = on_course(_mark, "mark by hand and settle reviews, in a browser")
     mark.add_argument("--port", type=int, default=0, help="default: any free one")
     mark.add_argument("--no-browser", action="store_true", help="only print the address")
     mark.add_argument("--marker", default="", metavar="NAME", help="recorded with each entry")
     mark.add_argument("--share", default="1/1", metavar="K/N", help="the Kth of N parts to mark")
 
-    merge = command("merge", _merge, "take in other markers' marks")
+    merge = on_course(_merge, "take in other markers' marks")
     merge.add_argument("copies", nargs="+", metavar="COPY", help="their course folders or sheets")
 
-    export = command(
-        "export", _export, "fill in a Canvas or Moodle gradebook, and zip the feedback"
-    )
+    export = on_course(_export, "fill in a Canvas or Moodle gradebook, and zip the feedback")
     export.add_argument("gradebook", metavar="GRADEBOOK", help="the CSV file that it exported")
     export.add_argument("--column", default="", metavar="TITLE", help="the assignment, in Canvas")
     export.add_argument("--out", metavar="FILE", help="default: a new file in COURSE")
 
-    term = commands.add_parser("term", help="join several courses into one gradebook")
+    term = _command(commands, _term, "join several courses into one gradebook")
     term.add_argument("courses", nargs="+", metavar="COURSE", help="folders that have been graded")
     term.add_argument("--weights", nargs="+", type=number, metavar="W", help="default: equal ones")
-    resit = {"action": "append", "default": [], "help": "a course, and the one that is its resit"}
-    term.add_argument("--resit", nargs=2, metavar=("COURSE", "RESIT"), **resit)
+    resit = "a course, and the one that is its resit"
+    term.add_argument(
+        "--resit", nargs=2, action="append", default=[], metavar=("COURSE", "RESIT"), help=resit
+    )
     term.add_argument("--cap", type=number, metavar="PERCENT", help="the most that a resit earns")
     term.add_argument("--missing-as-zero", action="store_true", help="default: leave it blank")
     term.add_argument("--out", metavar="FILE", help="default: term.csv")
-    term.set_defaults(run=_term)
 
-    gradescope = command("gradescope", _gradescope, "make a Gradescope autograder")
+    gradescope = on_course(_gradescope, "make a Gradescope autograder")
     gradescope.add_argument("--out", metavar="FILE", help="default: COURSE/autograder.zip")
 
-    sample = command("sample", _sample, "make up a class on which to try the grading")
+    sample = on_course(_sample, "make up a class on which to try the grading")
     sample.add_argument("--out", required=True, metavar="DIR", help="a new folder")
     sample.add_argument("--size", type=int, default=30, help="default: 30 students")
 
@@ -237,36 +243,30 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="gausslik", description="Why Least Squares?")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    build = commands.add_parser("build", help="build the website")
+    build = _command(commands, _build, "build the website")
     build.add_argument("--out", type=Path, metavar="DIR", help="default: _build/html or _build/pdf")
     build.add_argument("--pdf", action="store_true", help="a PDF in place of the site")
-    build.set_defaults(run=_build)
 
-    serve = commands.add_parser("serve", help="build if needed, and serve to this machine")
+    serve = _command(commands, _serve, "build if needed, and serve to this machine")
     serve.add_argument("--port", type=int, default=8000, help="default: 8000")
-    serve.set_defaults(run=_serve)
     for each in (build, serve):
         each.add_argument("--no-solutions", action="store_true", help="no solutions or self-checks")
 
-    practice = commands.add_parser("practice", help="make a page of exercises, and its SCORM zip")
+    practice = _command(commands, _practice, "make a page of exercises, and its SCORM zip")
     what = "exercises (ex-one-share, 3.1), derivations (eq-loglik) or chapters (07-variance, 7)"
     practice.add_argument("what", nargs="+", metavar="WHAT", help=what)
     practice.add_argument("--out", type=Path, required=True, metavar="DIR")
     practice.add_argument("--title", default="Practice", help="default: Practice")
     practice.add_argument("--no-solutions", action="store_true", help="leave out worked solutions")
-    practice.set_defaults(run=_practice)
 
-    notebooks = commands.add_parser("notebooks", help="write every chapter as a notebook")
+    notebooks = _command(commands, _notebooks, "write every chapter as a notebook")
     notebooks.add_argument("dir", type=Path, metavar="DIR")
-    notebooks.set_defaults(run=_notebooks)
 
-    slides = commands.add_parser("slides", help="write a deck of slides for each chapter")
+    slides = _command(commands, _slides, "write a deck of slides for each chapter")
     slides.add_argument("dir", type=Path, metavar="DIR")
-    slides.set_defaults(run=_slides)
 
-    edition = commands.add_parser("edition", help="start an edition for a course of your own")
+    edition = _command(commands, _edition, "start an edition for a course of your own")
     edition.add_argument("dir", type=Path, metavar="DIR", help="a new folder")
-    edition.set_defaults(run=_edition)
 
     _add_coursework(commands)
     parser.set_defaults(edition=None)
