@@ -115,6 +115,17 @@ def test_a_sample_labelled_with_a_hash_is_kept_without_its_number(save, row, cel
     assert table["y"].isna().tolist() == [i == row for i in range(4)]
 
 
+@pytest.mark.parametrize("row", range(3))
+@pytest.mark.parametrize("label", ["!Kung", "% fat", "# of cars", "#Smith", "//x"])
+def test_a_row_that_starts_like_a_comment_is_asked_about(save, label, row):
+    labels = [label if i == row else name for i, name in enumerate("ABCD")]
+    path = save("id,y\n" + "".join(f"{name},{i}.5\n" for i, name in enumerate(labels)))
+    with pytest.raises(ValueError, match=f"line {row + 2}: this is marked as a comment"):
+        read_csv(path)
+    assert read_csv(path, keep=[row + 2])["id"].tolist() == labels
+    assert len(read_csv(path, skip=[row + 2])) == 3
+
+
 def test_a_first_sample_labelled_with_a_hash_is_kept_without_a_header(save):
     table = read_csv(save("#1,NA\n#2,4.5\n#3,6.25\n"), names=["id", "y"])
     assert table["id"].tolist() == ["#1", "#2", "#3"]

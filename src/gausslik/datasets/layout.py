@@ -12,6 +12,7 @@ from gausslik.datasets.reading import COMMENT, HEAD, MARKER, CsvFile, split, tri
 from gausslik.datasets.summaries import is_label
 
 NOT_DATA = "this looks like units, a note or a summary. If it is data, list it in keep=, not skip=."
+COMMENT_OR_ROW = "this is marked as a comment, but looks like a row. If it is one, use keep=."
 
 
 def _line_numbers(given: Any) -> set[int]:
@@ -102,13 +103,20 @@ class Table:
         return rows
 
     def _is_comment(self, line: int, cells: list[str]) -> bool:
-        """A label such as #1 starts no comment, in a full row of a table of labels."""
+        """Is this line a comment? A label may start like one too, as #1, !Kung and % fat do."""
         text, shape = self.file.lines[line - 1], self.shape
-        if not (shape.has_labels and "#" in text):
-            return MARKER.match(text) is not None
-        # Where most labels are like that, the row may have gaps or slips too.
-        is_row = shape.is_data(cells) or (shape.has_hashes and len(cells) > shape.used[-1])
-        return (COMMENT if is_row else MARKER).match(text) is not None
+        if not MARKER.match(text):
+            return False
+        if not shape.has_labels or len(cells) <= shape.used[-1]:
+            return True
+        if (shape.has_hashes or cells[0][1:].isdigit()) and not COMMENT.match(text):
+            return False
+        if not shape.is_typical(cells):
+            return True
+        if line in self.keep:
+            return False
+        self.doubts.add(line, COMMENT_OR_ROW, skip={line})
+        return True
 
     def _is_note(self, cells: list[str], is_foot: bool) -> bool:
         """Is this line no observation, not even one with a gap or a slip in it?"""
