@@ -10,7 +10,6 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
-from unittest.mock import patch
 
 import platformdirs
 import yaml
@@ -37,8 +36,15 @@ def staged(edition: Edition) -> Iterator[Path]:
     _assemble(edition, root)
     variables = {book.ROOT_VARIABLE: str(root), variance.VARIABLE: edition.variance}
     originals = {root / copy: path for copy, path in _own_pages(edition).items()}
-    with patch.dict(os.environ, variables), contextlib.redirect_stderr(_Errors(originals)):
-        yield root
+    before = {name: os.environ[name] for name in variables if name in os.environ}
+    os.environ.update(variables)
+    try:
+        with contextlib.redirect_stderr(_Errors(originals)):
+            yield root
+    finally:
+        for name in variables:
+            del os.environ[name]
+        os.environ.update(before)
 
 
 def attachments(page: Path) -> list[Path]:
