@@ -55,6 +55,14 @@ def test_predict_reuses_what_the_fit_learnt():
     assert fit.predict(mtcars.set_index("model").iloc[4]) == approx(fit.fitted[[4]])
 
 
+@pytest.mark.parametrize("right", ["(speed - 1)", "(0 + speed)", "((speed + log(speed)) - 1)"])
+def test_an_intercept_cannot_be_dropped_inside_brackets(right):
+    cars = gl.datasets.load("cars")
+    with pytest.raises(ValueError, match="in brackets would do nothing"):
+        gl.fit(f"dist ~ {right}", cars)
+    assert len(gl.fit("dist ~ (speed + I(speed**2 - 1)) - 1", cars).coef) == 2
+
+
 def test_awkward_names_and_the_dot():
     data = cars.rename(columns={"speed": "speed^ (mph)"})
     expected = gl.fit("dist ~ log(speed)", cars).coef

@@ -53,6 +53,12 @@ def parse(formula: str, labels: tuple[str, ...]) -> tuple[Any, Any, dict[str, st
             f"In {formula!r}, arithmetic must go inside I(), as in I(x^2), I(1/x) or I(y - x). "
             "Outside it, the signs only choose terms and interactions."
         )
+    for found in re.finditer(r"(\b0|-1)\b", right):
+        if right.count("[", 0, found.start()) > right.count("]", 0, found.start()):
+            raise ValueError(
+                f"In {formula!r}, a {found[0]} in brackets would do nothing. To drop the "
+                "intercept, put it outside them. To subtract, write I(x - 1)."
+            )
     if _compares_beside_logic(text):
         raise ValueError(
             f"In {formula!r}, put brackets round each comparison beside & or |, as in "
