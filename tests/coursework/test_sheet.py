@@ -189,6 +189,19 @@ def test_a_long_id_outlives_the_spreadsheet(room):
 
 
 @pytest.mark.parametrize(
+    ("mistyped", "meant"), [("007", "0007"), ("12345678901234568", "12345678901234567")]
+)
+def test_an_owner_is_corrected_though_the_two_ids_are_one_number(room, mistyped, meant):
+    room.hand_in("my work.ipynb", room.answered(""))
+    roster = f"id\n{meant}\n"
+    room.grade(roster=roster)
+    for student in (mistyped, meant):
+        room.enter("my work.ipynb", {"belongs to": f"id {student}"})
+        rows = room.grade(roster=roster)
+    assert (rows[meant]["status"], rows[meant]["auto"]) == ("graded", "6")
+
+
+@pytest.mark.parametrize(
     ("entries", "told"), [({"auto": "5"}, "total override"), ({"id": "1243"}, "belongs to")]
 )
 def test_a_correction_in_the_wrong_column_is_not_dropped(room, entries, told):

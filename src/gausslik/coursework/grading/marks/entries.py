@@ -112,7 +112,7 @@ def _carry(layout: SheetFile, old: SheetRow, new: SheetRow) -> None:
     entries, notes = layout.entries_in(old.cells), [new.cells[CHECK], old.cells[CHECK]]
     entries[OWNER] = entries[OWNER] if old.file == new.file else ""
     for name, entry in ((name, x) for name, x in entries.items() if x and name != CHECK):
-        if new.cells[name] and not same(new.cells[name], entry):
+        if new.cells[name] and not same(name, new.cells[name], entry):
             notes.append(f"“{name}” was “{entry}” for the student's earlier file.")
         new.cells[name] = new.cells[name] or entry
     if _outdated(layout, old, new) and _CHANGED not in "".join(notes):

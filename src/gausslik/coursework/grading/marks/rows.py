@@ -57,7 +57,7 @@ class SheetRow:
         return {
             column: [first, *others]
             for column, (first, *others) in cells.items()
-            if not all(same(first.new, other.new) for other in others)
+            if not all(same(column, first.new, other.new) for other in others)
         }
 
     @property
@@ -76,7 +76,7 @@ class SheetRow:
         """Return the cells that differ from the entries. To empty `check` settles each dispute."""
         entered = self.entered
         settled = self.disputes if cells.get(CHECK) == "" else {}
-        changed = {name: new for name, new in cells.items() if not same(new, entered.get(name, ""))}
+        changed = {name: x for name, x in cells.items() if not same(name, x, entered.get(name, ""))}
         return {name: entered[name] for name in settled} | changed
 
     def entry(self, column: str, new: str, marker: str, *, is_read: bool = False) -> Entry:
@@ -89,11 +89,11 @@ class SheetRow:
         return Entry(uid, marker, time, key, self.cells["id"], column, old, new, seen)
 
 
-def same(one: str, other: str) -> bool:
-    """Say whether two cells differ at most in how a number is written."""
+def same(column: str, one: str, other: str) -> bool:
+    """Say whether two cells differ at most in how a number is written. An id is no number."""
 
     def meaning(cell: str) -> Any:
         number = read_number(cell.replace("plus ", "+").removesuffix("%"))
-        return cell.split() if number is None else (number, cell.endswith("%"))
+        return cell.split() if number is None or column == OWNER else (number, cell.endswith("%"))
 
     return one == other or meaning(one) == meaning(other)

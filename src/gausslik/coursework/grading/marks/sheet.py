@@ -137,6 +137,6 @@ def _waiting(folder: Path, seen: dict[str, int], entries: list[Entry]) -> list[E
         about, column = identity(line["key"]), line["column"]
         if line["number"] > seen.get(about, max(seen.values())):
             cell = [x for x in (*entries, *made) if (identity(x.key), x.column) == (about, column)]
-            row = SheetRow(line, [x for x in standing(cell) if same(x.new, line["old"])])
+            row = SheetRow(line, [x for x in standing(cell) if same(column, x.new, line["old"])])
             made.append(row.entry(column, line["new"], journal.PAGE, is_read=True))
     return made

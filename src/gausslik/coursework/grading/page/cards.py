@@ -71,7 +71,7 @@ class MarkingPage:
         if row is None or not changes.keys() <= set(sheet.file.entries):
             raise EditConflict("The class has been graded again, and this entry was not saved.")
         for name, (old, new) in changes.items():
-            if not same(row.cells[name], old) and not same(row.cells[name], new):
+            if not same(name, row.cells[name], old) and not same(name, row.cells[name], new):
                 raise EditConflict(
                     f"“{name}” was changed to “{row.cells[name]}” elsewhere, so “{new}” was not "
                     "saved. Enter it again if you want it."
