@@ -5,7 +5,6 @@ from dataclasses import asdict
 import pytest
 
 from gausslik.algebra import Decision, Notation
-from gausslik.algebra.budget import Budget
 from gausslik.algebra.chains import Chain
 from gausslik.book import MIME
 from gausslik.questions import Derivation, Expression, Milestone, Mistake, load
@@ -206,9 +205,11 @@ def test_a_condition_is_shown_with_the_verdict():
     assert verdict.message == r"Correct. It needs $a \ne 0$."
 
 
-def test_steps_that_there_is_no_time_for_are_undecided_and_not_remembered():
+def test_steps_that_there_is_no_time_for_are_undecided_and_not_remembered(monkeypatch):
     question, reading = load(SQUARE.export()), Reading(["(a + b)(b + a)", "a² + 2ab + b²"])
-    assert question.judge(reading, Budget(0)).doubt == "the checker cannot decide line 1"
+    with monkeypatch.context() as patch:
+        patch.setattr("gausslik.questions.derivation.WORK", 0)
+        assert question.judge(reading).doubt == "the checker cannot decide line 1"
     assert question.judge(reading).correct
 
 

@@ -14,7 +14,7 @@ from gausslik.questions.forms import BadAnswer, NoAnswer, Reading
 from gausslik.questions.question import CORRECT, Case, Mistake, Question
 from gausslik.questions.verdict import Verdict
 from gausslik.questions.working import replies
-from gausslik.questions.working.checking import Checking, Findings
+from gausslik.questions.working.checking import Checking
 from gausslik.questions.working.form import DerivationForm
 from gausslik.questions.working.hints import Hint, steps_made, words_for
 from gausslik.questions.working.milestones import LastLine, Milestone
@@ -87,7 +87,8 @@ class Derivation(Question):
             "slip": slip,
             "points": points,
         }
-        vars(self).update(vars(_proved(json.dumps(fields), _frozen(answer))))
+        lines = tuple(answer) if isinstance(answer, list) else answer
+        vars(self).update(vars(_proved(json.dumps(fields), lines)))
 
     @classmethod
     def from_export(cls, **fields: Any) -> "Derivation":
@@ -152,7 +153,9 @@ class Derivation(Question):
         )
         self.known = [Case(self.answer, [], CORRECT)]
         self.known += [Case(form.read(m.answer).values, [], m.verdict) for m in mistakes]
-        self._findings = Findings()
+        self.formula_names = list(vocabulary.names)
+        self._decided: dict = {}
+        self._slips: dict = {}
 
     def _own(self, form: DerivationForm, working: Any) -> tuple[list[str], list[Line]]:
         """Read the author's working, or a mistake."""
@@ -179,20 +182,15 @@ class Derivation(Question):
             if self.checking().decide(start, line):
                 raise ValueError(f"In {self.label}, the mistake “{mistake.message}” is true.")
 
-    def _formula_names(self) -> Sequence[str]:
-        return list(self.scheme.vocabulary.names)
+    def checking(self, trusted: bool = True) -> Checking:
+        return Checking(self.form, self.scheme, self._decided, self._slips, Budget(WORK), trusted)
 
-    def checking(self, budget: Budget | None = None, trusted: bool = True) -> Checking:
-        return Checking(self.form, self.scheme, self._findings, budget or Budget(WORK), trusted)
-
-    def judge(
-        self, reading: Reading, budget: Budget | None = None, trusted: bool = True
-    ) -> Verdict:
-        """Return the verdict on some lines. Once the budget is spent, new steps are undecided.
+    def judge(self, reading: Reading, trusted: bool = True) -> Verdict:
+        """Return the verdict on some lines. Once `WORK` is spent, new steps are undecided.
 
         If the author's lines are ``trusted``, an undecided step is also tried from each of them.
         """
-        texts, checking = [str(text) for text in reading.values], self.checking(budget, trusted)
+        texts, checking = [str(text) for text in reading.values], self.checking(trusted)
         return replies.verdict(checking.with_slips(checking.progress(texts)), texts)
 
     def hint(self, working: Any = "") -> Hint:
@@ -225,19 +223,15 @@ class Derivation(Question):
 
     def _exported(self) -> dict[str, Any]:
         return {
-            **{
-                field: getattr(self.form, field)
-                for field in ("notation", "start", "given", "steps")
-            },
+            "notation": self.form.notation,
+            "start": self.form.start,
+            "given": self.form.given,
+            "steps": self.form.steps,
             "goal": asdict(self.scheme.goal) if isinstance(self.scheme.goal, Milestone) else None,
             "milestones": [asdict(milestone) for milestone in self.scheme.milestones],
             "leap": self.scheme.leap,
             "slip": self.scheme.slip,
         }
-
-
-def _frozen(answer: Any) -> Any:
-    return tuple(answer) if isinstance(answer, list) else answer
 
 
 @lru_cache(maxsize=256)  # grading builds each question again for each student

@@ -90,6 +90,7 @@ class Expression(Question):
                 f"In {label}, the answer, a mistake or a definition is unusable. {error}"
             ) from None
         self.tree, self.names = right, form.names(right)
+        self.formula_names = list(self.domains)
         self.text = form.text(right) or str(formula)  # the answer, as a reader may type it
         self._decided: dict[Node, Decision] = {}
         self._slips: dict[str, Slip | None] = {}
@@ -137,9 +138,6 @@ class Expression(Question):
         ranges = [escaped(name) for name, x in self.domains.items() if isinstance(x, range)]
         whole = {x: sp.Symbol(x, **vocabulary.facts(x) | {"integer": True}) for x in ranges}
         return replace(vocabulary, symbols=vocabulary.symbols | whole)
-
-    def _formula_names(self) -> Sequence[str]:
-        return list(self.domains)
 
     def formula(self, text: str) -> Any:
         """Return some text as a sympy expression in the question's symbols. It is never run."""

@@ -94,7 +94,7 @@ class ExpressionForm(AnswerForm):
     def _ends_in_a_formula(self, answer: Any) -> bool:
         """Its left side cannot just be dropped: b - a = 1 is not a - b = 1."""
         *left, right = re.split(r"[=<>≤≥]|\\[lg]eq?\b", str(answer))
-        with suppress(BadAnswer, NoAnswer, NotationError):
+        with suppress(BadAnswer, NotationError):
             return bool(left and _parsed(right, self._names))
         return False
 

@@ -72,6 +72,8 @@ class Indistinct(ValueError):
 class Question:
     """A form, with the answer and the known mistakes read through it."""
 
+    formula_names: Sequence[str] = ()
+
     def __init__(
         self, label: str, form: AnswerForm, answer: Any, mistakes: Sequence[Mistake], points: float
     ) -> None:
@@ -95,11 +97,8 @@ class Question:
     @property
     def in_sigma(self) -> bool:
         """Whether a formula in it is shown with σ². A function's parameter is always ``phi``."""
-        names = self._formula_names()
+        names = self.formula_names
         return any(name.startswith("phi") for name in names) and variance.shows_sigma(names)
-
-    def _formula_names(self) -> Sequence[str]:
-        return ()
 
     def check(self, answer: Any) -> Verdict:
         """Return the verdict on an answer, whatever it is."""
@@ -115,7 +114,7 @@ class Question:
 
     def judge(self, reading: Reading) -> Verdict:
         """Return the verdict on an answer's values."""
-        for case in self.known:
+        for case in self.known:  # first, as the near misses are slow to work out
             if case.matches(reading.values):
                 return case.verdict
         near = self.cases[len(self.known) :]

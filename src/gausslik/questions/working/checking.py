@@ -1,7 +1,7 @@
 """Check each line of an answer to one question. What is decided is kept for the next student."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 from gausslik.algebra.budget import Budget
@@ -17,22 +17,15 @@ from gausslik.questions.working.progress import Checked, Progress, Scheme
 
 
 @dataclass
-class Findings:
-    """The steps that have been decided, and the slips that have been looked for."""
-
-    decided: dict[Hashable, Decision] = field(default_factory=dict)
-    slips: dict[Hashable, Slip | None] = field(default_factory=dict)
-
-
-@dataclass
 class Checking:
     """The checking of one answer. Once its budget is spent, new steps are undecided."""
 
     form: DerivationForm
     scheme: Scheme
-    findings: Findings
+    decided: dict[Hashable, Decision]  # the question's, as are the slips
+    slips: dict[Hashable, Slip | None]
     budget: Budget
-    trusted: bool = True  # whether an undecided step may be tried from the author's lines too
+    trusted: bool  # whether an undecided step may be tried from the author's lines too
 
     @property
     def _start(self) -> Node:
@@ -40,7 +33,7 @@ class Checking:
 
     @property
     def _knowledge(self) -> Knowledge:
-        chain, decided = self.form.chain, self.findings.decided
+        chain, decided = self.form.chain, self.decided
         return Knowledge(chain, self.budget, chain.vocabulary, [], [self._start], True, decided)
 
     def decide(self, before: Line, after: Line) -> Decision:
@@ -108,9 +101,9 @@ class Checking:
     def _with_slip(self, before: Line, step: Checked) -> Checked:
         if step.status != "refuted":
             return step
-        claim, slips = (before.tree, step.line.relation, step.line.tree), self.findings.slips
+        claim = before.tree, step.line.relation, step.line.tree
         # Two lines that are built alike may be typed differently, and a slip quotes what was typed.
-        if (key := (*claim, step.line.text)) not in slips:
+        if (key := (*claim, step.line.text)) not in self.slips:
             model = [line.tree for line in self.scheme.model]
-            slips[key] = self.form.chain.slip(*claim, self.budget, model[:1], model)
-        return replace(step, decision=replace(step.decision, slip=slips[key]))
+            self.slips[key] = self.form.chain.slip(*claim, self.budget, model[:1], model)
+        return replace(step, decision=replace(step.decision, slip=self.slips[key]))

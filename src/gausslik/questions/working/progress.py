@@ -1,7 +1,7 @@
 """What some checked working has shown: its goal, its milestones, its steps and its slips."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 from gausslik.algebra.decision import Decision
@@ -16,8 +16,6 @@ from gausslik.algebra.working.document import Statement
 from gausslik.questions.question import Mistake
 from gausslik.questions.working.idle_lines import is_disguise, is_spelling, unpadded
 from gausslik.questions.working.milestones import LastLine, Milestone
-
-Decide = Callable[[Line, Line], Decision]
 
 
 @dataclass(frozen=True)
@@ -79,11 +77,11 @@ class Progress:
     """One reading of some working. An undecided step is taken to hold."""
 
     scheme: Scheme
-    decide: Decide
+    decide: Callable[[Line, Line], Decision]
     may_equal: Callable[[Node, list[Node]], list[Node]]  # a quick test, before any proof is sought
     steps: list[Checked]  # the chain from the start
-    beside: list[Statement] = field(default_factory=list)  # definitions, side calculations, remarks
-    unread: dict[int, str] = field(default_factory=dict)  # why, by the number of the line
+    beside: list[Statement]  # definitions, side calculations, remarks
+    unread: dict[int, str]  # why, by the number of the line
 
     @cached_property
     def side_steps(self) -> list[Checked]:
