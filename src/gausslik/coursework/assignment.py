@@ -156,11 +156,7 @@ class Assignment:
         for source in self.code["question"]:
             before = dict(namespace)
             asked.clear()
-            try:
-                question = self._run(source, paper)
-            except Indistinct as clash:
-                question = clash.question
-                paper.clashes.append(str(clash))
+            question = self._run(source, paper)
             self._add(paper, question, source)
             if asked:
                 paper.builds_on[question.label] = list(dict.fromkeys(asked)), source, before
@@ -181,8 +177,9 @@ class Assignment:
     def _run(self, source: str, paper: Paper) -> Any:
         try:
             return paper.run(source)
-        except Indistinct:
-            raise
+        except Indistinct as clash:
+            paper.clashes.append(str(clash))
+            return clash.question
         except Exception as error:
             raise ValueError(f"In {self.path}, this cell raised {error!r}:\n{source}") from error
 

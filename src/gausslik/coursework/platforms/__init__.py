@@ -18,10 +18,5 @@ def platform_of(table: Spreadsheet) -> Platform:
     return next((p for p in _PLATFORMS if p.own_column(table) is not None), Platform())
 
 
-def lasting_ids(account: str, ids: list[str]) -> list[str]:
-    """Return what identifies a student from one assignment to the next."""
-    return platform_with(account).lasting(account, ids)
-
-
 def platform_with(account: str) -> Platform:
     return next((p for p in _PLATFORMS if p.name == account.partition(" ")[0]), Platform())

@@ -60,10 +60,8 @@ def results_for(course: Course, submission: Path, users: list[dict[str, Any]]) -
     if result.reasons:
         state = f"NEEDS REVIEW. {' '.join(result.reasons)} Submit again, or tell your instructor."
     # Only this is shown at once: otherwise each resubmission would tell what is right.
-    tests: list[dict[str, Any]] = [
-        {"name": "Your notebook", "output": state, "visibility": "visible"}
-    ]
-    tests[0]["status"] = "failed" if result.reasons else "passed"
+    status = "failed" if result.reasons else "passed"
+    tests = [{"name": "Your notebook", "output": state, "visibility": "visible", "status": status}]
     for item in course.items:
         mark, points = result.marks[item.label], result.points(item.label)
         section = course.section(mark.verdict.see)

@@ -9,7 +9,7 @@ from gausslik.coursework.csv_tables import as_csv, show
 from gausslik.coursework.grading.intake.roster import Roster
 from gausslik.coursework.grading.results import Student
 from gausslik.coursework.grading.run import totals
-from gausslik.coursework.platforms import lasting_ids
+from gausslik.coursework.platforms import platform_with
 from gausslik.edits import write_new
 
 # A student's percentage for each course in which they have handed in or been given a total.
@@ -96,7 +96,7 @@ def _join(states: dict[Path, dict[str, Any]]) -> tuple[dict[Student, Scores], li
         present, nameless = set(), 0
         for result in state["students"]:
             own = [result["id"], *result["aliases"]] if result["id"] else []
-            ids = lasting_ids(result["platform"], own)
+            ids = platform_with(result["platform"]).lasting(result["platform"], own)
             if not ids:
                 nameless += 1
                 continue

@@ -137,8 +137,7 @@ def _keep_edited(folder: Path, killed: dict[str, str]) -> Path | None:
     paths = [folder / "grades.csv", folder / "report.html", *(folder / "feedback").rglob("*")]
     for path in filter(Path.is_file, paths):
         name = path.relative_to(folder).as_posix()
-        is_ours = any(not is_edited(path, written.get(name)) for written in (sums, killed))
-        if not is_ours and path.name != ".DS_Store":
+        if is_edited(path, sums.get(name), killed.get(name)) and path.name != ".DS_Store":
             (kept / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy2(path, kept / name)
     return kept if kept.exists() else None

@@ -44,7 +44,6 @@ class MarkingPage:
             raise ValueError(f"--share takes 2/3 for the second of three parts, not {share!r}.")
         self.part, self.parts = int(parts[1]), int(parts[2])
         self.state: Sequence[object] = []  # the files from which `known` was made
-        Course(folder)  # says what is wrong if it is no course
         self._read()
 
     def _read(self) -> tuple[Sheet, MarkedClass]:
