@@ -176,6 +176,23 @@ def test_edited_results_are_kept(marked):
     assert [path.read_text() for path in marked.folder.glob("edited/*/*")] == ["my own marks"]
 
 
+@pytest.mark.parametrize(
+    ("start", "points"),
+    [
+        *[(half, "0.5") for half in ("0.5 points", "0,5 points", "1/2 point", "½ mark")],
+        *[(more, "1.5") for more in ("1½ points", "1 1/2 points", "1.5 Points", "1.5 pts")],
+        ("12 pt type", "0"),
+    ],
+)
+def test_a_rubrics_line_is_worth_the_points_that_it_starts_with(room, start, points):
+    source, lines = room.folder / "assignment.md", f'"{start}: is clear.", "2 points: is right."'
+    source.write_bytes(source.read_bytes().replace(b'"4 points: makes sense."', lines.encode()))
+    room.solved_by("ann")
+    room.grade()
+    room.enter("ann", {"why rubric": "a"})
+    assert room.grade()["ann"]["why"] == points
+
+
 def test_a_long_id_outlives_the_spreadsheet(room):
     room.hand_in("my work.ipynb", room.answered(""))
     room.grade()

@@ -1,17 +1,26 @@
 """A rubric's lines as things to tick. The marking sheet names them by letter."""
 
 import re
+import unicodedata
+from fractions import Fraction
 from string import ascii_lowercase
 
 from gausslik.coursework.course import Item
 
+# A decimal, a fraction or both, as in "0,5 points", "1/2 mark" or "1½ pts:".
+_WORTH = re.compile(r"(?i)\s*(?=[\d.¼-¾])(\d*[.,]?\d+)? ?(\d/[1-9]|[¼-¾])? ?(?:point|mark|pts?:)")
+
 
 def worth(item: Item) -> list[float]:
     """Return the points of each line: those that it starts with, or else an equal share."""
-    stated = [re.match(r"\s*(\d*\.?\d+) (point|mark)", line) for line in item.rubric]
+    stated = [_WORTH.match(line) for line in item.rubric]
     if not any(stated):
         return [item.points / len(stated) for _ in stated]
-    return [float(found[1]) if found else 0 for found in stated]
+    return [sum(map(_number, found.groups("0"))) if found else 0 for found in stated]
+
+
+def _number(text: str) -> float:
+    return unicodedata.numeric(text) if len(text) == 1 else float(Fraction(text.replace(",", ".")))
 
 
 def points(item: Item, ticks: list[int]) -> float:
