@@ -3,46 +3,39 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import combinations
+from typing import NamedTuple
 
 import sympy as sp
 
-from .declarations import declared_in
+from .declarations import RANDOM, declared_in
 from .language import tree
 from .language.errors import NotationError
 from .language.functions import MOMENTS, escaped, unescaped
+from .language.lines import is_readable
 from .language.parsing import parse
-from .language.prose.assumptions import read_assumptions
+from .language.prose.assumptions import Assumed, read_assumptions
 from .language.tree import Node, Relation
 from .language.vocabulary import Vocabulary
 
 
-def assume(
-    texts: Sequence[str], vocabulary: Vocabulary
-) -> tuple[Vocabulary, list[Node], list[str]]:
-    """Read assumptions such as ``a > 0`` and ``X_i iid``. Also say why any cannot be read."""
+class Assumptions(NamedTuple):
+    vocabulary: Vocabulary
+    given: list[Node]
+    restrictions: list[Node]  # what a counterexample must meet besides
+    unread: list[str]  # why each of the others cannot be read
+
+
+def assume(texts: Sequence[str], vocabulary: Vocabulary) -> Assumptions:
+    """Read assumptions such as ``a > 0`` and ``X_i iid``."""
     assumed = read_assumptions(texts)
-    names = {
-        kind: [_declared_name(name, vocabulary) for name in found]
-        for kind, found in assumed.names.items()
-        if kind
-        not in (
-            "vectors",
-            "matrices",
-            "vector",
-            "matrix",
-            "scalar",
-        )  # a size must be known before any line is read
-    }
-    if names.pop("all positive", None) is not None:
+    for kind in sorted(assumed.pairs):
+        _keep_to_the_pairs(kind, assumed, vocabulary)
+    if "all positive" in assumed.names:
         numbers = (x for x, symbol in vocabulary.symbols.items() if isinstance(symbol, sp.Symbol))
         assumed.relations += [f"{unescaped(x)} > 0" for x in numbers if x not in "nijk"]
-    fixed, distributed = names.pop("fixed", []), names.pop("distributed", [])
-    names["counts"] = [x for x in names.get("counts", []) if not vocabulary.is_sequence(x)]
     if assumed.names:
-        vocabulary = declared_in(vocabulary, names)
-        random = {name for name in vocabulary.random if unescaped(name) not in fixed}
-        laws = vocabulary.distributed.union(map(escaped, distributed))
-        vocabulary = replace(vocabulary, random=frozenset(random), distributed=laws)
+        vocabulary = _with_properties(assumed, _with_integers(assumed, vocabulary))
     relations: list[Node] = []
     for text in assumed.relations:
         try:
@@ -50,17 +43,65 @@ def assume(
         except NotationError as error:
             assumed.unread.append(str(error))
             continue
+        match line:
+            case Relation((tree.Call("norm"), tree.Number()), ("==",)):  # x'x is what is met
+                line = replace(line, sides=tuple(tree.Power(side, tree.TWO) for side in line.sides))
         if not isinstance(line, Relation):
             raise NotationError("Each assumption must be an equation or inequality, like 'a > 0'.")
-        if (
-            line.left.head == "norm"
-            and line.signs == ("==",)
-            and isinstance(line.right, tree.Number)
-        ):  # x'x is what is met
-            line = replace(line, sides=tuple(tree.Power(side, tree.TWO) for side in line.sides))
         vocabulary, kept = _off_the_diagonal(line, vocabulary)
         relations += [kept] if kept else []
-    return vocabulary, relations, assumed.unread
+    restrictions = [
+        parse(x, vocabulary) for x in assumed.restrictions if is_readable(x, vocabulary)
+    ]
+    return Assumptions(vocabulary, relations, restrictions, assumed.unread)
+
+
+def _with_properties(assumed: Assumed, vocabulary: Vocabulary) -> Vocabulary:
+    """Declare all but the sizes, which must be known before any line is read."""
+
+    def named(kind: str) -> list[str]:
+        return [_declared_name(name, vocabulary) for name in assumed.names.get(kind, [])]
+
+    wider = declared_in(vocabulary, {kind: named(kind) for kind in (*RANDOM, "symmetric")})
+    return replace(
+        wider,
+        random=wider.random.difference(map(escaped, named("fixed"))),
+        distributed=wider.distributed.union(map(escaped, named("distributed"))),
+    )
+
+
+def _with_integers(assumed: Assumed, vocabulary: Vocabulary) -> Vocabulary:
+    """An integer may have either sign, unless it is known to be positive."""
+    for typed in assumed.names.get("integer", []):
+        name = escaped(_declared_name(typed, vocabulary))
+        if vocabulary.is_sequence(name):
+            assumed.restrictions.append(f"floor({typed}[i]) = {typed}[i]")
+            continue
+        facts = vocabulary.facts(name) if name in vocabulary.symbols else {}
+        vocabulary = declared_in(vocabulary, {"counts": [unescaped(name)]})
+        if f"{typed} > 0" not in assumed.relations:
+            symbol = sp.Symbol(name, **facts | {"integer": True})
+            vocabulary = replace(vocabulary, symbols=vocabulary.symbols | {name: symbol})
+    return vocabulary
+
+
+def _keep_to_the_pairs(kind: str, assumed: Assumed, vocabulary: Vocabulary) -> None:
+    """A vocabulary has one group of independent names, and one of uncorrelated names.
+
+    “Z is independent of X and Y” makes no such group, so state its covariances instead.
+    """
+    alone = {x for x, y in assumed.pairs[kind] if x == y}
+    pairs = [(x, y) for x, y in assumed.pairs[kind] if x != y]
+    names = {name for pair in pairs for name in pair}
+    if all({x, y} <= alone or {(x, y), (y, x)} & {*pairs} for x, y in combinations(names, 2)):
+        return
+    assumed.names[kind] = sorted(alone)
+    assumed.declare("random", names)
+    assumed.declare("distributed", names if kind == "independent" else [])
+    if any(vocabulary.is_sequence(escaped(_declared_name(x, vocabulary))) for x in names):
+        assumed.unread.append(f"Sequences can only be {kind} all together, as in “X, Y {kind}”.")
+    else:
+        assumed.relations += [f"Cov({x}, {y}) = 0" for x, y in pairs]
 
 
 def beyond_two_moments(line: Node, vocabulary: Vocabulary) -> bool:

@@ -12,7 +12,7 @@ from .budget import Budget, BudgetExceeded
 from .decision import Decision, decide, decide_within, refuse_contradiction
 from .display import Row, Working
 from .language import tree
-from .language.definitions import is_equation, with_definitions, with_links_cut
+from .language.definitions import bearing_on, is_equation, with_definitions, with_links_cut
 from .language.errors import NotationError
 from .language.functions import MOMENTS, unescaped
 from .language.lines import Line
@@ -25,6 +25,7 @@ from .slips import SCREEN_WORK, Screen, Slip, find_slip
 from .summary import summary
 
 _OUTCOMES = {"refuted": "is false", "undecided": "is undecided"}
+_UNUSED = "It may rest on an assumption that the checker cannot use in a proof."
 
 
 class DerivationError(ValueError):
@@ -39,7 +40,7 @@ class Chain:
     ) -> None:
         """Unless ``strict``, an assumption that cannot be read is set aside."""
         self.texts = [given] if isinstance(given, str) else list(given)
-        self.vocabulary, self.given, self.unread = assume(self.texts, vocabulary)
+        self.vocabulary, self.given, self.restrictions, self.unread = assume(self.texts, vocabulary)
         self.stated = self.given  # without what a working adds
         for why in self.unread:
             # With word of matrices set aside, they would be taken for numbers, and commute.
@@ -65,6 +66,11 @@ class Chain:
         verdict = decide(step, budget)
         if not verdict and starts:
             verdict = decide_within(step, starts, budget) or verdict
+        restrictions = bearing_on((before, after), self.restrictions, vocabulary)
+        if verdict.status == "refuted" and restrictions:
+            verdict = decide(replace(step, given=(*step.given, *restrictions)), budget)
+            if verdict.status != "refuted":
+                return Decision("undecided", reason=_UNUSED)
         if verdict.status == "refuted" and (doubt := self._may_exclude(before, after)):
             return Decision("undecided", reason=doubt)
         names = vocabulary.reached(before, after) - vocabulary.definitions.keys()

@@ -32,7 +32,7 @@ KINDS: dict[str, tuple[Any, dict[str, bool]]] = {
     "vectors": (sp.IndexedBase, {"real": True}),
     "matrices": (sp.IndexedBase, {"real": True}),
 }
-_RANDOM = ("random", "independent", "uncorrelated", "normal")
+RANDOM = ("random", "independent", "uncorrelated", "normal")
 
 
 def symbol(kind: str, name: str) -> Any:
@@ -70,7 +70,7 @@ def declared_in(earlier: Vocabulary, names: Mapping[str, Any]) -> Vocabulary:
     for name in symmetric:
         if len(set((earlier.shapes | shapes).get(name, "ab"))) != 1:
             raise NotationError(f"{name} is symmetric, so declare it as a square matrix.")
-    random = {kind: set(plain_names(names.get(kind, ""))) for kind in _RANDOM}
+    random = {kind: set(plain_names(names.get(kind, ""))) for kind in RANDOM}
     random["random"] = set().union(*random.values())
     for name in sorted(random["random"] - new.keys()):
         if name in earlier.definitions:

@@ -51,7 +51,7 @@ def guess_shapes(
 
     Sizes are made equal only where a product or a sum needs that.
     """
-    kinds = ("vector", "matrix", "symmetric", "scalar")
+    kinds = ("vector", "matrix", "square", "symmetric", "scalar")
     stated = {name: kind for kind in kinds for name in assumed.get(kind, [])}
     sized = assumed.get("vectors", {}) | assumed.get("matrices", {})
     usual = [x for x in names if _GREEK_VECTORS.fullmatch(x) or not _NUMBERS.fullmatch(x)]
@@ -129,7 +129,7 @@ class _Unifier:
                 unescaped(node.name), "matrix" if node.name[0].isupper() else "vector"
             )
             rows = next(self.fresh)
-            columns = {"vector": ONE, "symmetric": rows}.get(kind, next(self.fresh))
+            columns = {"vector": ONE, "square": rows, "symmetric": rows}.get(kind, next(self.fresh))
             return self.names.setdefault(node.name, (rows, columns))
         parts = [self.of(part) for part in node.children]
         first, last = (parts[0], parts[-1]) if parts else (None, None)

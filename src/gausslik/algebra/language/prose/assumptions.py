@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import combinations, product
 from typing import Any
 
 from ..errors import NotationError
@@ -30,9 +31,13 @@ PROPERTIES = {
     r"not random|non-?random|non-?stochastic|constants?|fixed|known": "fixed",
     "random|stochastic": "random",
     "symmetric|positive (semi-?)?definite": "symmetric",
-    "integers?|whole": "counts",
+    "integers?|whole": "integer",
     "positive(?! (semi-?)?definite)": "positive",
     r"matrix|matrices|invertible|non-?singular|square|(of )?full (column |row )?rank": "matrix",
+    "square|invertible|non-?singular": "square",
+    "invertible|non-?singular|full (column )?rank": "full rank",
+    "full row rank": "full row rank",
+    "(semi-?)?definite": "definite",
     r"(column )?vectors?": "vector",
     "real|scalars?": "scalar",
     "idempotent": "idempotent",
@@ -45,6 +50,13 @@ _STATES = {
     "idempotent": ("{0}@{0} = {0}", "matrix"),
     "unit": ("norm({0}) = 1", "vector"),
     "logistic": ("{0}(z) = 1/(1 + exp(-z))", ""),
+}
+# What the prover cannot use, but a counterexample must meet. Each is enough for its property.
+_RESTRICTS = {
+    "full rank": ["det(({0}).T@({0})) != 0"],
+    "full row rank": ["det(({0})@({0}).T) != 0"],
+    # These two keep the eigenvalues close to their mean, which is positive. The last trace is n.
+    "definite": ["trace({0}) > 0", "trace({0})^2/trace(({0})^2) + 1 > trace(inv({0})@({0}))"],
 }
 _FILLER = (
     "are|is|be|an?(?= +[a-z]{3})|and|all|both|each|of|the|with|has|have|they|that|mutually|jointly"
@@ -74,6 +86,9 @@ class Assumed:
 
     names: dict[str, Any] = field(default_factory=dict)
     relations: list[str] = field(default_factory=list)
+    restrictions: list[str] = field(default_factory=list)  # for counterexamples alone
+    # The pairs of names that are said to be independent or uncorrelated. X_i iid is (X, X).
+    pairs: dict[str, list[tuple[str, str]]] = field(default_factory=dict)
     mentioned: list[str] = field(default_factory=list)  # names as they were typed, such as X_i
     unread: list[str] = field(default_factory=list)  # why each of the others cannot be read
 
@@ -134,15 +149,23 @@ def plain_text(text: str) -> str:
 
 
 def _items(text: str) -> list[str]:
-    """Split a list. The a of "a, b > 0" stays with what follows it, and so does "with mean 0"."""
+    """Split a list of assumptions, each in its plainest spelling."""
     text = with_labels_named([text])[0].replace("$", "").replace(r"\sim", "~").replace("∼", "~")
     text = re.sub(r"\\(?:text|mathrm)\{([^{}]*)\}", r" \1 ", text)
     text = re.sub(r"(\\(?:hat|bar|tilde)) +(\\?\w+)", r"\1{\2}", text)
     text = _RUN.sub(r"\1_i", text)
     text = _SPACE.sub(lambda found: f" is {found[1]} by {found[2] or 1}", text)
     text = re.sub(r"(\S+)( *~[^;~]*?[)\]]),? (?:and )?(independent of)", r"\1\2; \1 \3", text)
-    items, waiting = list[str](), ""
-    for part in split_outside_brackets(text, r"[;,\n]|\band\b|\bwith\b(?=[^,]*=)"):
+    items: list[str] = []
+    for sentence in split_outside_brackets(text, r"[;\n]"):
+        items = _with_items(items, sentence)
+    return items
+
+
+def _with_items(items: list[str], sentence: str) -> list[str]:
+    """The a of "a, b > 0" stays with what follows it, and "with mean 0" with what it follows."""
+    waiting = ""
+    for part in split_outside_brackets(sentence, r",|\band\b|\bwith\b(?=[^,]*=)"):
         part = _FOR_ALL.sub("", part).strip().rstrip(".")
         if items and not waiting and re.match(r"(common )?(mean|variance) |identically", part):
             items[-1] += f" and {part}"
@@ -162,8 +185,9 @@ def _relation(item: str, assumed: Assumed) -> None:
     sign = _COMPARES.search(last)
     if not sign:
         raise NotationError(f"Cannot read the assumption “{item.strip(', '):.60}”.")
-    if len(equal := split_outside_brackets(last, "(?<![<>!=])=(?!=)")) > 2:  # a = b = 1
-        assumed.relations += [f"{side.strip()} = {equal[-1].strip()}" for side in equal[:-1]]
+    *sides, value = split_outside_brackets(last, "(?<![<>!=])=(?!=)")
+    if sides[1:]:  # a = b = 1
+        assumed.relations += [f"{side.strip()} = {value.strip()}" for side in (*subjects, *sides)]
         return
     assumed.relations += [f"{x.strip()} {last[sign.start() :]}" for x in subjects] + [last.strip()]
 
@@ -179,17 +203,39 @@ def _property(item: str, assumed: Assumed) -> None:
     if distribution:
         moments, kind = _distribution(distribution)
         kinds.add(kind)
-    words = _word("|".join([*PROPERTIES, _FILLER]))
-    subjects = re.sub(words, " ", rest, flags=re.I).replace(",", " ").split()
+    subjects = _subjects(rest)
+    if "independent" in kinds and "pairwise" in item.lower() and len(subjects) != 2:
+        kinds = kinds - {"independent"} | {"uncorrelated", "distributed"}
     if re.fullmatch(r"(?i)(all|everything)( \w{3,})* positive", item):
         assumed.names["all positive"] = []
     elif subjects and (kinds or moments) and all(map(_is_a_name, subjects)):
         _state(subjects, kinds, moments, assumed)
+        for kind in kinds & {"independent", "uncorrelated"}:
+            assumed.pairs.setdefault(kind, []).extend(_pairs(rest))
     else:
         raise NotationError(
             f"Cannot read the assumption “{item.strip(', '):.60}”. Write one like a > 0, "
             "X and Y independent, X_i iid or X ~ N(mu, sigma^2)."
         )
+
+
+def _subjects(text: str) -> list[str]:
+    words = _word("|".join([*PROPERTIES, _FILLER]))
+    return re.sub(words, " ", text, flags=re.I).replace(",", " ").split()
+
+
+def _pairs(text: str) -> list[tuple[str, str]]:
+    """Return the pairs of names of which a statement of independence speaks.
+
+    >>> _pairs("Z is independent of X, Y"), _pairs("X, Y independent"), _pairs("X_i iid")
+    ([('Z', 'X'), ('Z', 'Y')], [('X', 'Y')], [('X', 'X')])
+    """
+    parts = re.split(r"independent of|uncorrelated with|⊥|\\perp", text)
+    groups = [[*map(stem, _subjects(part))] for part in parts]
+    if len(groups) == 2 and all(groups):
+        return list(product(groups[0], groups[1]))
+    names = [name for group in groups for name in group]
+    return list(combinations(names, 2)) or [(names[0], names[0])]
 
 
 def _is_a_name(subject: str) -> bool:
@@ -200,6 +246,8 @@ def _is_a_name(subject: str) -> bool:
 def _state(subjects: list[str], kinds: set[str], moments: dict[str, str], assumed: Assumed) -> None:
     subjects = [re.sub(r"_\{?t\}?$", "_i", subject) for subject in subjects]  # every entry is meant
     assumed.mentioned += subjects
+    for kind in sorted(kinds & _RESTRICTS.keys()):
+        assumed.restrictions += [text.format(x) for text in _RESTRICTS[kind] for x in subjects]
     for kind in sorted(kinds & _STATES.keys()):
         assumed.relations += map(_STATES[kind][0].format, subjects)
         kinds = kinds - {kind} | {_STATES[kind][1]}
