@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import sympy as sp
 
-from .declarations import RANDOM, declared_in
+from .declarations import declared_in
 from .language import tree
 from .language.errors import NotationError
 from .language.functions import MOMENTS, escaped, unescaped
@@ -16,7 +16,7 @@ from .language.lines import is_readable
 from .language.parsing import parse
 from .language.prose.assumptions import Assumed, read_assumptions
 from .language.tree import Node, Relation
-from .language.vocabulary import Vocabulary
+from .language.vocabulary import RANDOM, Vocabulary
 
 
 class Assumptions(NamedTuple):

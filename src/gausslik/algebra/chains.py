@@ -21,6 +21,7 @@ from .language.to_latex import RELATION_LATEX, typeset
 from .language.to_text import tidy
 from .language.tree import Node, Relation
 from .language.vocabulary import Step, Vocabulary
+from .missing_assumptions import enough_entries
 from .slips import SCREEN_WORK, Screen, Slip, find_slip
 from .summary import summary
 
@@ -95,10 +96,8 @@ class Chain:
 
         def follows(sign: str, edited: Node) -> bool:
             with suppress(NotationError):  # an edit may spoil the shapes
-                return self.check(before, sign, edited, budget, starts).status in (
-                    "proved",
-                    "checked",
-                )
+                verdict = self.check(before, sign, edited, budget, starts)
+                return verdict.status in ("proved", "checked")
             return False
 
         return find_slip(self._step(before, relation, after, starts), follows, budget, known)
@@ -262,7 +261,7 @@ def _lead(node: Node) -> int | None:
 
 def _entries_exist(
     lines: Sequence[Node], given: Sequence[Node], vocabulary: Vocabulary
-) -> list[Node]:
+) -> list[Relation]:
     """x_i > 0 speaks of x_2 too, so a line with x_2 in it has n ≥ 2."""
     every = {
         x.name
@@ -273,10 +272,7 @@ def _entries_exist(
     entries = (
         x for line in lines for x in line.walk() if isinstance(x, tree.Entry) and x.name in every
     )
-    places = [x.value for entry in entries for x in entry.indices if isinstance(x, tree.Number)]
-    if max(places, default=0) < 2 or not vocabulary.is_whole("n"):
-        return []
-    return [tree.relation(tree.Name("n"), ">=", tree.number(max(places)))]
+    return enough_entries(entries, vocabulary)
 
 
 def expect(verdict: Decision, flawed: bool, where: str, lines: str) -> None:

@@ -11,7 +11,7 @@ from .language.errors import NotationError
 from .language.functions import CONSTANTS, MOMENTS, escaped
 from .language.parsing import parse
 from .language.tree import Name, Node, Relation
-from .language.vocabulary import Shape, Vocabulary
+from .language.vocabulary import RANDOM, Shape, Vocabulary
 
 # An author may take the name of any other built-in function for their own use.
 RESERVED = {*CONSTANTS, "log", "exp", "sqrt", "abs", "sign", "sin", "cos", "erf", "Gamma", "max"}
@@ -32,7 +32,6 @@ KINDS: dict[str, tuple[Any, dict[str, bool]]] = {
     "vectors": (sp.IndexedBase, {"real": True}),
     "matrices": (sp.IndexedBase, {"real": True}),
 }
-RANDOM = ("random", "independent", "uncorrelated", "normal")
 
 
 def symbol(kind: str, name: str) -> Any:

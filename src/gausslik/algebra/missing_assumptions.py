@@ -1,6 +1,6 @@
 """What a step needs that its writer did not state: its conditions, or what would settle it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -67,6 +67,14 @@ def settling_assumptions(step: Step, budget: Budget) -> list[str]:
     return []
 
 
+def enough_entries(entries: Iterable[tree.Entry], vocabulary: Vocabulary) -> list[Relation]:
+    """Return the n ≥ 3 that an entry such as x_3 needs."""
+    places = [x.value for entry in entries for x in entry.indices if isinstance(x, tree.Number)]
+    if max(places, default=0) < 2 or not vocabulary.is_whole("n"):
+        return []
+    return [relation(Name("n"), ">=", tree.number(max(places)))]
+
+
 def _candidates(step: Step, budget: Budget) -> Iterator[list[SideCondition]]:
     """Yield sets of assumptions to try: what the lines need, and then that names are positive."""
     vocabulary, lines = step.vocabulary, (step.before, step.after)
@@ -79,9 +87,7 @@ def _candidates(step: Step, budget: Budget) -> Iterator[list[SideCondition]]:
                 if vocabulary.facts(tree.variable_name(variable)).get("nonnegative")
             ]
     entries = (node for line in lines for node in line.walk() if isinstance(node, tree.Entry))
-    places = [x.value for entry in entries for x in entry.indices if isinstance(x, tree.Number)]
-    if max(places, default=0) > 1 and vocabulary.is_whole("n"):
-        own.append(SideCondition(relation(Name("n"), ">=", tree.number(max(places)))))
+    own += map(SideCondition, enough_entries(entries, vocabulary))
     yield own
     yield [_strict(condition) for condition in own]
     names = sorted(vocabulary.reached(*lines) - vocabulary.definitions.keys())

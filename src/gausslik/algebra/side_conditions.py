@@ -193,9 +193,8 @@ def _fraction(node: Node) -> Fraction | None:
 def _is_nonzero(node: Node, vocabulary: Vocabulary) -> bool:
     """Tell whether an exponent is plainly not zero, as 2, n and -n are not."""
     if isinstance(node, tree.Negation):
-        return isinstance(node.operand, tree.Name | tree.Number) and _is_nonzero(
-            node.operand, vocabulary
-        )
+        size = node.operand
+        return isinstance(size, tree.Name | tree.Number) and _is_nonzero(size, vocabulary)
     declared = isinstance(node, tree.Name) and node.name in vocabulary.symbols
     plain = declared and node.head not in (*vocabulary.definitions, *vocabulary.indices)
     return bool(vocabulary.facts(node.head).get("positive") if plain else _fraction(node))

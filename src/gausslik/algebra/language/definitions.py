@@ -9,7 +9,7 @@ from .functions import CONSTANTS, FUNCTIONS
 from .shapes import Shapes
 from .substitution import Values, substitute
 from .tree import Node, variable_name
-from .vocabulary import Definition, Vocabulary
+from .vocabulary import RANDOM, Definition, Vocabulary
 
 _BRACKETS = {tree.Name: "", tree.Entry: "[]", tree.Call: "()"}
 
@@ -38,11 +38,10 @@ def defined(head: Node, body: Node, vocabulary: Vocabulary) -> Vocabulary:
     squares = frozenset(k for k, part in enumerate(head.children) if _is_square(part, head))
     shape = Shapes(vocabulary).of(body)
     definition = Definition(_BRACKETS[type(head)], parameters, body, shape, squares)
-    kinds = ("random", "independent", "uncorrelated", "normal")
     return replace(
         vocabulary,
         definitions=vocabulary.definitions | {head.head: definition},
-        **{kind: getattr(vocabulary, kind) - {head.head} for kind in kinds},
+        **{kind: getattr(vocabulary, kind) - {head.head} for kind in RANDOM},
     )
 
 
@@ -90,11 +89,8 @@ def with_definitions(
         for head, body in (equation.children, equation.children[::-1]):
             moves = vocabulary.reached(body) & variables and head.head not in variables
             is_new = head.head not in vocabulary.definitions
-            if (
-                (moves or isinstance(head, tree.Call))
-                and is_new
-                and can_define(head, body, vocabulary)
-            ):
+            is_formula = moves or isinstance(head, tree.Call)
+            if is_formula and is_new and can_define(head, body, vocabulary):
                 vocabulary = defined(head, body, vocabulary)
                 others.remove(equation)
                 break

@@ -13,7 +13,7 @@ _LETTERS |= {"oo": r"\infty", "inf": r"\infty"}
 
 _ACCENTS = {"bar": r"\bar{%s}", "hat": r"\hat{%s}", "tilde": r"\tilde{%s}"}
 _ACCENTS |= {"star": "{%s^{*}}", "prime": "{%s'}"}
-_ACCENT = "|".join(_ACCENTS)
+ACCENT = "|".join(_ACCENTS)
 
 
 @lru_cache(maxsize=4096)
@@ -24,7 +24,7 @@ def spell(name: str) -> tuple[str, str]:
     (('\\hat{\\beta}', '1'), ('S', 'xx'), ('\\mathrm{RSS}', ''))
     """
     stem, *parts = [part for part in name.split("_") if part] or ["?"]
-    if squared := re.fullmatch(rf"(?:sigma|chi)({_ACCENT})?2({_ACCENT})?", stem):
+    if squared := re.fullmatch(rf"(?:sigma|chi)({ACCENT})?2({ACCENT})?", stem):
         stem = stem.replace("2", "")
     elif match := re.fullmatch(r"(\D+)(\d+)", stem):
         stem, parts = match[1], [match[2], *parts]

@@ -56,19 +56,24 @@ def split_lines(working: str | Sequence[str]) -> list[str]:
     for row in re.split(r"[\r\n]", _unnumbered(text)):
         maths, _, reason = map(tidy, _ASIDE.sub("", row).replace("&&", "#").partition("#"))
         last = lines[-1][0] if lines else ""
-        unclosed = sum(map(last.count, "([{")) > sum(map(last.count, ")]}"))
         indent, sign = len(row) - len(row.lstrip()), maths.lstrip("& ")[:1]
         # A minus may also begin a line of its own, so it must be indented, as an operation.
         is_operation = "=" in last or maths.startswith("- ")
         is_side = not _RELATION.search(maths.removesuffix("="))
         hangs = (indent > margin or maths[:1] == "&") and is_operation and is_side
-        goes_on = (unclosed and not leading_relation(maths)[0]) or (sign == "-" and hangs)
+        goes_on = (_open_brackets(last) > 0 and not leading_relation(maths)[0]) or (
+            sign == "-" and hangs
+        )
         if maths and last and (goes_on or last[-1] in "+-*/=" or sign == "+"):
             lines[-1] = [f"{last} {maths.lstrip('& ')}", lines[-1][1] or reason]
         elif maths.strip(".…"):
             lines.append([maths, reason])
             margin = indent
     return [f"{maths}  # {reason}" if reason else maths for maths, reason in lines]
+
+
+def _open_brackets(text: str) -> int:
+    return sum(map(text.count, "([{")) - sum(map(text.count, ")]}"))
 
 
 def _split_at_semicolons(maths: re.Match[str]) -> str:
@@ -85,7 +90,7 @@ def split_outside_brackets(text: str, separator: str) -> list[str]:
     parts, start = list[str](), 0
     for found in re.finditer(separator, text):
         before = text[start : found.start()]
-        if sum(map(before.count, "([{")) <= sum(map(before.count, ")]}")):
+        if _open_brackets(before) <= 0:
             parts, start = [*parts, before], found.end()
     return [*parts, text[start:]]
 
@@ -124,8 +129,7 @@ def with_one_sign(text: str, sign: str) -> str:
 def split_label(text: str) -> tuple[str, str]:
     """Split ``R_B = R - 2`` into the name that it gives and the formula."""
     found = _LABEL.fullmatch(text.strip())
-    unbracketed = found and sum(map(found[1].count, "([{")) == sum(map(found[1].count, ")]}"))
-    return (found[1].strip(), found[2]) if found and unbracketed else ("", text)
+    return (found[1].strip(), found[2]) if found and not _open_brackets(found[1]) else ("", text)
 
 
 def count_steps(lines: Sequence[Line], vocabulary: Vocabulary) -> int:

@@ -10,6 +10,7 @@ import sympy as sp
 from .tree import Binder, Call, Node
 
 MEMORY = 5000  # results
+RANDOM = ("random", "independent", "uncorrelated", "normal")  # each of these kinds is random
 
 Result = TypeVar("Result")
 Shape = tuple[str, str]  # rows and columns; a vector has the one column "1"
@@ -68,6 +69,9 @@ class Vocabulary:
     def is_whole(self, name: str) -> bool:
         symbol = None if name in self.definitions else self.symbols.get(name)
         return isinstance(symbol, sp.Symbol) and bool(symbol.is_integer)
+
+    def parameters(self, name: str) -> tuple[str, ...]:
+        return self.definitions[name].parameters if name in self.definitions else ()
 
     def shape(self, name: str) -> Shape | None:
         return self.definitions[name].shape if name in self.definitions else self.shapes.get(name)

@@ -7,7 +7,7 @@ from itertools import pairwise, permutations
 
 from ..errors import NotationError
 from ..functions import BARE, CONSTANTS
-from ..parsing.lexicon import FUNCTION_WORDS, HINTS, LETTER_NAMES, PREFIXES, letters
+from ..parsing.lexicon import FUNCTION_WORDS, HINTS, LETTER_NAMES, LOGS, PREFIXES, in_ascii
 from ..parsing.preprocessor import GREEK, JOIN
 from ..parsing.tokenizer import Token, tokenize
 
@@ -20,7 +20,7 @@ _NAME = re.compile(
 _ENDS_IN_FUNCTION = re.compile(rf"(^[fgh]|(?<![A-Z]{{2}})E|[ΣΠ_]|Var|Cov|ln|{'|'.join(PREFIXES)})$")
 _OPERATOR = re.compile(r"(sum|prod|int|argmax|argmin)(_.*)?")
 _CALCULUS = re.compile(r"∫|\bd\w* (\^ . )?(\w+ )?(/|} {) d|\bd \(.*\) / d")
-_BUILT_IN = {*FUNCTION_WORDS, *HINTS} - LETTER_NAMES - {"S"} | {"Gamma", "Γ", "log_2", "log_10"}
+_BUILT_IN = {*FUNCTION_WORDS, *LOGS, *HINTS} - LETTER_NAMES - {"S"} | {"Gamma", "Γ"}
 _NO_NAMES = (*"nijk", "integral", "sum", "prod", "max", "min", "at")
 
 
@@ -35,7 +35,7 @@ def guess_names(lines: Sequence[str], heads: Sequence[str] = ()) -> dict[str, li
     read, read_heads = list(map(_tokens, lines)), list(map(_tokens, heads))
     whole, functions = _whole_words(read, read_heads), _functions(read, read_heads)
     has_sums = any(re.search("sum|[Σ∑Π∏]|bar", line) for line in lines)  # then xi is x_i
-    kinds = {_spelt(word): "functions" for word in sorted(functions)}
+    kinds = {in_ascii(word): "functions" for word in sorted(functions)}
     factors = _factors(read, read_heads)
     for tokens in read:
         calculus = _CALCULUS.search(" ".join(token.text for token in tokens))
@@ -48,7 +48,7 @@ def guess_names(lines: Sequence[str], heads: Sequence[str] = ()) -> dict[str, li
             is_factor = after.text == "[" and not _holds_indices(tokens[place + 2 :])
             is_factor |= token.text in factors
             sign = "{" if is_factor else after.text
-            found = [(_spelt(word), "real")] if _spelt(word) in whole else _names(word, sign)
+            found = [(in_ascii(word), "real")] if in_ascii(word) in whole else _names(word, sign)
             for name, kind in found:
                 if kinds.get(name, "real") == "real":
                     kinds[name] = kind
@@ -64,10 +64,6 @@ def _holds_indices(tokens: Sequence[Token]) -> bool:
     return bool(re.fullmatch(r"[ijktnmsN\d,+*-]+|[a-z]", inside))
 
 
-def _spelt(word: str) -> str:
-    return "".join(letters(word))
-
-
 def _tokens(line: str) -> Sequence[Token]:
     with suppress(NotationError):  # it may be a title, which need not be read
         return tokenize(line)
@@ -81,11 +77,11 @@ def _is_built_in(word: str) -> bool:
 def _whole_words(lines: Sequence[Sequence[Token]], heads: Sequence[Sequence[Token]]) -> set[str]:
     """Find Km, Sxy and a left side such as KL: words with a letter that stands nowhere else."""
     tokens = [token for line in lines for token in line]
-    words = {_spelt(token.text) for token in tokens if token.kind == "word"}
+    words = {in_ascii(token.text) for token in tokens if token.kind == "word"}
     parts = {
         word: dict(_names(word, "")) for word in words if len(word) == 1 or not _is_built_in(word)
     }
-    likely = {_spelt(head[0].text) for head in heads if len(head) == 2}
+    likely = {in_ascii(head[0].text) for head in heads if len(head) == 2}
     likely -= _cancelled(likely)
     likely |= {word for word in parts if re.fullmatch("(S|[A-Z]{3,})[a-z]{1,2}", word)}
     if any(token.text == "*" for token in tokens):  # its writer marks products
@@ -153,7 +149,7 @@ def _applied(tokens: Sequence[Token]) -> list[str]:
 def _names(typed_word: str, following: str) -> list[tuple[str, str]]:
     if len(factors := re.split(f"[ΣΠ](?:_{JOIN}?[ijk])?", typed_word)) > 1:
         return [found for factor in factors if factor for found in _names(factor, following)]
-    word = "".join(letters(typed_word))
+    word = in_ascii(typed_word)
     if (word[1:] and word in HINTS) or word in BARE - {"tr"}:
         return []
     if re.fullmatch("E[XYZ]", word):
@@ -176,12 +172,7 @@ def _names(typed_word: str, following: str) -> list[tuple[str, str]]:
     found = []
     for place, (stem, accent, below) in enumerate(parts, 1):
         sign = following if place == len(parts) else ""
-        if stem in (*PREFIXES, "ln", "pi") or (stem, below, sign) in (
-            ("e", "", "^"),
-            ("E", "", "("),
-            ("E", "", "["),
-            ("E", "", "{"),
-        ):
+        if stem in (*PREFIXES, "ln", "pi") or stem + below + sign in ("e^", "E(", "E[", "E{"):
             continue
         has_index = (sign == "[" and not below) or (word[-1] == "_" and place == len(parts))
         if has_index or re.fullmatch("_[ijk]{1,2}", below):

@@ -9,6 +9,7 @@ from ..errors import NotationError
 from ..functions import MOMENTS, escaped, unescaped
 from ..to_text import written
 from ..tree import Node
+from ..vocabulary import RANDOM
 
 
 def guess_roles(
@@ -37,10 +38,8 @@ def guess_roles(
     _refuse_other_means(sums, [name for name in owners if owners[name] and name.endswith("bar")])
 
     def owned(found: Iterable[str]) -> set[str]:
-        return {owners.get(unescaped(x)) or unescaped(x) for x in found} & {
-            *numbers,
-            *sequences,
-        } - whole
+        stems = {owners.get(name) or name for name in map(unescaped, found)}
+        return stems & {*numbers, *sequences} - whole
 
     indexed = bool(whole & set("ijk"))
     plain = [name for name in "nijk" if name not in whole and not (name == "n" and indexed)]
@@ -64,7 +63,7 @@ def _random_names(
     moments = [node for line in trees for node in line.walk() if _is_moment(node)]
     inside = [owned(part.names) for node in moments for part in node.children]
     random = _random(inside, owned(_outside(trees, _is_moment)))
-    for kind in ("random", "independent", "uncorrelated", "normal"):
+    for kind in RANDOM:
         random |= owned(assumed.get(kind, []))
     # What has a variance of its own is random, unless it is the b of Var(aX) + Var(b).
     spreads = [owned(part.names) for node in moments if node.head != "E" for part in node.children]
@@ -88,11 +87,8 @@ def _moving(trees: Sequence[Node], sequences: list[str]) -> list[str]:
 def _summed(trees: Sequence[Node], numbers: list[str]) -> list[str]:
     """Find the x and y of Σxy. Any other letter varies too, if it never stands outside a sum."""
     sums = (node for line in trees for node in line.walk() if _is_bare_sum(node))
-    inside, outside = (
-        set[str]().union(*(node.names for node in sums)),
-        _outside(trees, _is_bare_sum),
-    )
-    varying = inside - (outside - set("xyzXYZ"))
+    inside = set[str]().union(*(node.names for node in sums))
+    varying = inside - (_outside(trees, _is_bare_sum) - set("xyzXYZ"))
     return [name for name in numbers if escaped(name) in varying and not name.endswith("bar")]
 
 

@@ -88,6 +88,12 @@ def guess_shapes(
     return found
 
 
+def _fits_any(side: Node, shape: Dimensions, whole: Node) -> bool:
+    """The number 0 stands for zeros of any shape, and a name with no shape is a title."""
+    is_name = isinstance(side, tree.Name | tree.Call) and side.head not in FUNCTIONS
+    return side == tree.ZERO or (is_name and shape is None and isinstance(whole, tree.Relation))
+
+
 class _Unifier:
     def __init__(self, arrays: set[str], stated: dict[str, str]) -> None:
         self.stated = stated
@@ -135,18 +141,8 @@ class _Unifier:
         first, last = (parts[0], parts[-1]) if parts else (None, None)
         match node:
             case tree.Add() | tree.Subtract() | tree.Relation():
-                # The number 0 stands for zeros of any shape, and a name with no shape is a title.
-                sides = [
-                    x
-                    for x, side in zip(parts, node.children, strict=True)
-                    if side != tree.ZERO
-                    and not (
-                        isinstance(node, tree.Relation)
-                        and x is None
-                        and isinstance(side, tree.Name | tree.Call)
-                        and side.head not in FUNCTIONS
-                    )
-                ]
+                pairs = zip(node.children, parts, strict=True)
+                sides = [shape for side, shape in pairs if not _fits_any(side, shape, node)]
                 return [self.alike(sides[0], other) for other in sides][-1] if sides else None
             case tree.Multiply() | tree.MatrixProduct() if first and last:
                 self.join(first[1], last[0])

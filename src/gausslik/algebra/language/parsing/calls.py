@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from .. import tree
+from ..definitions import is_equation
 from ..errors import NotationError, TooLargeToRead, Undeclared
 from ..functions import CONSTANTS, FUNCTIONS, example
 from ..shapes import number_or_name
@@ -120,7 +121,7 @@ def _derivative(body: Node, by: list[Node]) -> Node:
 
 
 def _place(node: Node) -> tree.Relation:
-    if not (isinstance(node, tree.Relation) and node.signs == ("==",)):
+    if not is_equation(node):
         raise NotationError(f"Write it like {example('at')}.")
     squared = isinstance(node.left, tree.Power) and node.left.right == TWO
     _plain_name(node.left.children[0] if squared else node.left)

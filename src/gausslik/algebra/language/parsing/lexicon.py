@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 
 from ..errors import NotationError, Undeclared
 from ..functions import BARE, CONSTANTS, FUNCTIONS, MOMENTS, SYNONYMS, escaped, example, unescaped
-from ..latex_names import latex_name
+from ..latex_names import ACCENT, latex_name
 from ..vocabulary import Vocabulary
 from .calls import SHORTHANDS
 from .preprocessor import ACCENTS, GREEK, JOIN
@@ -18,6 +18,7 @@ from .tokenizer import SPLIT, Token, tokenize
 LONGEST = 24  # letters in a word that may be a product, or another spelling of a name
 
 FUNCTION_WORDS = {*FUNCTIONS, *SYNONYMS, *SHORTHANDS}
+LOGS = {"log_2": "log2", "log_10": "log10", "log_e": "log"}
 # These are found inside a longer word too, as in nlogn.
 PREFIXES = ("log", "exp", "sqrt", "sin", "cos", "tan", "trace", "det")
 
@@ -37,7 +38,6 @@ HINTS = {
     ),
 }
 _SAME_LETTER = {"lambda": "lam", "varepsilon": "eps", "epsilon": "eps", "varphi": "phi"}
-_ACCENT = "hat|bar|tilde|star|prime"
 LETTER_NAMES = {*GREEK.values(), *_SAME_LETTER, *_SAME_LETTER.values()}
 
 
@@ -58,17 +58,21 @@ def letters(word: str) -> list[str]:
     return pieces
 
 
+def in_ascii(word: str) -> str:
+    return "".join(letters(word))
+
+
 @lru_cache(maxsize=4096)
 def _key(name: str) -> str:
     """Return what is common to the spellings of one name: betahat_1, beta_1_hat and beta1hat."""
     name = re.sub("|".join(_SAME_LETTER), lambda found: _SAME_LETTER[found[0]], name)
-    accents = re.findall(f"(?<=.)(?:{_ACCENT})", name)
-    return re.sub(f"(?<=.)(?:{_ACCENT})|_", "", name) + "".join(f" {a}" for a in sorted(accents))
+    accents = re.findall(f"(?<=.)(?:{ACCENT})", name)
+    return re.sub(f"(?<=.)(?:{ACCENT})|_", "", name) + "".join(f" {a}" for a in sorted(accents))
 
 
 def spelling(token: Token) -> str:
     """Return what is common to the ways of typing a token."""
-    return _key("".join(letters(token.text))) if token.kind == "word" else token.text
+    return _key(in_ascii(token.text)) if token.kind == "word" else token.text
 
 
 @lru_cache(maxsize=256)
@@ -110,10 +114,9 @@ class Lexicon:
         found: dict[str, list[str]] = {}
         for name in dict.fromkeys([*self.vocabulary.names, *self.parameters]):
             found.setdefault(_key(name), []).append(name)
+        has_sigma = any(name.startswith("sigma") for name in self.vocabulary.names)
         for name in self.vocabulary.names:  # σ² stands for φ, and σ̂² for its estimate
-            if name.startswith("phi") and not any(
-                x.startswith("sigma") for x in self.vocabulary.names
-            ):
+            if name.startswith("phi") and not has_sigma:
                 found.setdefault(_key(name.replace("phi", "sigma2")), [name])
         return found
 
@@ -126,7 +129,7 @@ class Lexicon:
         return sorted((pair for pair in spelt if pair[1]), key=lambda pair: -len(pair[1]))
 
     def means_something(self, word: str) -> bool:
-        return self.known(self.plain(word)) or bool(self._named("".join(letters(word))))
+        return self.known(self.plain(word)) or bool(self._named(in_ascii(word)))
 
     @cached_property
     def _other_case(self) -> dict[str, str]:
@@ -145,7 +148,7 @@ class Lexicon:
     def plain(self, word: str) -> str:
         """Return the name that a word is, as it stands. It need not be declared."""
         literal = escaped(unicodedata.normalize("NFKC", word))
-        if self.known(literal) or not (spelt := "".join(letters(word))).isascii():
+        if self.known(literal) or not (spelt := in_ascii(word)).isascii():
             return literal
         return escaped(spelt)
 
@@ -157,9 +160,7 @@ class Lexicon:
         if stem in _OPERATORS and (bar or stem in "ΣΠ" or following not in ("(", "")):
             return [Token("sign", _OPERATORS[stem]), *([Token("word", bar + rest)] if bar else [])]
         if stem in (*MOMENTS, "𝔼") and rest.strip(JOIN) and following in ("(", "[", "{"):
-            return [
-                Token("function", SYNONYMS.get(stem, stem))
-            ]  # E_θ, where θ fixes the distribution
+            return [Token("function", SYNONYMS.get(stem, stem))]  # the θ of E_θ only names the law
         if word in BARE or (word in ("E", "𝔼", "Var") and following == "word"):
             return [Token("function", SYNONYMS.get(word, word))]
         return self._built_in(word if word in SYNONYMS else unescaped(name), following)
@@ -172,9 +173,7 @@ class Lexicon:
             return [Token("function", name)]
         if following == "(" and word.lower() in (*BARE, "sum", "prod", "abs", "var", "cov"):
             return self._built_in(word.lower(), following)
-        if word in ("log_2", "log_10", "log_e"):
-            return [Token("function", word.replace("_e", "").replace("_", ""))]
-        return None
+        return [Token("function", LOGS[word])] if word in LOGS else None
 
     def read(
         self, word: str, following: str, origins: tuple[Origin, ...] = ()
@@ -188,7 +187,7 @@ class Lexicon:
             return None
         if tokens := self._piece(whole, following):
             return tokens
-        if whole.startswith("log_") and not re.match("log_(2|10|e)", whole):
+        if whole.startswith("log_") and not whole.startswith(tuple(LOGS)):
             return None
         if whole in LETTER_NAMES or whole in FUNCTION_WORDS or whole in HINTS:
             return None
@@ -299,15 +298,12 @@ class Lexicon:
         tokens = self.read(word + JOIN + "2", "")
         name = tokens[-1].text if tokens else ""
         picture = latex_name(name, self.vocabulary.latex)
-        return (
-            tokens
-            if name in ("s2", "r2", "R2") or name.startswith("phi") or re.search(r"\^\{?2", picture)
-            else None
-        )
+        is_customary = name in ("s2", "r2", "R2") or name.startswith("phi")
+        return tokens if is_customary or re.search(r"\^\{?2", picture) else None
 
     def root(self, word: str) -> list[Token] | None:
         """Read σ as √φ, and σ̂ as √φ̂, where σ² stands for φ."""
-        tokens = self.square(word) if "sigma" in "".join(letters(word)) else None
+        tokens = self.square(word) if "sigma" in in_ascii(word) else None
         if not (tokens and tokens[-1].text.startswith("phi")):
             return None
         *factors, last = tokens
@@ -316,10 +312,8 @@ class Lexicon:
     def refusal(self, word: str, following: str) -> NotationError:
         """Say why a word cannot be read, and what would mend it."""
         name = unescaped(self.plain(word))
-        if (function := SYNONYMS.get(name, name)) in FUNCTIONS and name not in (
-            "E",
-            *LETTER_NAMES,
-        ):
+        function = SYNONYMS.get(name, name)
+        if function in FUNCTIONS and name not in ("E", *LETTER_NAMES):
             return NotationError(f"{name} is a function. Write it like {example(function)}.")
         if name.startswith("_") and not name.startswith("__"):
             return NotationError("Only a name takes a subscript. Give the part a name first.")

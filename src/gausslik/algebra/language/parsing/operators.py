@@ -8,7 +8,7 @@ from ..errors import NotationError, Unrelated
 from ..to_text import written
 from ..tree import ONE, Node, call, items
 from .calls import built_in
-from .lexicon import letters
+from .lexicon import in_ascii
 from .preprocessor import JOIN
 from .token_stream import ambiguous
 from .tokenizer import Token
@@ -81,7 +81,7 @@ def _open_subscript(parser: Parser) -> bool:
     if not word:
         return parser.tokens.at("{", "(")
     # Without braces a subscript is a known name or else one letter, as in Σ_ix_i.
-    spelt = "".join(letters(word))
+    spelt = in_ascii(word)
     whole = JOIN in word or spelt.isdigit() or parser.words.known(parser.words.plain(spelt))
     below, rest = (word.replace(JOIN, ""), "") if whole else (word[0], word[1:])
     inside = [Token("number" if below.isdigit() else "word", below)]
@@ -251,8 +251,7 @@ def _gradient(parser: Parser) -> Node:
     """Read ∇_w f, or ∇f(w) for a function of one argument."""
     by, order = _below(parser), _above(parser)
     body = _differentiated(parser, by) if by else parser.power()
-    definition = parser.vocabulary.definitions.get(body.head)
-    by = by or [*(body.children or map(tree.Name, definition.parameters if definition else ()))]
+    by = by or [*(body.children or map(tree.Name, parser.vocabulary.parameters(body.head)))]
     if len(by) != 1 or order not in (None, tree.TWO):
         raise NotationError("Say what the gradient is taken by, as in ∇_w f.")
     second = tree.Transpose(by[0]) if parser.shapes.of(by[0]) else by[0]

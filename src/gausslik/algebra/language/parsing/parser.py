@@ -184,13 +184,8 @@ class Parser:
             top, bottom = left.children
             below = tree.Divide(top, tree.Multiply(bottom, right))
             # In print, 1/2 mv² is a half and Ea/RT is not, but 1/2x may be either.
-            usual = (
-                (left.span,)
-                if token.gap == " "
-                else ()
-                if top == tree.ONE
-                else (bottom.span, right.span)
-            )
+            divisor = [] if top == tree.ONE else [bottom.span, right.span]
+            usual = [left.span] if token.gap == " " else divisor
             raise ambiguous(f"({written(left)})*{enclosed(right)}", below, *usual)
         return product
 
@@ -332,11 +327,8 @@ class Parser:
             self.unconditioned()
             tokens.take()
             args = self.arguments(")", True)[0]
-            squares = (
-                self.vocabulary.definitions[name].squares
-                if name in self.vocabulary.definitions
-                else ()
-            )
+            definition = self.vocabulary.definitions.get(name)
+            squares = definition.squares if definition else ()
             return call(name, *(_root(x) if k in squares else x for k, x in enumerate(args)))
         if tokens.at("[") and words.is_function(name) and not self.vocabulary.shape(name):
             tokens.take()
@@ -365,27 +357,18 @@ class Parser:
         while self.tokens.took("'"):
             order += 1
         value = self.named(name)
-        definition = self.vocabulary.definitions.get(name)
-        points = value.children or tuple(
-            map(tree.Name, definition.parameters if definition else ())
-        )
+        vocabulary = self.vocabulary
+        parameters = vocabulary.parameters(name)
+        points = value.children or tuple(map(tree.Name, parameters))
         if len(points) != 1:
             raise NotationError(f"A prime needs one argument, as in {unescaped(name)}'(x).")
-        declared = isinstance(points[0], tree.Name) and points[0].name not in (
-            *self.vocabulary.definitions,
-            *self.vocabulary.indices,
-        )
-        variable = (
-            points[0] if declared else tree.Name(definition.parameters[0] if definition else "t")
-        )
-        slope = built_in(
-            "diff", [call(name, variable), variable, tree.number(order)], self.vocabulary
-        )
-        return (
-            slope
-            if declared
-            else tree.Substitution(slope, (tree.relation(variable, "==", points[0]),))
-        )
+        point, taken = points[0], (*vocabulary.definitions, *vocabulary.indices)
+        can_vary = isinstance(point, tree.Name) and point.name not in taken
+        variable = point if can_vary else tree.Name(parameters[0] if parameters else "t")
+        slope = built_in("diff", [call(name, variable), variable, tree.number(order)], vocabulary)
+        if can_vary:
+            return slope
+        return tree.Substitution(slope, (tree.relation(variable, "==", point),))
 
     def subscript_follows(self) -> bool:
         """Tell whether the square brackets that follow hold whole numbers alone."""

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from copy import copy
 
 from ..errors import Ambiguous, NotationError
-from ..functions import SYNONYMS
+from ..functions import CONSTANTS, SYNONYMS
 from ..to_text import written
 from ..tree import Node, Span
 from ..vocabulary import Vocabulary
@@ -71,7 +71,7 @@ class Tokens:
         if kind == "library":
             if word in ("e", "E"):
                 return [Token("euler", "e")]
-            if word in ("pi", "oo", "inf"):
+            if word in CONSTANTS:
                 return [Token("name", word)]
             if word in FUNCTION_WORDS:
                 return [Token("function", SYNONYMS.get(word, word))]
@@ -152,16 +152,12 @@ class Tokens:
             return NotationError(
                 "A bar | has no partner. Conditional moments, as in E(Y | X), are not read."
             )
-        if token.kind == "end" and wanted:
-            return NotationError(
-                f"Cannot read the line: a {_SHOWN.get(wanted, wanted)} is missing."
-            )
+        if token.kind == "end" and not (wanted or before):
+            return NotationError("Cannot read an empty line.")
         if token.kind == "end":
-            return NotationError(
-                f"Cannot read the line: it stops after {before}."
-                if before
-                else "Cannot read an empty line."
-            )
+            lacking = _SHOWN.get(wanted, wanted)
+            why = f"a {lacking} is missing" if wanted else f"it stops after {before}"
+            return NotationError(f"Cannot read the line: {why}.")
         place = f"after {before[:20]}" if before else "at the start"
         advice = " Check the brackets." if token.text in _CLOSERS else ""
         shown = _SHOWN.get(token.text, token.text)[:20]

@@ -8,8 +8,8 @@ from typing import Any
 
 from ..errors import NotationError
 from ..lines import split_outside_brackets
-from ..parsing.lexicon import LETTER_NAMES, letters
-from ..parsing.preprocessor import BREAK, JOIN, preprocess
+from ..parsing.lexicon import LETTER_NAMES, in_ascii
+from ..parsing.preprocessor import BREAK, preprocess
 from .words import with_labels_named
 
 # The mean and the variance of each distribution, in its parameters.
@@ -145,7 +145,7 @@ def stem(subject: str) -> str:
 
 def plain_text(text: str) -> str:
     """Spell some names in ASCII."""
-    return "".join(letters(preprocess(text.strip()).text.replace(BREAK, "").replace(JOIN, "")))
+    return in_ascii(preprocess(text.strip()).text.replace(BREAK, ""))
 
 
 def _items(text: str) -> list[str]:
