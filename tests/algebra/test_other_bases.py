@@ -2,7 +2,7 @@
 
 import pytest
 
-from gausslik.algebra import attempt
+from gausslik.algebra import NotationError, attempt
 
 
 @pytest.mark.parametrize(
@@ -32,3 +32,13 @@ def test_a_slip_in_every_base_is_false(working):
 
 def test_a_log_with_its_base_is_no_heading():
     assert attempt("log_10(1000) = 3").statuses == attempt("log_2(8) = 3").statuses == ["proved"]
+
+
+@pytest.mark.parametrize("log", [r"\log_{10}", r"\log_{e}", "log₂", "log_e"])
+def test_a_log_with_its_base_is_no_unspecified_function(log):
+    assert attempt(f"{log}(x y) = {log}(x) + {log}(y)").statuses == ["proved"]
+
+
+def test_a_log_to_a_base_that_is_not_read_is_refused():
+    with pytest.raises(NotationError, match="another base"):
+        attempt("log_3(x y) = log_3(x) + log_3(y)")

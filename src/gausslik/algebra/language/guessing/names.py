@@ -7,7 +7,7 @@ from itertools import pairwise, permutations
 
 from ..errors import NotationError
 from ..functions import BARE, CONSTANTS
-from ..parsing.lexicon import FUNCTION_WORDS, HINTS, LETTER_NAMES, LOGS, PREFIXES, in_ascii
+from ..parsing.lexicon import FUNCTION_WORDS, HINTS, LETTER_NAMES, PREFIXES, in_ascii
 from ..parsing.preprocessor import GREEK, JOIN
 from ..parsing.tokenizer import Token, tokenize
 
@@ -20,7 +20,7 @@ _NAME = re.compile(
 _ENDS_IN_FUNCTION = re.compile(rf"(^[fgh]|(?<![A-Z]{{2}})E|[ΣΠ_]|Var|Cov|ln|{'|'.join(PREFIXES)})$")
 _OPERATOR = re.compile(r"(sum|prod|int|argmax|argmin)(_.*)?")
 _CALCULUS = re.compile(r"∫|\bd\w* (\^ . )?(\w+ )?(/|} {) d|\bd \(.*\) / d")
-_BUILT_IN = {*FUNCTION_WORDS, *LOGS, *HINTS} - LETTER_NAMES - {"S"} | {"Gamma", "Γ"}
+_BUILT_IN = {*FUNCTION_WORDS, *HINTS} - LETTER_NAMES - {"S"} | {"Gamma", "Γ"}
 _NO_NAMES = (*"nijk", "integral", "sum", "prod", "max", "min", "at")
 
 
@@ -71,7 +71,8 @@ def _tokens(line: str) -> Sequence[Token]:
 
 
 def _is_built_in(word: str) -> bool:
-    return word in _BUILT_IN or (len(word) > 1 and word.lower() in _BUILT_IN)
+    is_log = bool(re.fullmatch(r"log_(\d+|e)", in_ascii(word)))
+    return is_log or word in _BUILT_IN or (len(word) > 1 and word.lower() in _BUILT_IN)
 
 
 def _whole_words(lines: Sequence[Sequence[Token]], heads: Sequence[Sequence[Token]]) -> set[str]:

@@ -18,7 +18,7 @@ from .tokenizer import SPLIT, Token, tokenize
 LONGEST = 24  # letters in a word that may be a product, or another spelling of a name
 
 FUNCTION_WORDS = {*FUNCTIONS, *SYNONYMS, *SHORTHANDS}
-LOGS = {"log_2": "log2", "log_10": "log10", "log_e": "log"}
+_LOGS = {"log_2": "log2", "log_10": "log10", "log_e": "log"}
 # These are found inside a longer word too, as in nlogn.
 PREFIXES = ("log", "exp", "sqrt", "sin", "cos", "tan", "trace", "det")
 
@@ -173,7 +173,7 @@ class Lexicon:
             return [Token("function", name)]
         if following == "(" and word.lower() in (*BARE, "sum", "prod", "abs", "var", "cov"):
             return self._built_in(word.lower(), following)
-        return [Token("function", LOGS[word])] if word in LOGS else None
+        return [Token("function", _LOGS[word])] if word in _LOGS else None
 
     def read(
         self, word: str, following: str, origins: tuple[Origin, ...] = ()
@@ -187,7 +187,7 @@ class Lexicon:
             return None
         if tokens := self._piece(whole, following):
             return tokens
-        if whole.startswith("log_") and not whole.startswith(tuple(LOGS)):
+        if whole.startswith("log_") and not whole.startswith(tuple(_LOGS)):
             return None
         if whole in LETTER_NAMES or whole in FUNCTION_WORDS or whole in HINTS:
             return None
