@@ -2,7 +2,7 @@
 
 import pytest
 
-from gausslik.algebra import NotationError, attempt
+from gausslik.algebra import attempt
 
 
 @pytest.mark.parametrize(
@@ -39,6 +39,17 @@ def test_a_log_with_its_base_is_no_unspecified_function(log):
     assert attempt(f"{log}(x y) = {log}(x) + {log}(y)").statuses == ["proved"]
 
 
-def test_a_log_to_a_base_that_is_not_read_is_refused():
-    with pytest.raises(NotationError, match="another base"):
-        attempt("log_3(x y) = log_3(x) + log_3(y)")
+@pytest.mark.parametrize("log", ["log_3", r"\log_{16}", "log_b", r"\log_a", "log₅"])
+def test_the_laws_of_logs_hold_in_any_base(log):
+    assert attempt(f"{log}(x y) = {log} x + {log} y").statuses == ["proved"]
+    assert attempt(f"{log}(x + y) = {log}(x) + {log}(y)").statuses == ["refuted"]
+    assert attempt(f"{log}(x) = ln x").statuses == ["refuted"]
+
+
+def test_a_base_is_the_name_that_the_working_uses():
+    assert attempt("log_b(b^x) = x").statuses == attempt("log_3(9) = 2").statuses == ["proved"]
+    assert attempt("log_b(a^x) = x").statuses == ["refuted"]
+
+
+def test_a_name_that_may_be_a_log_is_not_any_function():
+    assert attempt("log_k(x) + log_k(y) = log_k(x y)").statuses == ["undecided"]

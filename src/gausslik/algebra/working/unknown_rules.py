@@ -39,7 +39,7 @@ def withheld(decision: Decision, before: Node, after: Node, vocabulary: Vocabula
     if changed & {call.name for call in conditioned}:
         return Decision("undecided", reason=NO_CONDITIONING)
     for name in sorted(map(unescaped, changed)):
-        if re.fullmatch("[a-z]{3,}", name) and name not in {*LETTER_NAMES, "ell"}:
+        if re.fullmatch("[a-z]{3,}|log_.", name) and name not in {*LETTER_NAMES, "ell"}:
             reason = f"The checker knows no rules for {name}. Give its formula, if it has one."
             return Decision("undecided", reason=reason)
     return decision

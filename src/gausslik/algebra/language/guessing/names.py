@@ -7,7 +7,7 @@ from itertools import pairwise, permutations
 
 from ..errors import NotationError
 from ..functions import BARE, CONSTANTS
-from ..parsing.lexicon import FUNCTION_WORDS, HINTS, LETTER_NAMES, PREFIXES, in_ascii
+from ..parsing.lexicon import FUNCTION_WORDS, HINTS, LETTER_NAMES, LOG_WITH_BASE, PREFIXES, in_ascii
 from ..parsing.preprocessor import GREEK, JOIN
 from ..parsing.tokenizer import Token, tokenize
 
@@ -71,7 +71,7 @@ def _tokens(line: str) -> Sequence[Token]:
 
 
 def _is_built_in(word: str) -> bool:
-    is_log = bool(re.fullmatch(r"log_(\d+|e)", in_ascii(word)))
+    is_log = bool(LOG_WITH_BASE.fullmatch(in_ascii(word)))
     return is_log or word in _BUILT_IN or (len(word) > 1 and word.lower() in _BUILT_IN)
 
 
@@ -155,6 +155,8 @@ def _names(typed_word: str, following: str) -> list[tuple[str, str]]:
         return []
     if re.fullmatch("E[XYZ]", word):
         return [(word[1], "real")]
+    if word in ("log_a", "log_b"):
+        return [(word[-1], "real")]
     called_here = following in ("(", "[", "{")
     word = word.lower() if word[1:] and word.lower() in (*BARE, "sum") and called_here else word
     built_in = called_here and word in FUNCTION_WORDS - {"beta", "zeta"}  # β(1 - p) is a product

@@ -26,6 +26,8 @@ def built_in(name: str, args: list[Node], vocabulary: Vocabulary) -> Node:
         if len(args) != SHORTHANDS[name]:
             raise NotationError(f"{name} takes {SHORTHANDS[name]} in brackets, not {len(args)}.")
         return _shorthand(name, args, vocabulary)
+    if name.startswith("log_"):
+        return built_in("log", [*args, number_or_name(name.removeprefix("log_"))], vocabulary)
     if name == "log" and len(args) == 2:
         return tree.Divide(call("log", args[0]), call("log", args[1]))
     if name == "Cov" and len(args) == 1:

@@ -18,7 +18,7 @@ from .tokenizer import SPLIT, Token, tokenize
 LONGEST = 24  # letters in a word that may be a product, or another spelling of a name
 
 FUNCTION_WORDS = {*FUNCTIONS, *SYNONYMS, *SHORTHANDS}
-_LOGS = {"log_2": "log2", "log_10": "log10", "log_e": "log"}
+LOG_WITH_BASE = re.compile(r"log_(\d+|[abe])")  # log_p and log_L are a programmer's names
 # These are found inside a longer word too, as in nlogn.
 PREFIXES = ("log", "exp", "sqrt", "sin", "cos", "tan", "trace", "det")
 
@@ -173,7 +173,9 @@ class Lexicon:
             return [Token("function", name)]
         if following == "(" and word.lower() in (*BARE, "sum", "prod", "abs", "var", "cov"):
             return self._built_in(word.lower(), following)
-        return [Token("function", _LOGS[word])] if word in _LOGS else None
+        if (log := LOG_WITH_BASE.fullmatch(word)) and (log[1] not in "ab" or self.known(log[1])):
+            return [Token("function", "log" if log[1] == "e" else word)]
+        return None
 
     def read(
         self, word: str, following: str, origins: tuple[Origin, ...] = ()
@@ -187,7 +189,7 @@ class Lexicon:
             return None
         if tokens := self._piece(whole, following):
             return tokens
-        if whole.startswith("log_") and not whole.startswith(tuple(_LOGS)):
+        if whole.startswith("log_") and not LOG_WITH_BASE.match(whole):
             return None
         if whole in LETTER_NAMES or whole in FUNCTION_WORDS or whole in HINTS:
             return None

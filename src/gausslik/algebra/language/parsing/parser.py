@@ -393,7 +393,7 @@ class Parser:
             with tokens.binding(*(["True"] if name == "Piecewise" else bound)):
                 args = self.arguments(closer, self.takes_a_list(name))[0]
             node = built_in(name, args, self.vocabulary)
-        elif name in (*BARE, "log2", "log10", "E", "Var") and (
+        elif name.partition("_")[0] in (*BARE, "log2", "log10", "E", "Var") and (
             self.factor_follows() or tokens.at("|")
         ):
             node = built_in(name, [self.bare_argument(name)], self.vocabulary)
@@ -405,7 +405,9 @@ class Parser:
         """Tell whether a function has several arguments. log(8,2) has a base, but not log(0,5)."""
         if name == "log":
             return self.tokens.left[0].text != "0"
-        return "," in FUNCTIONS[name].parameters if name in FUNCTIONS else SHORTHANDS[name] > 1
+        if name in FUNCTIONS:
+            return "," in FUNCTIONS[name].parameters
+        return SHORTHANDS.get(name, 1) > 1
 
     def variables_ahead(self) -> list[str]:
         """Find the variable of sum(f, t, 1, N), or those of Sum(f, (t, 1, N)), before f is read."""
