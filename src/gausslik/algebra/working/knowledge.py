@@ -64,7 +64,7 @@ class Knowledge:
         is_determined = stated & MOMENTS and stated & vocabulary.reached(old) & vocabulary.random
         for loose in (
             up_to_a_constant(before, after, vocabulary, varying, sign == "∝", equal),
-            rounded(old, new, vocabulary, sign == "≈", partial(self._has_sign, equations)),
+            rounded(old, new, vocabulary, sign == "≈", partial(self._is_nonnegative, equations)),
             None if is_determined else numbers_put_in(old, new, vocabulary),
         ):
             if loose is not None:
@@ -84,13 +84,13 @@ class Knowledge:
         known = self._with_values(before, equations)
         if exact or not isinstance(known, Relation):
             return exact
-        has_sign = partial(self._has_sign, equations)
-        if (near := rounded_root(known, after, self.vocabulary, has_sign)) is not None:
+        is_nonnegative = partial(self._is_nonnegative, equations)
+        if (near := rounded_root(known, after, self.vocabulary, is_nonnegative)) is not None:
             return near
         return self._cancelled(before, after, equations) or (_UNSURE if sign == "≈" else exact)
 
-    def _has_sign(self, equations: Known, name: str) -> bool:
-        return bool(self.exactly(tree.Name(name), ">=", tree.number(0), equations))
+    def _is_nonnegative(self, equations: Known, name: str) -> bool:
+        return bool(self.exactly(tree.Name(name), ">=", tree.ZERO, equations))
 
     def _cancelled(self, before: Relation, after: Relation, equations: Known) -> Decision | None:
         """Dividing by a name that then is gone loses no root of the unknown, if it is not 0."""

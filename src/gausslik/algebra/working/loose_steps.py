@@ -111,7 +111,9 @@ def numbers_put_in(before: Node, after: Node, vocabulary: Vocabulary) -> Decisio
 def _matches(pattern: Node, line: Node, values: dict[Node, Node], vocabulary: Vocabulary) -> bool:
     """Tell whether a line is the pattern, with a number for each name or for a part like n - k."""
     if not free_names(pattern, vocabulary):
-        return pattern == line or bool(rounded(pattern, line, vocabulary, roughly=True))
+        return pattern == line or bool(
+            rounded(pattern, line, vocabulary, roughly=True, is_nonnegative=lambda name: False)
+        )
     if (
         isinstance(pattern, tree.Multiply)
         and isinstance(line, tree.Multiply)

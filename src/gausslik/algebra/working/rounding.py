@@ -27,12 +27,12 @@ _POWERS = sorted({*range(-36, 37), *(k / 16 for k in range(-48, 48))})
 _BRACKETS = sorted(pairwise(_POWERS), key=lambda ends: abs(ends[0]))
 
 Function = Callable[[float], float]
-Point = dict[str, float]
-HasSign = Callable[[str], bool]  # whether a name is known not to be negative
+Numbers = dict[str, float]  # one for each name
+NameTest = Callable[[str], bool]
 
 
 def rounded(
-    before: Node, after: Node, vocabulary: Vocabulary, roughly: bool, has_sign: HasSign = bool
+    before: Node, after: Node, vocabulary: Vocabulary, roughly: bool, is_nonnegative: NameTest
 ) -> Decision | None:
     """Judge a step between two lines of numbers, if the second may have been rounded."""
     numbers = [x for x in after.walk() if isinstance(x, tree.Number) and x.value]
@@ -63,14 +63,14 @@ def rounded(
     if not all(math.isclose(old * b, new * a) for a, b in values):  # more than a factor differs
         return _UNSURE
 
-    def fails(at: Point) -> bool:
+    def fails(at: Numbers) -> bool:
         with suppress(NoValue, BudgetExceeded):
             a, b = (value_at(x, vocabulary, at, Budget(WORK)) for x in (before, after))
             return not math.isclose(old * b, new * a)
         return False
 
     if math.isclose(old, new, rel_tol=1.1 * allowed):
-        return _name_by_name(fails, names, has_sign)
+        return _name_by_name(fails, names, is_nonnegative)
     if math.isclose(old, new, rel_tol=_nearly(allowed)):
         reason = f"It is near: the line above comes to ${old:.6g}$. Rounding may explain that."
         return Decision("undecided", reason=reason)
@@ -78,7 +78,7 @@ def rounded(
 
 
 def rounded_root(
-    before: Relation, after: Relation, vocabulary: Vocabulary, has_sign: HasSign
+    before: Relation, after: Relation, vocabulary: Vocabulary, is_nonnegative: NameTest
 ) -> Decision | None:
     """Judge 2x = 0.667 after 3x = 1: the old equation must have a root within the rounding."""
     numbers = (x for x in after.walk() if isinstance(x, tree.Number))
@@ -96,7 +96,7 @@ def rounded_root(
     most = 0.1 if after.right.size < 3 and not after.right.names else 0.02
     trust = min(1, most / sum(map(_roughness, decimals)))
 
-    def verdict(at: Point) -> Decision | None:
+    def verdict(at: Numbers) -> Decision | None:
         old, new, *moved = (
             _gap(line, vocabulary, at, unknown)
             for line in (before, after, *(_nudged(after, x) for x in decimals))
@@ -112,7 +112,7 @@ def rounded_root(
                     return found
         return None
 
-    def fails(at: Point) -> bool:
+    def fails(at: Numbers) -> bool:
         old, new = (_gap(line, vocabulary, at, unknown) for line in (before, after))
         root = next(_roots(new), None)
         return root is not None and not math.isnan(old(root)) and verdict(at) is None
@@ -123,24 +123,24 @@ def rounded_root(
             if (found := verdict(at)) is None:
                 return None
             verdicts.append(found)
-        return _name_by_name(fails, others, has_sign) if all(verdicts) else _UNSURE
+        return _name_by_name(fails, others, is_nonnegative) if all(verdicts) else _UNSURE
     return None
 
 
 def _name_by_name(
-    fails: Callable[[Point], bool], names: Sequence[str], has_sign: HasSign
+    fails: Callable[[Numbers], bool], names: Sequence[str], is_nonnegative: NameTest
 ) -> Decision | None:
     """Move each name alone, since at `_points` they are positive and keep their ratios."""
     start = _points(names)[0]
     if any(fails(start | {x: start[x] * factor}) for x in names for factor in (0.3, 3)):
         return None
-    unsigned = (x for x in names if fails(start | {x: -start[x]}) and not has_sign(x))
+    unsigned = (x for x in names if fails(start | {x: -start[x]}) and not is_nonnegative(x))
     missing = tuple(f"{unescaped(x)} > 0" for x in unsigned)
     reason = "It fails at a negative value."
     return Decision("undecided", reason=reason, missing=missing) if missing else _ROUNDED
 
 
-def _gap(line: Node, vocabulary: Vocabulary, at: Point, unknown: str) -> Function:
+def _gap(line: Node, vocabulary: Vocabulary, at: Numbers, unknown: str) -> Function:
     """Return an equation's left side less its right, as a function of one unknown."""
     difference = tree.Subtract(*line.children)
 
@@ -172,7 +172,7 @@ def _nearly(share: float) -> float:
     return max(min(3 * share, 0.02), 0.002)
 
 
-def _points(names: Sequence[str]) -> list[Point]:
+def _points(names: Sequence[str]) -> list[Numbers]:
     """Return a few points of very different sizes, at which to try a rounded factor."""
     powers = range(-1, 3) if names else [0]
     return [{x: (1.3 + k / 7) * 10**j for k, x in enumerate(names)} for j in powers]
