@@ -94,6 +94,16 @@ def test_a_false_line_has_its_slip_found(working, fault, kind):
     ).statuses == ["proved"]
 
 
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [("(R - S)/(S/(n - p)) <= t^2", "R/S <= 1 + t^2*(n - p)"), ("R/(n - p)/S", "= R*(n - p)/S")],
+)
+def test_a_slip_that_is_hidden_where_n_less_p_is_1_is_found(before, after):
+    t = Notation(positive="R S t", counts="p")
+    slip = t.attempt(before, after, given="n > p").rows[-1].slip
+    assert slip.fault == "(n - p)" and "wrong side of the fraction" in slip.kind
+
+
 def test_a_slip_is_named_in_an_exercise_and_in_a_formula_but_not_mended_unasked():
     verdict = check("ex-origin-variance", ["Var(Σ x_i y_i)/Q^2", "φ Σx_i² / Q"])
     assert [step["fault"] for step in verdict.steps] == ["", "Q"]

@@ -25,6 +25,7 @@ HALF = Fraction(1, 2)
 SIMPLE: list[Exact] = [1, 2, 3, 1, 2, 3, 0, -1]
 VARIED = [tidy(Fraction(a, b)) for a in range(-7, 8) for b in (1, 1, 2, 3)]
 ODD: list[Exact] = [3, 5, 7, Fraction(3, 2), Fraction(7, 3), Fraction(5, 4), Fraction(11, 5)]
+BELOW_FOUR: list[Exact] = [2, *(x for x in ODD if x < 4)]
 ZEROS: list[Exact] = [0, 0, 1, 5]
 SIGNS: list[Exact] = [-1, 0, 1]
 NEGATIVE: list[Exact] = [-1, -2, -3, -4, -HALF]
@@ -76,6 +77,7 @@ class Sampler:
         # Sizes first, since they decide how many entries there are; equations last.
         self.given.sort(key=lambda r: (not self._is_of_sizes(r.left, r.right), r.sign == "=="))
         nodes = list(self._nodes([*lines, *given]))
+        self.has_matrices = not vocabulary.reached(*lines, *given).isdisjoint(vocabulary.shapes)
         self.sizes = {size for shape in vocabulary.shapes.values() for size in shape}
         self.sizes |= {node.name for node in _counting(nodes) if isinstance(node, tree.Name)}
         # A claim that fails only far away usually names the place.
@@ -128,7 +130,11 @@ class Sampler:
         """Yield a few points at which different formulas are unlikely to agree."""
         for k, pool in enumerate((ODD, ODD, ODD, SMALL, SMALL, ODD + SMALL, ODD + SMALL, VARIED)):
             n = 2 if self.variables.random and k != 1 else 3  # a joint distribution is costly
-            yield self._point(Trial(n, [n - 1], pool, HALF))
+            if k == 2 and not (self.variables.random or self.has_matrices):
+                # With n = 3, n > p leaves n - p = 1, which hides every factor or power of it.
+                yield self._point(Trial(5, [2], BELOW_FOUR))
+            else:
+                yield self._point(Trial(n, [n - 1], pool, HALF))
 
     def near_zero(self) -> Point:
         """Return a point where every number is small at once, which chance seldom finds."""

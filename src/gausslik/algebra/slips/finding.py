@@ -71,6 +71,7 @@ def find_slip(
     if any(isinstance(x, tree.Tuple | tree.Optimum) for x in (step.before, line)):
         return None
     new = rewritten(step.before, line, vocabulary)
+    follows = cache(follows)  # edits in different places may give one line
     for edit, *rivals in islice(_likeliest(step, new, budget, known), PROOFS):
         if follows("==", edit.line):
             others = (_slip(x, step, new) for x in rivals[:2] if follows("==", x.line))
