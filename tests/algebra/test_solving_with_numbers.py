@@ -48,3 +48,14 @@ def test_the_summary_does_not_refute_a_step_that_lacks_an_assumption():
     text = str(attempt("Var(X + Y)\n= Var(X) + Var(Y)"))
     assert "without more assumptions" in text
     assert "refuted" not in text
+
+
+def test_the_links_of_a_double_inequality_may_rest_on_each_other():
+    assert attempt("1 < 10/x < 5\n2 < x < 10").statuses == ["proved"]
+    wrong = attempt("1 < 10/x < 5\n2 < x < 9")
+    assert wrong.statuses == ["refuted"]
+    assert wrong.rows[-1].counterexample.startswith("At $x = 9$, the old formula holds")
+
+
+def test_a_double_inequality_has_the_conditions_of_both_links():
+    assert attempt("3 < 3x < 7\n1 < x < 2.33").conditions == ((r"\text{rounding}",),)

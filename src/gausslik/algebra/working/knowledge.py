@@ -1,9 +1,10 @@
 """What stands above a line of working, and whether a step follows from it."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import product
 
 from ..budget import Budget
 from ..chains import Chain
@@ -114,11 +115,16 @@ class Knowledge:
                 old = Relation((tree.Negation(bound), inside, bound), (sign, sign)).links()
         if len(old) != len(new):
             return Decision("undecided", reason="Write one inequality on each line.")
-        ways = [
-            [self.decide(a, "==", b, equations) for a, b in zip(old, links, strict=True)]
-            for links in (new, new[::-1])
-        ]
-        return min(max(ways, key=lambda way: sum(map(bool, way))), key=bool)
+        # Links that differ by themselves may agree beside the others, as in 2 < 1/x < 4. So two
+        # lines differ only if some pair of links does so where one whole line holds.
+        for places in ([equations], [[*equations, *old], [*equations, *new]]):
+            verdicts = []
+            for links in (new, new[::-1]):
+                pairs = product(places, zip(old, links, strict=True))
+                verdicts.append(_all_of(self.decide(a, "==", b, known) for known, (a, b) in pairs))
+                if verdicts[-1]:
+                    return verdicts[-1]
+        return min(verdicts, key=lambda verdict: verdict.status == "refuted")
 
     def exactly(self, before: Node, sign: str, after: Node, equations: Known) -> Decision:
         vocabulary, lines = self.vocabulary, (before, after)
@@ -251,6 +257,17 @@ class Trust(Knowledge):
 
     def exactly(self, before: Node, sign: str, after: Node, equations: Known) -> Decision:
         return Decision("proved")
+
+
+def _all_of(decisions: Iterable[Decision]) -> Decision:
+    """Join the verdicts on the parts of a step: it needs every proof, and every condition."""
+    found = []
+    for decision in decisions:
+        if decision.status == "refuted":
+            return decision
+        found.append(decision)
+    conditions = dict.fromkeys(x for decision in found for x in decision.conditions)
+    return replace(min(found, key=bool), conditions=tuple(conditions) if all(found) else ())
 
 
 def _has_parts(line: Node) -> bool:
