@@ -59,3 +59,16 @@ def test_the_links_of_a_double_inequality_may_rest_on_each_other():
 
 def test_a_double_inequality_has_the_conditions_of_both_links():
     assert attempt("3 < 3x < 7\n1 < x < 2.33").conditions == ((r"\text{rounding}",),)
+
+
+@pytest.mark.parametrize(
+    ("line", "right", "wrong"),
+    [
+        ("200!", "7.89*10^374", "1.23*10^380"),
+        ("1/200!", "1.27*10^(-375)", "2.27*10^(-375)"),
+        ("10^400/3", "3.33e399", "4.33e399"),
+    ],
+)
+def test_rounding_is_judged_beyond_the_range_of_a_float(line, right, wrong):
+    assert attempt(f"{line}\n= {right}").statuses == ["proved"]
+    assert attempt(f"{line}\n= {wrong}").statuses == ["refuted"]

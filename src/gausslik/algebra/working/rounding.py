@@ -47,31 +47,40 @@ def rounded(
     ):
         return None
     points = _points(names)
+
+    def both(at: Numbers) -> list[float]:
+        return [value_at(line, vocabulary, at, Budget(WORK)) for line in (before, after)]
+
+    def ratio(line: Node) -> float:
+        return value_at(tree.Divide(line, after), vocabulary, points[0], Budget(WORK))
+
     try:
-        values = [
-            [value_at(x, vocabulary, at, Budget(WORK)) for x in (before, after)] for at in points
-        ]
+        values, factor = list(map(both, points)), ratio(before)
         fresh = [x for x in decimals if x not in before.walk()] or decimals
-        moved = [value_at(_nudged(after, x), vocabulary, points[0], Budget(WORK)) for x in fresh]
-        share = sum(abs(value / values[0][1] - 1) for value in moved)
-    except (NoValue, BudgetExceeded, TypeError, ZeroDivisionError):
+        share = sum(abs(ratio(_nudged(after, x)) - 1) for x in fresh)
+    except (NoValue, BudgetExceeded, TypeError):
         return None
     allowed = min(share, 0.2 if after.size < 4 else 0.02)
     if names and not all(math.isclose(*pair, rel_tol=1.1 * allowed) for pair in values):
         return None
     old, new = values[0]
+    is_rounded, is_near = (
+        math.isclose(factor, 1, rel_tol=width) for width in (1.1 * allowed, _nearly(allowed))
+    )
+    if not 0 < abs(new) < math.inf:  # no float can hold it, as with 200!
+        return _ROUNDED if is_rounded and not names else _UNSURE if is_rounded or is_near else None
     if not all(math.isclose(old * b, new * a) for a, b in values):  # more than a factor differs
         return _UNSURE
 
     def fails(at: Numbers) -> bool:
         with suppress(NoValue, BudgetExceeded):
-            a, b = (value_at(x, vocabulary, at, Budget(WORK)) for x in (before, after))
+            a, b = both(at)
             return not math.isclose(old * b, new * a)
         return False
 
-    if math.isclose(old, new, rel_tol=1.1 * allowed):
+    if is_rounded:
         return _name_by_name(fails, names, is_nonnegative)
-    if math.isclose(old, new, rel_tol=_nearly(allowed)):
+    if is_near:
         reason = f"It is near: the line above comes to ${old:.6g}$. Rounding may explain that."
         return Decision("undecided", reason=reason)
     return Decision("refuted", f"The line above comes to ${old:.6g}$, and this one to ${new:.6g}$.")
@@ -188,7 +197,7 @@ def _nudged(line: Node, number: tree.Number) -> Node:
 def _roughness(number: tree.Number) -> float:
     """Return half a unit in a number's last place, as a share of the number."""
     place = int(Decimal(number.digits).as_tuple().exponent)
-    return 0.5 * 10.0**place / float(number.value)
+    return float(Fraction(10) ** place / (2 * number.value))
 
 
 def has_decimals(line: Node, vocabulary: Vocabulary) -> bool:
