@@ -30,6 +30,10 @@ class Claim:
         fact = {">": "is_positive", ">=": "is_nonnegative", "!=": "is_nonzero"}.get(self.relation)
         return bool(fact and getattr(self.gap, fact))
 
+    @property
+    def is_inside_sum(self) -> bool:
+        return any(isinstance(index, sp.Dummy) for index, _, _ in self.spans)
+
     def mapped(self, change: Callable[[Any], Any]) -> "Claim":
         return replace(self, left=change(self.left), right=change(self.right))
 

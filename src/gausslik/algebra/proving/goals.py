@@ -17,6 +17,7 @@ from .claims import Claim, Limits, as_facts, denominators
 from .matrices import equations
 from .matrices.any_size import AnySize
 from .matrices.equations import gap_of, has_matrix
+from .matrices.fixed_size import entries
 from .optima import Optimisation, check_answer
 from .terms import Cumulant, Stuck, declared
 from .to_sympy import Translator
@@ -33,6 +34,10 @@ class Values:
 
 
 Meaning = Any  # of a line: a number or a matrix, a Claim, an Optimisation or Values
+
+
+def items(line: Meaning) -> tuple[Meaning, ...]:
+    return line.items if isinstance(line, Values) else (line,)
 
 
 @dataclass(frozen=True)
@@ -77,7 +82,8 @@ def goal_of(step: Step, translator: Translator) -> Goal:
     given, needs = list[Claim](), list[Claim]()
     for line in trees:
         given += (claims := assumed(line, translator))
-        spans, own = claims[0].spans, _conditions(line, claims, translator)
+        sides = [side for claim in claims for side in (claim.left, claim.right)]
+        spans, own = claims[0].spans, _conditions(line, sides, translator)
         needs += [replace(condition, spans=spans + condition.spans) for condition in own]
     if isinstance(translator, AnySize):
         translator.met_entry = translator.met_cumulant = False
@@ -125,22 +131,18 @@ def _meaning(line: Node, translator: Translator) -> tuple[Meaning, list[Claim]]:
             return Optimisation(1 if name == "argmax" else -1, value, variables, needs, squared), []
         case tree.Relation():
             claim = _claim(line, translator, {})
-            return claim, _conditions(line, [claim], translator)
+            return claim, _conditions(line, [claim.left, claim.right], translator)
     values = tuple(translator.quantity(item, {}) for item in tree.items(line))
     meaning = Values(values) if isinstance(line, tree.Tuple) else values[0]
     return meaning, _conditions(line, values, translator)
 
 
-def _conditions(line: Node, parts: Sequence[Any], translator: Translator) -> list[Claim]:
+def _conditions(line: Node, sides: Sequence[Any], translator: Translator) -> list[Claim]:
     vocabulary = translator.vocabulary
     written = side_conditions(line, vocabulary, translator.budget)
     found = [claim for condition in written if (claim := _condition(condition, translator))]
     if vocabulary.reached(line) & {"diff", "inv"}:
-        sides = (x for p in parts for x in ((p.left, p.right) if isinstance(p, Claim) else [p]))
-        entries = (
-            x for side in sides for x in (side if isinstance(side, sp.MatrixBase) else [side])
-        )
-        found += [claim for entry in entries for claim in denominators(entry)]
+        found += [claim for entry in entries(sides) for claim in denominators(entry)]
     return found
 
 
@@ -173,9 +175,8 @@ def _check_shapes(old: Meaning, relation: str, new: Meaning) -> None:
             if set(old.variables) != set(new.variables):
                 raise NotationError("Both lines must optimise over the same variables.")
         case Optimisation(), _:
-            answer = new.items if isinstance(new, Values) else (new,)
-            if not any(map(has_matrix, (*answer, *old.variables))):
-                check_answer(old, answer)
+            if not any(map(has_matrix, (*items(new), *old.variables))):
+                check_answer(old, items(new))
         case Claim(), Claim():
             for claim in filter(has_matrix, (old, new)):
                 gap_of(claim)

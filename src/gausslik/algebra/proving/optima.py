@@ -30,8 +30,8 @@ class Optimisation:
     way: int
     objective: sp.Expr
     variables: tuple[sp.Symbol, ...]
-    needs: tuple[Claim, ...] = ()  # for the objective to have a value
-    squared: tuple[bool, ...] = ()  # for each variable, whether it is its square that is sought
+    needs: tuple[Claim, ...]  # for the objective to have a value
+    squared: tuple[bool, ...]  # for each variable, whether it is its square that is sought
 
     def mapped(self, change: Callable[[sp.Expr], sp.Expr]) -> "Optimisation":
         needs = tuple(condition.mapped(change) for condition in self.needs)
@@ -167,25 +167,19 @@ def is_optimum(
         raise Stuck("the point may not be real")
     if any(e.has(*variables) for e in objective.atoms(sp.Abs, sp.sign, Corner, AppliedUndef)):
         raise Stuck("the objective may have corners")
-    tests = (_is_only_turn, _is_peak, _is_end)
+    tests = (_is_only_turn, _is_peak, _is_end) if len(at) == 1 else (_is_peak,)
     if any(test(ctx, optimum.way * objective, at) for test in tests):
         return True
     if not proved_sign(ctx, ctx.form(objective)) <= POSITIVE:
         return False
-    return any(test(ctx, optimum.way * _log(objective), at) for test in tests)
+    return any(test(ctx, optimum.way * sp.log(objective, evaluate=False), at) for test in tests)
 
 
 def _meets(ctx: Context, claim: Claim, given: Sequence[Claim]) -> bool:
     signed = claim.spans and claim.relation in (">", ">=", "!=")
     if signed and holds(ctx, claim):
         return True
-    return not any(isinstance(span[0], sp.Dummy) for span in claim.spans) and proves(
-        claim, given, ctx.budget
-    )
-
-
-def _log(expr: sp.Expr) -> sp.Expr:
-    return sp.log(expr, evaluate=False)
+    return not claim.is_inside_sum and proves(claim, given, ctx.budget)
 
 
 def _flat(ctx: Context, expr: sp.Expr, variables: Sequence[sp.Symbol]) -> bool:
@@ -218,8 +212,6 @@ def _is_peak(ctx: Context, objective: sp.Expr, at: dict[sp.Symbol, sp.Expr]) -> 
 
 def _is_end(ctx: Context, objective: sp.Expr, at: dict[sp.Symbol, sp.Expr]) -> bool:
     """Prove that the candidates end at the point, and that a function rises all the way to it."""
-    if len(at) != 1:
-        return False
     [(variable, best)] = at.items()
     side = proved_sign(ctx, ctx.form(best - variable)) - ZERO
     return (
@@ -230,8 +222,6 @@ def _is_end(ctx: Context, objective: sp.Expr, at: dict[sp.Symbol, sp.Expr]) -> b
 
 def _is_only_turn(ctx: Context, objective: sp.Expr, at: dict[sp.Symbol, sp.Expr]) -> bool:
     """Prove that a function of one variable rises up to the point and falls after it."""
-    if len(at) != 1:
-        return False
     [(variable, best)] = at.items()
     slope = ctx.form(differentiate(objective, variable, ctx.budget))
     gaps = [best - variable] + ([best**2 - variable**2] if variable.is_positive else [])

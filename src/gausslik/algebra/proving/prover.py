@@ -6,7 +6,6 @@ was found.
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
 
 import sympy as sp
 
@@ -15,11 +14,11 @@ from ..language.errors import NotationError
 from ..language.tree import Node
 from ..language.vocabulary import Step, Vocabulary
 from .claims import Claim
-from .goals import Goal, Values, assumed, goal_of
+from .goals import Goal, Meaning, Values, assumed, goal_of, items
 from .matrices import equations
 from .matrices.any_size import AnySize
 from .matrices.equations import gap_of, has_matrix
-from .matrices.fixed_size import FixedSize
+from .matrices.fixed_size import FixedSize, entries
 from .matrices.operations import alike, is_matrix
 from .matrices.tensor_contraction import gathered
 from .normal_form import context_for
@@ -72,17 +71,11 @@ def holds_at_sizes(step: Step, sizes: Mapping[str, int], budget: Budget) -> bool
     goal = replace(goal, given=tuple(part for claim in goal.given for part in _entrywise(claim)))
     old, new = goal.lines
     if isinstance(old, Optimisation):
-        answer = _spread(new.items if isinstance(new, Values) else [new])
-        old = replace(old, variables=_spread(old.variables))
-        if isinstance(new, Optimisation):
-            return same_optima(
-                old, replace(new, variables=_spread(new.variables)), goal.facts, budget
-            )
-        return is_optimum(old, answer, goal.facts, budget)
+        return _with_numbers(replace(goal, old=_spread(old), new=_spread(new)), budget)
     if is_matrix(old) or is_matrix(new):
         parts = _entrywise(Claim(old, goal.relation, new))
         return all(proves(part, goal.facts, budget) for part in parts)
-    return not any(map(_has_matrix, goal.lines)) and _with_numbers(goal, budget)
+    return not _has_matrix(goal) and _with_numbers(goal, budget)
 
 
 def contradicts(vocabulary: Vocabulary, given: Sequence[Node], budget: Budget) -> bool:
@@ -109,8 +102,7 @@ def _with_numbers(goal: Goal, budget: Budget) -> bool:
         case Optimisation() as old, Optimisation() as new:
             return same_optima(old, new, goal.facts, budget)
         case Optimisation() as old, answer:
-            values = answer.items if isinstance(answer, Values) else (answer,)
-            return is_optimum(old, values, goal.facts, budget)
+            return is_optimum(old, items(answer), goal.facts, budget)
         case Values(olds), Values(news):
             pairs = zip(olds, news, strict=True)
             return all(proves(Claim(a, "==", b), goal.facts, budget) for a, b in pairs)
@@ -125,7 +117,7 @@ def _with_matrices(goal: Goal, translator: AnySize) -> bool:
     if translator.met_cumulant or translator.met_entry and expectations.letters:
         given += expectations.entrywise()
     goal = replace(goal, given=(*given, *dict.fromkeys(translator.facts)))
-    if not any(map(_has_matrix, goal.lines)):
+    if not _has_matrix(goal):
         return _in_each_spelling(goal, translator)
 
     def number(value: sp.Expr, relation: str) -> bool:
@@ -174,18 +166,20 @@ def _in_each_spelling(goal: Goal, translator: AnySize) -> bool:
     return False
 
 
-def _has_matrix(line: Any) -> bool:
-    return any(map(is_matrix, line.items)) if isinstance(line, Values) else has_matrix(line)
+def _has_matrix(goal: Goal) -> bool:
+    return any(has_matrix(item) for line in goal.lines for item in items(line))
 
 
 def _entrywise(claim: Claim) -> list[Claim]:
     if not has_matrix(claim):
         return [claim]
-    gap_of(claim)
+    gap_of(claim)  # this raises if it is not an equation
     pairs = zip(*alike(claim.left, claim.right), strict=True)
     return [replace(claim, left=left, right=right) for left, right in pairs]
 
 
-def _spread(parts: Sequence[Any]) -> tuple[Any, ...]:
+def _spread(line: Meaning) -> Meaning:
     """Replace each vector, as an answer or as a variable, by its entries."""
-    return tuple(entry for part in parts for entry in (part if is_matrix(part) else [part]))
+    if isinstance(line, Optimisation):
+        return replace(line, variables=entries(line.variables))
+    return Values(entries(items(line)))

@@ -172,7 +172,7 @@ def _is_met(condition: Claim, given: Sequence[Claim], line: Claim, budget: Budge
     if condition.is_evident:
         return True
     if not condition.spans:
-        return _implies(line, replace(condition, necessary=True), given, budget)
+        return _implies(line, condition, given, budget)
     return holds(context_for([*given, line], budget), condition)
 
 

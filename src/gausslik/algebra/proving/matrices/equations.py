@@ -21,11 +21,9 @@ MAX_INVERSES = 3
 
 
 def has_matrix(line: Any) -> bool:
-    return (
-        is_matrix(line.left) or is_matrix(line.right)
-        if isinstance(line, Claim)
-        else is_matrix(line)
-    )
+    if isinstance(line, Claim):
+        return is_matrix(line.left) or is_matrix(line.right)
+    return is_matrix(line)
 
 
 def gap_of(claim: Claim) -> Any:

@@ -1,6 +1,6 @@
 """Read matrices at small fixed sizes, with a symbol for every entry."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import sympy as sp
@@ -12,7 +12,7 @@ from ...language.vocabulary import Vocabulary
 from ..calculus import differentiate
 from ..terms import Stuck
 from ..to_sympy import Scope
-from .operations import MatrixTranslator, is_matrix
+from .operations import MatrixTranslator
 
 
 class FixedSize(MatrixTranslator):
@@ -55,8 +55,8 @@ class FixedSize(MatrixTranslator):
         if name == "diag":
             vector = self.declared(value) if value in self.vocabulary.shapes else None
             base, size = self.vocabulary.symbols[value], len(vector) if vector else self.size("n")
-            entries = vector or [base[k + 1] for k in range(size)]
-            return sp.ImmutableMatrix(size, size, lambda r, c: entries[r] if r == c else 0)
+            weights = vector or [base[k + 1] for k in range(size)]
+            return sp.ImmutableMatrix(size, size, lambda r, c: weights[r] if r == c else 0)
         if name == "trace":
             return sp.Add(*value.diagonal())
         if value.rows > 4:
@@ -88,11 +88,13 @@ class FixedSize(MatrixTranslator):
     def gradient(self, function: Callable[[Any], Any], at: Any) -> sp.ImmutableMatrix:
         stand_ins = [sp.Dummy(real=True) for _ in at]
         value = function(sp.ImmutableMatrix(stand_ins))
-        rows = [
-            [differentiate(e, d, self.budget) for d in stand_ins]
-            for e in (value if is_matrix(value) else [value])
-        ]
+        rows = [[differentiate(e, d, self.budget) for d in stand_ins] for e in entries([value])]
         return sp.ImmutableMatrix(rows).xreplace(dict(zip(stand_ins, at, strict=True)))
+
+
+def entries(values: Iterable[Any]) -> tuple[Any, ...]:
+    """Replace each matrix that is written out by its entries."""
+    return tuple(x for v in values for x in (v if isinstance(v, sp.MatrixBase) else [v]))
 
 
 def _cofactors(matrix: Any) -> sp.ImmutableMatrix:
@@ -103,9 +105,7 @@ def _cofactors(matrix: Any) -> sp.ImmutableMatrix:
 
 def _det(matrix: Any) -> sp.Expr:
     """Expand along the first row. sympy's own methods simplify, which is slow."""
+    if not matrix.rows:
+        return sp.S.One
     minors = (_det(matrix.minor_submatrix(0, c)) for c in range(matrix.cols))
-    return (
-        sp.Add(*((-1) ** c * matrix[0, c] * m for c, m in enumerate(minors)))
-        if matrix.rows
-        else sp.S.One
-    )
+    return sp.Add(*((-1) ** c * matrix[0, c] * m for c, m in enumerate(minors)))

@@ -43,7 +43,7 @@ def context_for(
     for claim in sorted(given, key=lambda c: (c.relation != "==", _states_moment(c), len(c.spans))):
         if claim.spans and _states_moment(claim):
             assume_moment(ctx, claim)
-        elif not any(isinstance(index, sp.Dummy) for index, _, _ in claim.spans):
+        elif not claim.is_inside_sum:
             assume(ctx, claim, {})
     # A log or a root that was read before a sign was known may now split further.
     ctx.forms = {expr: form for expr, form in ctx.forms.items() if not _needs_signs(form)}
@@ -203,12 +203,8 @@ def _declared_sign(expr: sp.Expr) -> Sign:
     facts = declared(expr)
     if not facts.get("real"):
         return ANY
-    ruled_out = {
-        s
-        for s, name in ((1, "positive"), (0, "zero"), (-1, "negative"))
-        if facts.get(name) is False
-    }
-    return REAL - ruled_out
+    signs = {"positive": 1, "zero": 0, "negative": -1}
+    return frozenset(sign for name, sign in signs.items() if facts.get(name) is not False)
 
 
 RULES: dict[type, Callable[[Context, Any, Scope], Form]] = {
