@@ -18,6 +18,7 @@ from .size_limits import built, expandable, put, size
 from .terms import Corner, Cumulant, Multiplied, Over, Reciprocal, Stuck, Summed, declared
 
 MAX_FACTORISED = 30  # terms
+JUMPS = (sp.sign, sp.floor, sp.Piecewise, sp.KroneckerDelta, sp.atan2, Corner)
 
 
 class Premises(NamedTuple):
@@ -39,7 +40,8 @@ def differentiate(expr: sp.Expr, variable: sp.Expr, budget: Budget) -> sp.Expr:
 
     budget.spend(5 + size(expr).nodes // 4 + len(expr.args) ** 2)
     entry = isinstance(variable, sp.Indexed)
-    if not expr.has(variable.base if entry else variable):
+    name = variable.base if entry else variable
+    if not expr.has(name):
         return sp.S.Zero
     if expr == variable:
         return sp.S.One
@@ -76,19 +78,11 @@ def differentiate(expr: sp.Expr, variable: sp.Expr, budget: Budget) -> sp.Expr:
         return put(expr.func(*args[:-1], t).fdiff(len(args)), {t: args[-1]}) * d(args[-1])
     if isinstance(expr, sp.Integral):
         *inner, (t, low, high) = expr.limits
-        if (
-            inner
-            or expr.function.has(variable.base if entry else variable)
-            or _may_jump(expr.function)
-        ):
+        if inner or expr.function.has(name, *JUMPS):
             return d(_integral(expr, Premises((), budget)))
         ends = (end for end in ((high, 1), (low, -1)) if d(end[0]) != 0)  # the fundamental theorem
         return sp.Add(*(way * put(expr.function, {t: end}) * d(end) for end, way in ends))
     raise Stuck(f"it cannot differentiate {type(expr).__name__}")
-
-
-def _may_jump(expr: sp.Expr) -> bool:
-    return expr.has(sp.sign, sp.floor, sp.Piecewise, sp.KroneckerDelta, sp.atan2, Corner)
 
 
 def _partial(call: AppliedUndef, place: int) -> sp.Expr:
@@ -109,17 +103,16 @@ def integrate(expr: sp.Expr, given: Sequence[Claim], budget: Budget) -> sp.Expr:
     expr = put(expr, inside)
     if not isinstance(expr, sp.Integral):
         return expr
+    known = Premises(given, budget)
     try:
-        return _integral(expr, Premises(given, budget))
+        return _integral(expr, known)
     except Stuck:
         if expr.limits[1:] or expr.function.has(sp.Integral):
             raise
     [(variable, low, high)] = expr.limits
     terms = sp.Add.make_args(sp.expand_mul(expandable(expr.function)))
     parts = (term.as_independent(variable, as_Add=False) for term in terms)
-    return sp.Add(
-        *(c * _unworked(rest, variable, low, high, Premises(given, budget)) for c, rest in parts)
-    )
+    return sp.Add(*(c * _unworked(rest, variable, low, high, known) for c, rest in parts))
 
 
 def _unworked(body: sp.Expr, t: sp.Symbol, low: sp.Expr, high: sp.Expr, known: Premises) -> sp.Expr:
@@ -141,12 +134,10 @@ def _unworked(body: sp.Expr, t: sp.Symbol, low: sp.Expr, high: sp.Expr, known: P
 
 def _integral(integral: sp.Integral, known: Premises) -> sp.Expr:
     result = integral.function
-    for limits in integral.limits:
-        if len(limits) != 3:
-            raise Stuck("an integral has no limits")
+    for variable, low, high in integral.limits:
         t = sp.Dummy("t", real=True)
-        body = sp.expand_log(result.xreplace({limits[0]: t}))
-        result = _definite(body, t, limits[1], limits[2], known)
+        body = sp.expand_log(result.xreplace({variable: t}))
+        result = _definite(body, t, low, high, known)
     return result
 
 
@@ -240,17 +231,14 @@ def _coefficients(expr: sp.Expr, t: sp.Symbol, known: Premises) -> list[sp.Expr]
 def _centre(body: sp.Expr, t: sp.Symbol, known: Premises) -> sp.Expr:
     """Find the corner of an absolute value, or else the peak of a Gaussian. Any point is valid."""
     corners = sorted((a.args[0] for a in body.atoms(sp.Abs) if a.has(t)), key=sp.default_sort_key)
-    line = (
-        corners[0]
-        if corners
-        else differentiate(_terms(body, t, known.budget)[0][1], t, known.budget)
-    )
+    if corners:
+        line = corners[0]
+    else:
+        line = differentiate(_terms(body, t, known.budget)[0][1], t, known.budget)
     level, *slope = _coefficients(line, t, known)
-    return (
-        sp.cancel(expandable(-level / slope[0], MAX_FACTORISED))
-        if len(slope) == 1 and 0 not in known.sign(slope[0])
-        else sp.S.Zero
-    )
+    if len(slope) != 1 or 0 in known.sign(slope[0]):
+        return sp.S.Zero
+    return sp.cancel(expandable(-level / slope[0], MAX_FACTORISED))
 
 
 def _ray(body: sp.Expr, u: sp.Symbol, known: Premises) -> sp.Expr:
@@ -273,16 +261,14 @@ def _ray(body: sp.Expr, u: sp.Symbol, known: Premises) -> sp.Expr:
             return sp.oo
         if not known.sign(rates[-1]) <= NEGATIVE:
             raise Stuck("the integral is not known to converge")
-        if shape != 1:  # the gamma function
-            if len(rates) > 1 or not known.sign(shape) <= POSITIVE:
-                raise Stuck("the integral is not known to converge")
-            moments = (
-                built(sp.gamma, x) / built(sp.Pow, -rates[0], x)
-                for x in (shape + k for k in count())
-            )
-            total += sp.Add(*(w * m for w, m in zip(weights, moments, strict=False)))
-            continue
-        total += sp.Add(*(w * m for w, m in zip(weights, _moments(*rates), strict=False)))
+        if shape == 1:
+            moments = _moments(*rates)
+        elif len(rates) == 1 and known.sign(shape) <= POSITIVE:  # the gamma function
+            shapes = (shape + k for k in count())
+            moments = (built(sp.gamma, x) / built(sp.Pow, -rates[0], x) for x in shapes)
+        else:
+            raise Stuck("the integral is not known to converge")
+        total += sp.Add(*(w * m for w, m in zip(weights, moments, strict=False)))
     return total
 
 

@@ -87,9 +87,6 @@ class Expectations:
                 result += self._mean_of(self.words.of(word, value.shape[0]), factors)
         return result
 
-    def number_mean(self, value: sp.Expr) -> sp.Expr:
-        return self.words.trace(self.mean(self.words.of(()) * value))
-
     def _mean_of(self, matrix: MatrixSum, factors: list[sp.Expr]) -> MatrixSum:
         self.words.budget.spend(10 * len(factors))
         constant = sp.Mul(*(f for f in factors if not self.is_random(f)))
@@ -103,7 +100,8 @@ class Expectations:
         if fixed and (total := next((f for f in factors if isinstance(f, Summed)), None)):
             index = sp.Dummy("i", integer=True)
             term = total.args[0].xreplace({total.args[1]: index}) * whole / total
-            return matrix * (constant * Summed(self.number_mean(term), index, *total.args[2:]))
+            mean = self.words.trace(self.mean(self.words.of(()) * term))
+            return matrix * (constant * Summed(mean, index, *total.args[2:]))
         try:
             return self._contracted(matrix, factors) * constant
         except Stuck:

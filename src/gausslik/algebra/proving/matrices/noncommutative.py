@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import sympy as sp
@@ -139,17 +140,14 @@ class WordRules:
                         for middle, c in value.terms.items()
                         for reduced, factor in self._reduced(head + middle + tail)
                     ]
-        starts = [k for k, letter in enumerate(word) if letter.rows == "1"]
-        ends = [
-            k + 1
-            for k, letter in enumerate(word)
-            if starts and letter.cols == "1" and k >= starts[0]
-        ]
-        if not ends:
+        # The letters from a row to the next column make a number.
+        start = next((k for k, letter in enumerate(word) if letter.rows == "1"), len(word))
+        end = next((k + 1 for k in range(start, len(word)) if word[k].cols == "1"), None)
+        if end is None:
             return [(word, sp.S.One)]
-        inside = word[starts[0] : ends[0]]
+        inside = word[start:end]
         scalar = self._scalar("number", min(inside, transposed(inside)))
-        return [(w, c * scalar) for w, c in self._reduced(word[: starts[0]] + word[ends[0] :])]
+        return [(w, c * scalar) for w, c in self._reduced(word[:start] + word[end:])]
 
     def _scalar(self, kind: str, word: Word) -> sp.Expr:
         sign = "nonnegative" if self.is_square(word) else "real"
@@ -215,9 +213,8 @@ class WordRules:
             return sp.Add(*(base[place[0] if vector else place] for place in places)) / len(places)
         function = sp.Function(f"entry{word}", real=True)
         self.entries[function] = word
-        return sp.Add(*(function(*place, *self.ingredients(word)) for place in places)) / len(
-            places
-        )
+        values = [function(*place, *self.ingredients(word)) for place in places]
+        return sp.Add(*values) / len(values)
 
     def as_entry(self, expr: sp.Expr) -> tuple[sp.Expr, Word, sp.Expr] | None:
         """Return the row, the word and the column, if an expression is an entry of a word."""
@@ -350,4 +347,4 @@ def size_symbol(size: str) -> sp.Expr:
 def _square_blocks(word: Word) -> list[Word]:
     """Cut a square word into as many square words as possible."""
     cuts = [0, *(k + 1 for k, letter in enumerate(word) if letter.cols == word[0].rows)]
-    return [word[a:b] for a, b in zip(cuts, cuts[1:], strict=False)]
+    return [word[a:b] for a, b in pairwise(cuts)]

@@ -56,7 +56,7 @@ def edge_of(words: WordRules, factor: sp.Expr) -> Edge | None:
 
 
 def joined(edges: list[Edge], label: sp.Expr, size: str | None = None) -> list[Edge]:
-    """MatrixSum over a label, which must stand at just two ends."""
+    """Sum over a label, which must stand at just two ends."""
     touching = [edge for edge in edges if label in (edge.row, edge.col)]
     others = [edge for edge in edges if label not in (edge.row, edge.col)]
     if [end for edge in touching for end in (edge.row, edge.col)].count(label) != 2:

@@ -21,8 +21,7 @@ from .polynomials import (
     ordered,
     single,
 )
-from .signs import proved_sign
-from .sums import in_range
+from .signs import never_negative, proved_sign
 
 
 def assume(ctx: Context, claim: Claim, scope: Scope) -> None:
@@ -53,24 +52,28 @@ def assume(ctx: Context, claim: Claim, scope: Scope) -> None:
 
 def assume_at(ctx: Context, sequence: sp.IndexedBase, place: Form) -> None:
     """Use an inequality that is given for every entry at one of them, such as x[1]."""
-    if place.number is None and not any(
-        a.head.is_positive for a in place.atoms if a.kind == "symbol"
-    ):
-        return
-    claims, ctx.for_each = ctx.for_each, []
+    positive = any(atom.kind == "symbol" and atom.head.is_positive for atom in place.atoms)
+    if positive or place.number is not None:
+        claims = [c for c in ctx.for_each if c.relation != "==" and c.gap.has(sequence)]
+        _assume_each(ctx, claims, place, place, place)
+
+
+def _assume_each(ctx: Context, claims: list[Claim], place: Form, first: Form, last: Form) -> None:
+    """At a place between first and last, use the claims that are given for all of that range."""
+    everything, ctx.for_each = ctx.for_each, []  # or reading a claim would use it again
     for claim in claims:
         [(name, low, high), *others] = claim.spans
-        fits = claim.relation != "==" and not others and claim.gap.has(sequence)
-        fixed = not (low.atoms(sp.Dummy) or high.atoms(sp.Dummy) or high is sp.oo)
-        if fits and fixed and in_range(ctx, place, ctx.form(low), ctx.form(high)):
+        if others or low.atoms(sp.Dummy) or high.atoms(sp.Dummy) or high is sp.oo:
+            continue
+        if never_negative(ctx, first - ctx.form(low), ctx.form(high) - last):
             assume(ctx, claim, {name: place})
-    ctx.for_each = claims
+    ctx.for_each = everything
 
 
 def _learn_factors(ctx: Context, form: Form, sign: Sign) -> None:
     """No factor of a product that is not zero is zero, and the last unknown sign follows."""
     c, powers = factorise(ctx, form)
-    for atom, exponent in ordered(frozenset(powers.items())):
+    for atom, exponent in ordered(powers.items()):
         inside = atom.args[0] if atom.kind in ("group", "abs") else single(atom)
         if exponent > 0 and quick_sign(ctx, inside) <= REAL:
             others = frozenset(pair for pair in powers.items() if pair[0] is not atom)
@@ -121,13 +124,5 @@ def enter(ctx: Context, first: Form, last: Form) -> Atom:
     index.sign = POSITIVE if start <= POSITIVE else NONNEGATIVE if start <= ZERO else REAL
     learn(ctx, place - first, NONNEGATIVE)
     learn(ctx, last - place, NONNEGATIVE)
-    claims, ctx.for_each = ctx.for_each, []
-    for claim in claims:
-        [(name, low, high), *others] = claim.spans
-        if others or low.atoms(sp.Dummy) or high.atoms(sp.Dummy) or high is sp.oo:
-            continue
-        gaps = first - ctx.form(low), ctx.form(high) - last
-        if all(proved_sign(ctx, gap) <= NONNEGATIVE for gap in gaps):
-            assume(ctx, claim, {name: place})
-    ctx.for_each = claims
+    _assume_each(ctx, ctx.for_each, place, first, last)
     return index

@@ -38,7 +38,7 @@ def is_real(ctx: Context, form: Form) -> bool:
     return quick_sign(ctx, form) <= REAL or proved_sign(ctx, form) <= REAL
 
 
-def positive_part(ctx: Context, form: Form) -> tuple[Powers, Form]:
+def _positive_part(ctx: Context, form: Form) -> tuple[Powers, Form]:
     """Split a form into powers of atoms that are never negative, and the rest."""
     c, powers = factorise(ctx, form)
     if not c:
@@ -51,7 +51,7 @@ def positive_part(ctx: Context, form: Form) -> tuple[Powers, Form]:
             prime.power = (1, number(int(base)))
             found.append((prime, direction * int(times)))
     rest = number(1 if c > 0 else -1)
-    for atom, exponent in ordered(frozenset(powers.items())):
+    for atom, exponent in ordered(powers.items()):
         sign = proved_atom_sign(ctx, atom)
         if sign <= NONNEGATIVE:
             found.append((atom, exponent))
@@ -79,21 +79,17 @@ def _magnitude(ctx: Context, atom: Atom, sign: Sign) -> Atom:
 
 
 def absolute(ctx: Context, form: Form) -> Form:
-    found, rest = positive_part(ctx, form)
+    found, rest = _positive_part(ctx, form)
     c, powers = factorise(ctx, rest)
     pieces = [number(abs(c)), *(term(1, {atom: e}) for atom, e in found)]
-    for atom, exponent in ordered(frozenset(powers.items())):
+    for atom, exponent in ordered(powers.items()):
         sign = atom_sign(ctx, atom)
         if sign <= REAL and exponent.denominator == 1:
             pieces.append(term(1, {_magnitude(ctx, atom, sign): exponent}))
         else:
-            modulus = ctx.atom("abs", "complex", (single(atom),), NONNEGATIVE)
-            inside = term(1, {atom: exponent})
-            pieces.append(
-                term(1, {modulus: exponent})
-                if atom.kind != "exp"
-                else single(ctx.atom("abs", "complex", (inside,), NONNEGATIVE))
-            )
+            inner, outer = (exponent, 1) if atom.kind == "exp" else (1, exponent)
+            modulus = ctx.atom("abs", "complex", (term(1, {atom: inner}),), NONNEGATIVE)
+            pieces.append(term(1, {modulus: outer}))
     return multiply(pieces)
 
 
@@ -102,18 +98,19 @@ def power(ctx: Context, base: Form, exponent: Form) -> Form:
     if fixed is None:
         if not base and proved_sign(ctx, exponent) <= POSITIVE:
             return base
-        if proved_sign(ctx, base) <= POSITIVE:
-            return exp(ctx, exponent * log(ctx, base))
         sign = proved_sign(ctx, base)
-        if not (sign <= NONNEGATIVE and is_real(ctx, exponent)):
-            real = sign <= REAL and is_whole(exponent)
-            sign = (NONZERO if sign <= NONZERO else REAL) if real else ANY
-        else:
+        if sign <= POSITIVE:
+            return exp(ctx, exponent * log(ctx, base))
+        if sign <= NONNEGATIVE and is_real(ctx, exponent):
             sign = NONNEGATIVE
+        elif sign <= REAL and is_whole(exponent):
+            sign = NONZERO if sign <= NONZERO else REAL
+        else:
+            sign = ANY
         return ctx.value(ctx.atom("power", None, (base, exponent), sign))
     if fixed.denominator == 1:
         return whole_power(ctx, base, int(fixed))
-    found, rest = positive_part(ctx, base)
+    found, rest = _positive_part(ctx, base)
     if not rest:
         return whole_power(ctx, rest, 1 if fixed > 0 else -1)
     roots = multiply(term(1, {atom: e * fixed}) for atom, e in found)
@@ -121,7 +118,7 @@ def power(ctx: Context, base: Form, exponent: Form) -> Form:
 
 
 def log(ctx: Context, form: Form) -> Form:
-    found, rest = positive_part(ctx, form)
+    found, rest = _positive_part(ctx, form)
     if not rest:
         raise Stuck("it takes the log of zero")
     pieces = []
@@ -129,14 +126,14 @@ def log(ctx: Context, form: Form) -> Form:
         if atom.kind == "exp" and is_real(ctx, atom.args[0]):
             pieces.append(atom.args[0].scaled(exponent))
         else:
-            pieces.append(log_of_atom(ctx, atom).scaled(exponent))
+            pieces.append(_log_of_atom(ctx, atom).scaled(exponent))
     if rest != ONE:
         sign = REAL if proved_sign(ctx, rest) <= NONNEGATIVE else ANY
         pieces.append(ctx.value(ctx.atom("log", None, (rest,), sign)))
     return add(pieces)
 
 
-def log_of_atom(ctx: Context, atom: Atom) -> Form:
+def _log_of_atom(ctx: Context, atom: Atom) -> Form:
     """Return the log of an atom that is never negative."""
     inside = next(iter(atom.args[0].atoms)) if atom.kind == "abs" and atom.power else atom
     if inside.log:
@@ -187,7 +184,7 @@ def applied(ctx: Context, head: Any, args: tuple[Form, ...]) -> Form:
     if head is sp.sign and real:
         c, powers = factorise(ctx, args[0])
         pieces = [number((c > 0) - (c < 0))]
-        for atom, exponent in ordered(frozenset(powers.items())):
+        for atom, exponent in ordered(powers.items()):
             if not proved_atom_sign(ctx, atom) <= POSITIVE:
                 inside = term(1, {atom: exponent})
                 pieces.append(single(ctx.atom("function", head, (inside,), REAL)))

@@ -37,8 +37,8 @@ from .polynomials import (
     single,
     term,
 )
-from .signs import proved_sign
-from .sums import in_range, substitute, summation
+from .signs import never_negative, proved_sign
+from .sums import substitute, summation
 
 MAX_FACTORS = 8
 
@@ -176,7 +176,7 @@ def _matched(ctx: Context, stated: Stated, atom: Atom) -> dict[Atom, Form] | Non
         values = {index: place for (index, _, _), place in pairs}
         args = Counter(substitute(ctx, arg, values) for arg in stated.atom.args)
         if args == Counter(atom.args) and all(
-            in_range(ctx, place, first, last) for (_, first, last), place in pairs
+            never_negative(ctx, place - first, last - place) for (_, first, last), place in pairs
         ):
             return values
     return None

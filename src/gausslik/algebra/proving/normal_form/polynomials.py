@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import chain
 from typing import Any
 
@@ -98,10 +98,7 @@ class Form:
             return term(exact_power(c, exponent), {a: e * exponent for a, e in monomial})
         if exponent > MAX_POWER and self:
             raise Stuck(f"it multiplies out powers up to {MAX_POWER}")
-        result = ONE
-        for _ in range(min(exponent, MAX_POWER)):
-            result *= self
-        return result
+        return multiply([self] * min(exponent, MAX_POWER))
 
     def scaled(self, factor: Exponent) -> Form:
         return Form((monomial, c * factor) for monomial, c in self.terms.items())
@@ -154,10 +151,7 @@ def add(forms: Iterable[Form]) -> Form:
 
 
 def multiply(forms: Iterable[Form]) -> Form:
-    result = ONE
-    for form in forms:
-        result *= form
-    return result
+    return reduce(Form.__mul__, forms, ONE)
 
 
 def term(coefficient: Exponent, powers: dict[Atom, Exponent] | Monomial) -> Form:
@@ -176,9 +170,9 @@ def merge(first: Monomial, second: Iterable[tuple[Atom, Exponent]]) -> dict[Atom
     return powers
 
 
-def ordered(monomial: Monomial) -> list[tuple[Atom, Exponent]]:
+def ordered(powers: Iterable[tuple[Atom, Exponent]]) -> list[tuple[Atom, Exponent]]:
     """List the powers in an order that is the same in every run."""
-    return sorted(monomial, key=lambda pair: pair[0].serial)
+    return sorted(powers, key=lambda pair: pair[0].serial)
 
 
 def rank(monomial: Monomial) -> list[tuple[int, Exponent]]:

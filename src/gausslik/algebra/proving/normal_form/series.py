@@ -1,6 +1,7 @@
 """Sums with a closed form: a polynomial times a geometric, exponential or binomial term."""
 
 from collections.abc import Callable
+from itertools import pairwise
 
 import sympy as sp
 
@@ -146,5 +147,5 @@ def _falling(polynomial: sp.Expr, k: sp.Symbol) -> list[sp.Expr]:
     weights = []
     for j in range(degree + 1):
         weights.append(values[0] / sp.factorial(j))
-        values = [b - a for a, b in zip(values, values[1:], strict=False)]
+        values = [b - a for a, b in pairwise(values)]
     return weights

@@ -6,6 +6,7 @@ from fractions import Fraction
 from ..sign_sets import (
     ANY,
     NEGATIVE,
+    NONNEGATIVE,
     POSITIVE,
     REAL,
     ZERO,
@@ -28,7 +29,7 @@ SHORT_QUADRATIC = 7
 
 def proved_atom_sign(ctx: Context, atom: Atom) -> Sign:
     if atom.kind == "group":
-        return search_sign(ctx, atom.args[0])
+        return _search_sign(ctx, atom.args[0])
     sign = atom_sign(ctx, atom)
     if not sign <= POSITIVE:
         sign &= from_facts(ctx, single(atom), 2, sign)
@@ -51,11 +52,17 @@ def proved_sign(ctx: Context, form: Form) -> Sign:
         c, powers = factorise(ctx, form)
         sign &= proved_term_sign(ctx, c, frozenset(powers.items()))
     if len(sign) > 1 and len(form) > 1:
-        sign &= search_sign(ctx, form)
+        sign &= _search_sign(ctx, form)
     return sign
 
 
-def search_sign(ctx: Context, form: Form) -> Sign:
+def never_negative(ctx: Context, *forms: Form) -> bool:
+    return all(
+        quick_sign(ctx, x) <= NONNEGATIVE or proved_sign(ctx, x) <= NONNEGATIVE for x in forms
+    )
+
+
+def _search_sign(ctx: Context, form: Form) -> Sign:
     """Find a sign without factorising the form."""
     facts, sign = ctx.searched.get(form, (-1, ANY))
     sign &= quick_sign(ctx, form)

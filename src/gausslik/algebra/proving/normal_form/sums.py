@@ -30,17 +30,10 @@ from .polynomials import (
     single,
     term,
 )
-from .signs import proved_atom_sign, proved_sign
+from .signs import never_negative, proved_atom_sign, proved_sign
 
 MAX_WRITTEN_OUT = 60
 MAX_NESTED = 4
-
-
-def in_range(ctx: Context, place: Form, first: Form, last: Form) -> bool:
-    gaps = (place - first, last - place)
-    return all(
-        quick_sign(ctx, g) <= NONNEGATIVE or proved_sign(ctx, g) <= NONNEGATIVE for g in gaps
-    )
 
 
 def substitute(ctx: Context, form: Form, values: dict[Atom, Form]) -> Form:
@@ -55,13 +48,12 @@ def substitute(ctx: Context, form: Form, values: dict[Atom, Form]) -> Form:
 
 def _rebuilt(ctx: Context, atom: Atom, exponent: int | Fraction, values: dict[Atom, Form]) -> Form:
     if atom.kind in ("sum", "product"):
-        body, ranges = opened(ctx, atom)
+        body, ranges = _opened(ctx, atom)
         result = substitute(ctx, body, values)
+        close = summation if atom.kind == "sum" else product_form
         for index, first, last in ranges:
             limits = substitute(ctx, first, values), substitute(ctx, last, values)
-            result = (summation if atom.kind == "sum" else product_form)(
-                ctx, result, index, *limits
-            )
+            result = close(ctx, result, index, *limits)
         return power(ctx, result, number(exponent))
     args = tuple(substitute(ctx, arg, values) for arg in atom.args)
     match atom.kind:
@@ -86,7 +78,7 @@ def _rebuilt(ctx: Context, atom: Atom, exponent: int | Fraction, values: dict[At
     return power(ctx, result, number(exponent))
 
 
-def opened(ctx: Context, atom: Atom) -> tuple[Form, list[AtomRange]]:
+def _opened(ctx: Context, atom: Atom) -> tuple[Form, list[AtomRange]]:
     """Return the body of a sum or product, with new indices, and their ranges."""
     body, *limits = atom.args
     ranges = [(ctx.index(), a, b) for a, b in zip(limits[::2], limits[1::2], strict=True)]
@@ -174,8 +166,8 @@ def _picked(ctx: Context, monomial: Monomial, index: Atom, first: Form, last: Fo
         parts = atom.args[0].powers_of(index)
         if parts.keys() - {0} == {1} and (way := parts[1].number) in (1, -1):
             place = parts.get(0, Form()).scaled(-way)
-            whole = is_whole(place)
-            if whole and index not in place.free and in_range(ctx, place, first, last):
+            fixed = is_whole(place) and index not in place.free
+            if fixed and never_negative(ctx, place - first, last - place):
                 return substitute(ctx, term(1, monomial), {index: place})
     return None
 
@@ -189,7 +181,7 @@ def _flat(ctx: Context, monomial: Monomial, outer: AtomRange) -> Form:
         boxed = atom.kind == "sum" and all(outer[0] not in end.free for end in atom.args[1:])
         if boxed and exponent in range(1, MAX_NESTED):
             for _ in range(int(exponent)):
-                inner, more = opened(ctx, atom)
+                inner, more = _opened(ctx, atom)
                 body, ranges = body * inner, ranges + more
         else:
             body *= term(1, {atom: exponent})
@@ -206,7 +198,7 @@ def _swapped(ctx: Context, monomial: Monomial, index: Atom, first: Form, last: F
     running = inner.kind == "sum" and inner.args[1:] == (ONE, single(index))
     if not running or index in inner.args[0].free:
         return None
-    body, [(other, _, _)] = opened(ctx, inner)
+    body, [(other, _, _)] = _opened(ctx, inner)
     weight = _power_sum(int(degree), last) - _power_sum(int(degree), single(other) - ONE)
     return summation(ctx, body * weight, other, ONE, last)
 
@@ -245,7 +237,7 @@ def product_form(ctx: Context, body: Form, index: Atom, first: Form, last: Form)
     length = last - first + ONE
     c, powers = factorise(ctx, body)
     constant, logs, pieces = number(c), [], []
-    for atom, exponent in ordered(frozenset(powers.items())):
+    for atom, exponent in ordered(powers.items()):
         piece = term(1, {atom: exponent})
         if index not in atom.free:
             constant *= piece
@@ -275,7 +267,7 @@ def _product_of(ctx: Context, body: Form, index: Atom, first: Form, last: Form) 
 
 
 def _log_of_product(ctx: Context, atom: Atom) -> Form:
-    body, [limits] = opened(ctx, atom)
+    body, [limits] = _opened(ctx, atom)
     return summation(ctx, log(ctx, absolute(ctx, body)), *limits)
 
 
