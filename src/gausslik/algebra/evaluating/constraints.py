@@ -6,7 +6,7 @@ from itertools import product
 
 from ..language.tree import Node, Relation
 from .numbers import matrices
-from .numbers.arithmetic import Value, subtract
+from .numbers.arithmetic import Value, difference
 from .numbers.random_variables import outcomes
 from .numbers.reals import Real, Unsure, sign
 from .points import ALLOWED, Point, Scope
@@ -62,7 +62,3 @@ def constraints(line: Node, each: tuple[str, ...] = ()) -> list[Constraint]:
 
 def pairs(left: object, right: object) -> Iterator[tuple[Value, Value]]:
     return zip(*map(matrices.entries, matrices.alike(left, right)), strict=True)
-
-
-def difference(left: Value, right: Value) -> Value:
-    return 0 if type(left) is float and left == right else subtract(left, right)

@@ -16,7 +16,7 @@ from .point_checks import Claims, Equations, PointCheck
 from .points import Point
 from .sampling import FIRST, Sampler
 
-# The most trials, and the most units of work, in a glance and in a thorough sampler.
+# The most trials, and the most units of work, in a glance and in a thorough search.
 GLANCE_TRIALS, GLANCE_WORK = 15, 6_000
 TRIALS, WORK = 100, 150_000
 TRIALS_A_NUMBER = 20  # lines with few numbers in them need fewer

@@ -25,9 +25,7 @@ def local_optimum(objective: Objective) -> LocalOptimum | None:
     variables = objective.sampler.variables
     kinds = {variables.is_whole(name) for name in objective.names}
     equations = [r for r in objective.sampler.given if r.sign == "=="]
-    tied = {
-        name for r in equations for name in variables.reached(r.left) | variables.reached(r.right)
-    }
+    tied = variables.reached(*(side for r in equations for side in (r.left, r.right)))
     if len(objective.keys) > MAX_VARIABLES or len(kinds) > 1 or tied & {*objective.names}:
         return None
     step = 1 if True in kinds else _NEAR

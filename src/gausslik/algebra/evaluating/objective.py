@@ -71,7 +71,7 @@ class Objective:
         return None
 
     def height(self, candidate: Candidate) -> Any:
-        """Return a number that is larger for a better candidate. It only guides the sampler."""
+        """Return a number that is larger for a better candidate. It only guides the search."""
         with suppress(NoValue):
             if (value := self.value(candidate)) is not None:
                 return mpmath.mp.make_mpf(middle(multiply(self.way, value)))
@@ -111,9 +111,8 @@ def side_by_side(sampler: Sampler, point: Point, *lines: Optimum) -> list[Object
     objectives = [Objective(sampler, point, line) for line in lines]
     slots: set[tuple[int, tuple[int, ...]]] = set()
     for objective in objectives:
-        if len(set(objective.names)) != len(lines[0].variables) or sampler.variables.random & {
-            *objective.names
-        }:
+        names = set(objective.names)
+        if len(names) != len(lines[0].variables) or names & sampler.variables.random:
             raise Unsupported("it cannot vary those names")
         for name in objective.names:
             point.name(name, {})

@@ -7,9 +7,10 @@ from itertools import islice
 
 from ..language import tree
 from ..language.tree import Node
-from .constraints import Constraint, difference, pairs
+from .constraints import Constraint, pairs
 from .counterexample_text import describe_for, show, show_pair
 from .numbers import matrices
+from .numbers.arithmetic import order
 from .numbers.random_variables import outcomes
 from .numbers.reals import NoValue, Real, Undefined, Unsure, sign
 from .points import ALLOWED, Point
@@ -62,7 +63,7 @@ class Claims(PointCheck):
 
     def _fault(self, point: Point, claim: Constraint, a: Real, b: Real, single: bool) -> str:
         try:
-            gap = sign(difference(a, b))
+            gap = order(a, b)
         except Unsure:  # too close to tell, unless the terms that both sides share are left out
             with suppress(NoValue):
                 rest = single and _unshared(claim)

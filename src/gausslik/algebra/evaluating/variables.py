@@ -1,4 +1,4 @@
-"""What is fixed during one sampler: the names in play, and the values that each may take."""
+"""What is fixed during one search: the names in play, and the values that each may take."""
 
 from fractions import Fraction
 from functools import lru_cache

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import reduce
+from functools import cached_property, reduce
 from itertools import combinations
 from typing import NamedTuple
 
@@ -48,20 +48,25 @@ class Setting:
     shapes: Shapes
     screen: Screen
 
+    @cached_property
+    def parts(self) -> list[Node]:
+        return [place.node for line in self.nearby for place in places(line)]
+
+    @cached_property
     def factors(self) -> list[Node]:
-        """Return the small factors that stand anywhere in those lines, with n first."""
-        parts = (place.node for line in self.nearby for place in places(line))
-        found = (place.node for part in parts for place, _ in factors(part))
+        """The small factors that stand anywhere in those lines, with n first."""
+        found = (place.node for part in self.parts for place, _ in factors(part))
         small = (x for x in found if isinstance(x, tree.Expr) and x.names and x.size < 7)
         count = [tree.Name("n")] * self.shapes.vocabulary.is_whole("n")
         small = (x for x in small if x.bracketed or not isinstance(x, SUMS))
         found_once: dict[Node, None] = dict.fromkeys([*count, *small])
         return sorted(found_once, key=lambda x: x.size)[:14]
 
+    @cached_property
     def terms(self) -> list[Node]:
-        """Return the terms of those lines, and the cross terms of their squares and variances."""
+        """The terms of those lines, and the cross terms of their squares and variances."""
         found: list[Node] = []
-        for part in (place.node for line in self.nearby for place in places(line)):
+        for part in self.parts:
             found += [x for _, x in tree.terms(part)] if isinstance(part, SUMS) else []
             if isinstance(part, tree.Power) and part.right == tree.TWO or part.head == "Var":
                 for (_, a), (_, b) in combinations(tree.terms(part.children[0]), 2):
@@ -165,10 +170,8 @@ def _other_forms(node: Node, shapes: Shapes) -> Iterator[tuple[str, Node]]:
         case tree.Transpose(operand):
             yield "That transpose should not be there.", operand
         case tree.Power(tree.Sum() | tree.Call("E") as total, tree.Number("2")):
-            yield (
-                square,
-                Place(total.children[0], Place(total)).put(tree.Power(total.children[0], tree.TWO)),
-            )
+            body = total.children[0]
+            yield square, Place(body, Place(total)).put(tree.Power(body, tree.TWO))
         case tree.Sum(tree.Power(base, tree.Number("2"))) | tree.Call(
             "E", [tree.Power(base, tree.Number("2"))]
         ):
@@ -197,7 +200,7 @@ def _other_forms(node: Node, shapes: Shapes) -> Iterator[tuple[str, Node]]:
 
 def _factors(place: Place, setting: Setting) -> Iterator[Edit]:
     if isinstance(node := place.node, tree.MatrixProduct):
-        for matrix in filter(setting.shapes.of, setting.factors()):
+        for matrix in filter(setting.shapes.of, setting.factors):
             longer = tree.MatrixProduct(tree.MatrixProduct(node.left, matrix), node.right)
             neighbour = [x.node for x, _ in factors(node.left)][-1].span
             pair = replace(node, span=node.span._replace(start=neighbour.start))
@@ -206,16 +209,14 @@ def _factors(place: Place, setting: Setting) -> Iterator[Edit]:
         return
     own = {(part.node, way): part for part, way in factors(place.node)}
     bases = {node.left for node, _ in own if isinstance(node, tree.Power)}
-    for factor in (x for x in setting.factors() if x not in bases):  # or else it is the power
+    for factor in (x for x in setting.factors if x not in bases):  # or else it is the power
         for way in (1, -1):
             line = place.put(times(place.node, factor, way))
             if (factor, -way) in own:
                 yield Edit(EXTRA_FACTOR, place, line, own[factor, -way].node)
             elif (factor, way) not in own:
                 yield Edit(MISSING_FACTOR, place, line)
-        if setting.shapes.of(factor):
-            continue
-        if (factor, 1) in own or (factor, -1) in own:
+        if not setting.shapes.of(factor) and ((factor, 1) in own or (factor, -1) in own):
             way = -1 if (factor, 1) in own else 1
             moved = times(times(place.node, factor, way), factor, way)
             kind = "That factor is on the wrong side of the fraction."
@@ -224,7 +225,7 @@ def _factors(place: Place, setting: Setting) -> Iterator[Edit]:
 
 def _names(place: Place, setting: Setting) -> Iterator[Edit]:
     if place.node.size <= 3 and isinstance(place.node, tree.Expr):
-        for other in setting.factors():
+        for other in setting.factors:
             if setting.shapes.of(other) == setting.shapes.of(place.node):
                 yield Edit(OTHER, place, place.put(other))
 
@@ -233,7 +234,7 @@ def _missing_terms(place: Place, setting: Setting) -> Iterator[Edit]:
     is_inner = isinstance(place.around, SUMS) and not place.node.bracketed
     if is_inner or not (place.is_term or isinstance(place.node, SUMS)):
         return
-    for term in setting.terms():
+    for term in setting.terms:
 
         def with_term(scale: Fraction, term: Node = term) -> Node:
             join = tree.Add if scale > 0 else tree.Subtract
@@ -249,6 +250,7 @@ KINDS: list[Callable[[Place, Setting], Iterator[Edit]]] = [
     _forms,
     _brackets,
     _factors,
+    # These can mend almost anything, so they come only when no other edit does.
+    _names,
+    _missing_terms,
 ]
-# These can mend almost anything, so they come only when no other edit does.
-LAST_KINDS = [_names, _missing_terms]

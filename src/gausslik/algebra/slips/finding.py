@@ -22,7 +22,6 @@ from .edits import (
     EITHER,
     GRAVE,
     KINDS,
-    LAST_KINDS,
     OPERATION,
     SIGN,
     SUM_OR_PRODUCT,
@@ -155,7 +154,7 @@ def _likeliest(
             if isinstance(place.node, tree.Relation)
             or _overlap(place.node.span, new or place.node.span)
         ]
-        for edits_at in (*KINDS, *LAST_KINDS):
+        for edits_at in KINDS:
             edits = (edit for place in suspects for edit in edits_at(place, setting))
             waiting += [edit for edit in edits if screen.passes(edit.line)]
             signed = [edit.place for edit in waiting if edit.kind == SIGN]

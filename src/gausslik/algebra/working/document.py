@@ -104,6 +104,10 @@ class Document:
     def free(self, *lines: Node) -> set[str]:
         return self.knowledge.free(*lines)
 
+    def own_definitions(self) -> set[str]:
+        """Return the names that the writer has defined, and that were not defined for them."""
+        return self.vocabulary.definitions.keys() - self.knowledge.chain.vocabulary.definitions
+
     def equations(self, but: Thread | None = None) -> list[Node]:
         return [thread.last for thread in self.threads if thread.solves and thread is not but]
 

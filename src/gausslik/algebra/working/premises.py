@@ -104,8 +104,7 @@ def _is_solved_for(document: Document, name: Node, body: Node, sides: Sides) -> 
 
 def turn_round(document: Document, head: Node, body: Node) -> None:
     """Once T = 2π√(L/g) is solved for g, it is g that depends on T."""
-    vocabulary, declared = document.vocabulary, document.knowledge.chain.vocabulary
-    own = body.names & vocabulary.definitions.keys() - declared.definitions.keys()
+    vocabulary, own = document.vocabulary, body.names & document.own_definitions()
     through = [name for name in own if head.head in vocabulary.reached(tree.Name(name))]
     if len(through) != 1 or vocabulary.definitions[through[0]].brackets or document.is_exercise:
         return
@@ -169,8 +168,7 @@ def is_law(document: Document, head: Node, sign: str, body: Node) -> bool:
         return head.head not in MOMENTS or not vocabulary.reached(body).isdisjoint(MOMENTS)
     is_model = isinstance(head, tree.Name | tree.Entry) and right > left  # y_t = ρ y_{t-1} + ε_t
     is_conditional = isinstance(head, tree.Call) and head.name in vocabulary.symbols  # P(D | T)
-    is_measured = not right and "." in written(body)
-    if is_measured:
+    if not right and "." in written(body):  # a measurement
         return not any(isinstance(part, tree.Binder) for part in head.walk())
     return is_model or (is_conditional and len(head.children) == 2)
 

@@ -37,19 +37,21 @@ def as_equation(document: Document, sides: Sides) -> Relation:
 
 def problems(document: Document) -> Iterator[Thread]:
     """Yield the chains of equations, latest first, and each derivative as if it were set to 0."""
+
+    def set_to_zero(slope: Node) -> Iterator[Thread]:
+        condition = document.relation(slope, "==")
+        if all(other.lines[0] != condition for other in document.threads):
+            yield Thread([condition])
+
     for thread in reversed(document.threads):
         if thread.solves:
             yield thread
         elif document.is_slope(thread):
-            condition = document.relation(thread.last, "==")
-            if all(other.lines[0] != condition for other in document.threads):
-                yield Thread([condition])
+            yield from set_to_zero(thread.last)
     if optimum := document.optimum:
         for variable in optimum.variables:
             slope = document.parse(f"diff({written(optimum.objective)}, {written(variable)})")
-            condition = document.relation(slope, "==")
-            if all(other.lines[0] != condition for other in document.threads):
-                yield Thread([condition])
+            yield from set_to_zero(slope)
 
 
 def first_order_conditions(document: Document, equation: Relation) -> Iterator[Thread]:

@@ -87,11 +87,7 @@ def decide_in_units(document: Document, thread: Thread, sign: str, line: Node) -
 
 def _carry_on(document: Document, thread: Thread, line: Line) -> None:
     """After a slip in rewriting a name's formula, later lines are checked against the new one."""
-    name = thread.lines[0]
-    own = (
-        document.vocabulary.definitions.keys()
-        - document.knowledge.chain.vocabulary.definitions.keys()
-    )
+    name, own = thread.lines[0], document.own_definitions()
     is_rewritten = isinstance(name, tree.Name) and name.name in own and line.relation == "=="
     if is_rewritten and thread.is_exact and can_define(name, line.tree, document.vocabulary):
         document.define(name, line.tree)

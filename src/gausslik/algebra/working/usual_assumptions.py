@@ -46,10 +46,13 @@ def _candidates(lines: Sequence[Node], vocabulary: Vocabulary) -> list[list[str]
     # A writer who still has a covariance does not take it to be 0.
     if not vocabulary.independent >= {*random} and "Cov" not in lines[-1].names:
         laws.append(f"{', '.join(map(entry, random))} independent")
-    for name in random[:1] if not random[1:] else ():
+    if len(random) == 1:
+        [name] = random
         laws += [text.format(entry(name)) for x, text in _CUSTOMS.items() if x in names]
         laws += [f"{entry(name)} identically distributed"] * ("_" in entry(name) and not laws[1:])
-    noise = [f"E({entry(x)}) = 0" for x in random if x.startswith(("eps", "vareps")) or x in "eu"]
+    noise = [
+        f"E({entry(x)}) = 0" for x in random if x.startswith(("eps", "vareps")) or x in ("e", "u")
+    ]
     squares = (x for x in names if len({*vocabulary.shapes.get(x, "ab")}) == 1)
     symmetric = [f"{unescaped(x)} symmetric" for x in squares if x not in vocabulary.symmetric]
     return [["q = 1 - p"] * ({"p", "q"} <= {*numbers}), laws, signs, symmetric, noise]

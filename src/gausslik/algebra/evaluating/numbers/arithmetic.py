@@ -104,9 +104,13 @@ def sign(x: Value) -> int:
     return reals.sign(size(x))
 
 
+def difference(a: Value, b: Value) -> Value:
+    """Return a - b, for a comparison: an infinity equals itself."""
+    return 0 if type(a) is float and a == b else subtract(a, b)
+
+
 def order(a: Value, b: Value) -> int:
-    """Return the sign of a - b."""
-    return 0 if type(a) is float and a == b else sign(subtract(a, b))
+    return sign(difference(a, b))
 
 
 def larger(a: Value, b: Value) -> Value:

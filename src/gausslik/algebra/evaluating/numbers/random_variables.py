@@ -81,15 +81,15 @@ def _draws(values: tuple[Value, ...]) -> tuple[Draw, ...]:
 
 
 def _rows(draws: tuple[Draw, ...], values: tuple[Value, ...]) -> Iterator[tuple[Any, Any]]:
-    if (outcomes := math.prod(len(draw.probabilities) for draw in draws)) > MAX_OUTCOMES:
+    if (count := math.prod(len(draw.probabilities) for draw in draws)) > MAX_OUTCOMES:
         raise Unsupported("there are too many outcomes to list")
     if draws:
-        draws[0].budget.spend(outcomes)
+        draws[0].budget.spend(count)
     results = list(product(*(range(len(draw.probabilities)) for draw in draws)))
 
     def column(x: Value) -> list[Value]:
         if not isinstance(x, RandomVariable):
-            return [x] * outcomes
+            return [x] * count
         if x.draws == draws:
             return list(x.table.values())
         places = [draws.index(draw) for draw in x.draws]
