@@ -130,6 +130,11 @@ def test_writing_out_the_entries_agrees_with_the_proof_by_words(case):
     assert holds_at_sizes(Step(s.vocabulary, tree.left, "==", tree.right), {}, Budget())
 
 
+def test_a_square_that_is_sought_after_a_vector_is_not_one_of_its_entries():
+    best = "argmin(norm(beta - d)**2 + (c - 2)**2, beta, c**2)"
+    assert notation().check(f"{best} = (d, 4)").status == "checked"
+
+
 def test_the_normal_equations_are_solved():
     solved = notation().solve(
         "diff(ell, beta) = 0", "X.T@(y - X@beta) = 0", "X.T@X@beta = X.T@y", "beta = G@X.T@y"

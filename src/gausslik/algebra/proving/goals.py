@@ -127,7 +127,7 @@ def _meaning(line: Node, translator: Translator) -> tuple[Meaning, list[Claim]]:
                 raise NotationError(f"{name} names a variable twice.")
             value = translator.scalar(objective, {})
             needs = tuple(_conditions(objective, [value], translator))
-            squared = tuple(isinstance(variable, tree.Power) for variable in by)
+            squared = tuple(translator.variable(x) for x in by if isinstance(x, tree.Power))
             return Optimisation(1 if name == "argmax" else -1, value, variables, needs, squared), []
         case tree.Relation():
             claim = _claim(line, translator, {})

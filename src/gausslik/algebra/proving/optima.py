@@ -31,7 +31,7 @@ class Optimisation:
     objective: sp.Expr
     variables: tuple[sp.Symbol, ...]
     needs: tuple[Claim, ...]  # for the objective to have a value
-    squared: tuple[bool, ...]  # for each variable, whether it is its square that is sought
+    squared: tuple[sp.Symbol, ...]  # the variables whose squares are sought
 
     def mapped(self, change: Callable[[sp.Expr], sp.Expr]) -> "Optimisation":
         needs = tuple(condition.mapped(change) for condition in self.needs)
@@ -151,10 +151,9 @@ def is_optimum(
     bounds = [claim for claim in known if _varies(claim, optimum)]
     fixed = [claim for claim in known if claim not in bounds]
     bounds += [Claim(v, ">" if v.is_positive else ">=") for v in variables if v.is_nonnegative]
-    for variable, squared in zip(variables, optimum.squared, strict=False):
-        if squared:
-            bounds.insert(0, Claim(at[variable], ">"))
-            at[variable] = sp.sqrt(at[variable])
+    for variable in optimum.squared:
+        bounds.insert(0, Claim(at[variable], ">"))
+        at[variable] = sp.sqrt(at[variable])
     moved = [claim.mapped(lambda side: put(side, at)) for claim in bounds]
     ctx = context_for(fixed, budget)
     if not all(_meets(ctx, claim, fixed) for claim in moved):
