@@ -85,6 +85,8 @@ diff(log(bernoulli), q) = 0 <=> q = ybar | q < 1
 argmax(bernoulli, q) = ybar | q < 1 | 0 < ybar < 1
 argmax(k*log(r) + (n - k)*log(1 - r), r) = k/n | k < n
 integral((t - 1/2)*t**2, t, 0, 1)/integral((t - 1/2)**2, t, 0, 1) = 1
+integral(2*exp(t**2), t, 0, 1) = 2*integral(exp(t**2), t, 0, 1)
+diff(u*integral(exp(t**2), t, 0, a), u) = integral(exp(t**2), t, 0, a)
 erf(1.96/sqrt(2)) > 0.95
 """
 
@@ -133,6 +135,9 @@ sum(binomial(n, k), k) = 2**n
 binomial(n, p) > 0
 x[n + 1] > 0 | x[i] > 0
 integral(t**(a - 1)*exp(-t), t, 0, oo) = Gamma(a)
+diff(integral(exp(u*t), t, 0, oo), u) = 0
+diff(integral(exp(u*t), t, 0, 1), u) = 0
+diff(integral(exp(u*t**2), t, 0, 1), u) = 1.01*diff(integral(exp(u*t**2), t, 0, 1), u)
 factorial(2*n) = 2*factorial(n)
 diff(ell, sigma**2) = diff(ell, sigma)
 argmax(poisson, lam) = ybar

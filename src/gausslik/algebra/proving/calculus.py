@@ -79,7 +79,7 @@ def differentiate(expr: sp.Expr, variable: sp.Expr, budget: Budget) -> sp.Expr:
     if isinstance(expr, sp.Integral):
         *inner, (t, low, high) = expr.limits
         if inner or expr.function.has(name, *JUMPS):
-            return d(_integral(expr, Premises((), budget)))
+            return d(_finite(_integral(expr, Premises((), budget))))
         ends = (end for end in ((high, 1), (low, -1)) if d(end[0]) != 0)  # the fundamental theorem
         return sp.Add(*(way * put(expr.function, {t: end}) * d(end) for end, way in ends))
     raise Stuck(f"it cannot differentiate {type(expr).__name__}")
@@ -118,8 +118,7 @@ def integrate(expr: sp.Expr, given: Sequence[Claim], budget: Budget) -> sp.Expr:
 def _unworked(body: sp.Expr, t: sp.Symbol, low: sp.Expr, high: sp.Expr, known: Premises) -> sp.Expr:
     """Write one term's integral as F(high) - F(low), for an F of which nothing more is known."""
     with suppress(Stuck):
-        if not (value := _integral(sp.Integral(body, (t, low, high)), known)).has(sp.oo, -sp.oo):
-            return value
+        return _finite(_integral(sp.Integral(body, (t, low, high)), known))
     others = sorted(body.free_symbols - {t}, key=sp.default_sort_key)
     if any(type(x) is not sp.Symbol for x in others) or body.has(Cumulant, Over):
         raise Stuck("it has no rule for that integral")
@@ -130,6 +129,13 @@ def _unworked(body: sp.Expr, t: sp.Symbol, low: sp.Expr, high: sp.Expr, known: P
         return sp.Function(f"integral of {name} {at}", real=True)(*args, sp.S.Zero)
 
     return antiderivative(high) - antiderivative(low)
+
+
+def _finite(value: sp.Expr) -> sp.Expr:
+    """Refuse the value of a divergent integral, which would pass for a constant."""
+    if value.has(sp.oo, -sp.oo, sp.nan):
+        raise Stuck("it finds no finite value for that integral")
+    return value
 
 
 def _integral(integral: sp.Integral, known: Premises) -> sp.Expr:
@@ -151,7 +157,8 @@ def _definite(body: sp.Expr, t: sp.Symbol, low: sp.Expr, high: sp.Expr, known: P
         at_low, at_high = (_under_a_power(rest, t, end, known) for end in (low, high))
         return factor * (at_high - at_low)
     if finite:
-        return _definite(body, t, low, sp.oo, known) - _definite(body, t, high, sp.oo, known)
+        from_low, from_high = (_definite(body, t, end, sp.oo, known) for end in (low, high))
+        return _finite(from_low - from_high)
     if low is -sp.oo and high is sp.oo:
         centre = _centre(body, t, known)
         rays = [(centre, 1), (centre, -1)]
