@@ -61,7 +61,8 @@ def highlighting(case):
     if not step or not step["slip"] or step["line"] <= len(case["before"]):
         return "none"
     before, fault, after = ("".join(step["slip"][k].split()) for k in ("before", "fault", "after"))
-    pieces = re.split("[⟦⟧]", "".join(case["marked"].split()))
+    marked = case["marked"].replace("≤", "<=")  # as a slip writes the sign between two sides
+    pieces = re.split("[⟦⟧]", "".join(marked.split()))
     is_marked = [k % 2 for k, piece in enumerate(pieces) for _ in piece]
     start = "".join(pieces).rfind(before + fault + after) + len(before)
     shared, theirs = sum(is_marked[start : start + len(fault)]), sum(is_marked)
