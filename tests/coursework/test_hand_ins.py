@@ -82,7 +82,10 @@ def test_the_marking_page_shows_both_files_between_which_to_choose(room):
     card = page.card("*review", first, "next")
     assert "2 of 2" in card and ">a_LATE_1_2_hw.ipynb<" in card and "All their answers" in card
     late = re.search('data-row="(.*?)"', card)[1]
-    page.enter(late, {"belongs to": ["", "ann"]})
+    page.enter(first, {"accept": ["", "yes"]})
+    card = page.card("*review", first, "next")  # the choice can still be changed
+    changes = re.search("data-changes='([^']*)'> <span>Count this file instead", card)[1]
+    page.enter(late, json.loads(changes))
     assert room.grade()["ann"]["handed in"] == "late"
 
 

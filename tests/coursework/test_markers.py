@@ -1,10 +1,13 @@
 """Several markers: their shares, their copies of the course, and `gausslik merge`."""
 
+import json
 import os
 import random
+import re
 import shutil
 
 import pytest
+from bs4 import BeautifulSoup
 from coursework.classroom import Classroom, cell_of, read_csv
 
 from gausslik.cli import main
@@ -86,6 +89,52 @@ def test_a_disagreement_waits_for_review_with_both_names(graded, capsys):
     assert 'data-column="why mark"' in card  # the answer in dispute is shown, with its points
     mark(graded, "ann", 1)
     assert marks(graded, first.folder, second.folder)[0] == 1
+
+
+def press(room, student, name, queue="*review", marker=""):
+    """Press the button of a card that has these words, or this key."""
+    page, identity = MarkingPage(room.folder, marker), row_of(room, student).identity
+    card = BeautifulSoup(page.card(queue, identity), "html.parser")
+    for button in card.select("button[data-changes]"):
+        if button.get("data-key") == name or button.span.text.startswith(name):
+            return page.enter(identity, json.loads(button["data-changes"]))
+
+
+@pytest.mark.parametrize(("winner", "kept"), [("Bo", ["3", ""]), ("Kim", ["1", "No ratio."])])
+def test_a_comment_stands_or_falls_with_its_markers_mark(graded, winner, kept):
+    other = copy_of(graded, "Kim")
+    mark(graded, "ann", 3, "Bo")
+    other.enter("ann", {"why mark": "1", "why comment": "No ratio."})
+    marks(graded, other.folder)
+    press(graded, "ann", f"Agree with {winner}")
+    row = row_of(graded, "ann")
+    assert [row.cells["why mark"], row.cells["why comment"]] == kept and not row.disputes
+
+
+def test_z_undoes_only_ones_own_entry_on_the_card_in_sight(graded):
+    mark(graded, "ann", 3, "Bo")
+    mark(graded, "ann", 0, "Kim", "rss override")
+    press(graded, "ann", "z", "why", "Kim")
+    press(graded, "ann", "z", "*all", "Bo")
+    assert [row_of(graded, "ann").cells[x] for x in ("why mark", "rss override")] == ["3", "0"]
+    press(graded, "ann", "z", "why", "Bo")
+    assert [row_of(graded, "ann").cells[x] for x in ("why mark", "rss override")] == ["", "0"]
+
+
+@pytest.mark.parametrize("student", ["fay", "gus"])  # one sent a PDF, and one nothing
+def test_a_total_waits_for_review_when_the_points_available_change(graded, student):
+    graded.hand_in("fay.pdf", b"%PDF")
+    graded.grade(roster="\n".join(["id", *STUDENTS, "fay", "gus"]))
+    graded.enter(student, {"total override": "3"})
+    graded.enter("bob", {"total override": "0"})
+    source = graded.folder / "assignment.md"
+    source.write_text(re.sub(r"points=\d", "points=0", source.read_text("utf-8")), "utf-8")
+    for _ in range(2):
+        rows = {r.student.id: r for r in grade(graded.folder).results}
+        assert (rows[student].total, rows["bob"].total) == (None, 0)
+        assert rows[student].note == "The total was given out of 10, and there are now 4 points."
+    press(graded, student, "Keep the total")
+    assert {r.student.id: r.total for r in grade(graded.folder).results}[student] == 3
 
 
 def test_a_sheet_without_its_history_adds_and_never_erases(graded, tmp_path):

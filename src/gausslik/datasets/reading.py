@@ -36,7 +36,7 @@ def _read_text(path: str | PathLike[str], encoding: str) -> str:
     if "\0" in text:
         raise ValueError(
             f"{path.name} is not text in the encoding {encoding}. Save it from your spreadsheet "
-            "as 'CSV UTF-8'. Or, if an older Windows program wrote it, pass encoding='cp1252'\n"
+            "as 'CSV UTF-8'. Or, in Python, for an older Windows file, pass encoding='cp1252'\n"
             "For what Windows calls Unicode text, the encoding is 'utf-16'."
         )
     return text

@@ -15,7 +15,7 @@ from gausslik.coursework.grading.intake.roster import Roster
 from gausslik.coursework.grading.intake.roster_csv import read_roster
 from gausslik.coursework.grading.marks import merging, migration, regrading, store
 from gausslik.coursework.grading.marks.entries import MarkedClass, apply_sheet
-from gausslik.coursework.grading.marks.rows import ADJUSTMENT
+from gausslik.coursework.grading.marks.rows import ADJUSTMENT, CHECK
 from gausslik.coursework.grading.marks.sheet import NAME, Sheet
 from gausslik.coursework.grading.reports import render
 from gausslik.coursework.grading.results import Result
@@ -82,6 +82,8 @@ def grade(
     marked = apply_sheet(sheet, files, students, state["penalty"])
     if turned := regrading.keep_penalties(sheet, marked):
         marked = apply_sheet(sheet, files, students, state["penalty"])
+    if questioned := regrading.question_totals(sheet, marked, last.get("points", course.points)):
+        marked = apply_sheet(sheet, files, students, state["penalty"])
     answers = store.dump(files, students, earlier)
     grading = _write(sheet, marked, state, [(store.ANSWERS, answers)])
 
@@ -95,6 +97,11 @@ def grade(
         grading.notices.append(
             f"A total below what was earned is a penalty, and is now under “{ADJUSTMENT}”: "
             f"{_some(turned)}."
+        )
+    if questioned:
+        grading.notices.append(
+            f"The points available have changed, so check the totals that you gave: "
+            f"{_some(questioned)}. Then empty their “{CHECK}”."
         )
     before = sum(student["handed in"] for student in last["students"])
     if (now := sum(bool(result.file) for result in marked.results)) < before:

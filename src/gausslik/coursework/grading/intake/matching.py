@@ -159,7 +159,10 @@ def _rivalry(file: Result, chosen: Result) -> str:
     other, counted = file.attempt, chosen.attempt
     if file.late and not chosen.late:
         if other.recorded and other.values != counted.values:
-            return "It came late, with other answers. To count it, put the id in its “belongs to”."
+            return (
+                "It came late, with other answers. To count it instead, go to its own card, "
+                "or put the id under “belongs to” in its own row."
+            )
     elif other.time is not None and counted.time is not None and other.time > counted.time:
         return "It was run later than the one that you named under “belongs to”."
     if other.answered > counted.answered:

@@ -9,7 +9,7 @@ from typing import Any
 from gausslik.coursework.csv_tables import show
 from gausslik.coursework.grading.intake.sandbox import FINDINGS
 from gausslik.coursework.grading.marks.entries import MarkedClass
-from gausslik.coursework.grading.marks.rows import ACCEPT, ADJUSTMENT, TOTAL, YES
+from gausslik.coursework.grading.marks.rows import ACCEPT, ADJUSTMENT, CHECK, TOTAL, YES
 from gausslik.coursework.grading.marks.sheet import Sheet
 from gausslik.coursework.grading.results import Mark, Result
 
@@ -87,3 +87,17 @@ def keep_penalties(sheet: Sheet, marked: MarkedClass) -> list[str]:
                 sheet.enter(row, {TOTAL: "", ADJUSTMENT: adjustment})
                 turned.append(f"{result.student.id} ({adjustment})")
     return turned
+
+
+def question_totals(sheet: Sheet, marked: MarkedClass, most: float) -> list[str]:
+    """Send each typed total to review, if the points available are no longer `most`.
+
+    15 of 29 would otherwise become 15 of 27. Return whose were sent.
+    """
+    now, sent = sheet.course.points, []
+    note = f"The total was given out of {show(most)}, and there are now {show(now)} points."
+    for result, row in marked.rows.items():
+        if result.override and most != now:
+            sheet.enter(row, {CHECK: f"{row.cells[CHECK].replace(note, '')} {note}".strip()})
+            sent.append(result.student.id)
+    return sent

@@ -123,7 +123,7 @@ class SheetFile:
                 raise table.error(line, f"{cells['id']} is already on line {first}. Keep one row.")
             whole = dict.fromkeys(self.columns, "") | cells
             if problem := self.problem(whole) or self._misplaced(whole):
-                raise table.error(line, problem)
+                raise table.error(line, f"{problem} The row is {cells['id'] or 'nobody'}'s.")
             yield row, int(key[2] or 0) if history is None else None
 
     def _names(self, table: Spreadsheet, history: int | None) -> dict[int, str]:

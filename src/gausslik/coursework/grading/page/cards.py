@@ -1,7 +1,7 @@
 """What the marking page shows: queues of students, and a card for the one in hand."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -99,7 +99,10 @@ class MarkingPage:
             keys=_KEYS,
             comment=column,
             comments=_comments(sheet, column, row) if row else [],
-            steps=_steps(row) if row else [],
+            steps=_steps(row, queue.item) if row else [],
+            choices=_choices(row, self.course.items) if row else {},
+            marker=self.marker or journal.PAGE,
+            share=f"Share {self.part} of {self.parts}" if self.parts > 1 else "",
             missing=[r.student for r in marked.results if not r.file],
             mark_column=mark_column,
             rubric=rubric,
@@ -137,12 +140,17 @@ class MarkingPage:
         doubted = {file.key for file in self.files if file.reasons or file.kept}
         doubts = {r.student: " ".join(r.doubts) for r in marked.rows if r.counts}
         # Those who are settled stay in the queue, in their place, so that a decision can be undone.
+        settled = {
+            r.student
+            for r, row in marked.rows.items()
+            if r.file and any(row.cells[name] for name in (ACCEPT, OWNER, TOTAL))
+        }
         review = [
             r
             for r in sorted(share, key=lambda r: r.file)
             if (r.counts and (r.reasons or (r.file and r.key in doubted)))
             or (r.file and r.file in doubts.get(r.student, ""))  # a rival of the file that counts
-            or (r.file and any(marked.rows[r].cells[name] for name in (ACCEPT, OWNER, TOTAL)))
+            or r.student in settled
         ]
 
         def of(item: Item) -> Queue:
@@ -183,10 +191,27 @@ def _move(queue: Queue, result: Result | None, move: str) -> Result | None:
     return order[min(max(at + (-1 if move == "previous" else 1), 0), len(order) - 1)]
 
 
-def _steps(row: SheetRow) -> list[list[journal.Entry]]:
-    """Return the entries that stand on a row, latest first. Those of one step are together."""
-    steps = groupby(reversed(row.entries), key=lambda entry: (entry.time, entry.marker))
+def _steps(row: SheetRow, item: Item | None) -> list[list[journal.Entry]]:
+    """Return the entries that stand on a card, latest first. Those of one step are together."""
+    shown = [x for x in row.entries if not item or x.column.startswith(f"{item.label} ")]
+    steps = groupby(reversed(shown), key=lambda entry: (entry.time, entry.marker))
     return [list(entries) for _, entries in steps]
+
+
+def _choices(row: SheetRow, items: Sequence[Item]) -> dict[str, dict[str, str]]:
+    """Return the cells that would settle a row's disputes in each marker's favour."""
+    choices = defaultdict[str, dict[str, str]](dict)
+    for item in items:
+        # A comment explains its marker's mark, so the two stand or fall together.
+        markers = {entry.marker for entry in row.disputes.get(mark_column(item), [])}
+        column = f"{item.label} {COMMENT}"
+        said = {x.marker: x.new for x in row.entries if x.column == column and x.new}
+        for marker in markers if said and said.keys() <= markers else ():
+            choices[marker][column] = said.get(marker, "")
+    for column, entries in row.disputes.items():
+        for entry in entries:
+            choices[entry.marker][column] = entry.new
+    return dict(sorted(choices.items()))
 
 
 def _comments(sheet: Sheet, column: str, row: SheetRow) -> list[tuple[str, int]]:
