@@ -305,3 +305,9 @@ def test_only_the_moments_of_what_is_averaged_are_shown():
     note = r.derive("E(X*Y)", "a*b").note
     assert note.endswith(r"$\operatorname{E}(Y) = b$ and independent $X, Y$.")
     assert "Z" not in note and "E" not in r.derive("X + X", "2*X").note
+
+
+@pytest.mark.parametrize("sign", "≈∝")
+def test_a_derivation_refuses_a_loose_step(sign):
+    with pytest.raises(NotationError, match="Step 1: .* exact"):
+        Notation(real="a").derive("a", (sign, "2*a", "why"))

@@ -72,3 +72,10 @@ def test_a_double_inequality_has_the_conditions_of_both_links():
 def test_rounding_is_judged_beyond_the_range_of_a_float(line, right, wrong):
     assert attempt(f"{line}\n= {right}").statuses == ["proved"]
     assert attempt(f"{line}\n= {wrong}").statuses == ["refuted"]
+
+
+@pytest.mark.parametrize("power", [40, 68, -49])
+def test_a_rounded_root_may_be_huge_or_tiny(power):
+    start = f"3x = 1.0*10^({power})"
+    assert attempt(f"{start}\nx = 3.33*10^({power - 1})").statuses == ["proved"]
+    assert attempt(f"{start}\nx = 3.33*10^({power})").statuses == ["refuted"]

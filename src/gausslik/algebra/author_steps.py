@@ -22,6 +22,8 @@ def read_steps(
     for step in (line for given in steps for line in _unpacked(given, vocabulary)):
         relation, text, reason = _parts(step)
         try:
+            if relation in ("≈", "∝"):
+                raise NotationError(f"A derivation's steps are exact, so it cannot use {relation}.")
             tree = parse(text, vocabulary)
             if _is_line(reason, tree, vocabulary):
                 raise NotationError(

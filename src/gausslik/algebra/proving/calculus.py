@@ -119,6 +119,8 @@ def _unworked(body: sp.Expr, t: sp.Symbol, low: sp.Expr, high: sp.Expr, known: P
     """Write one term's integral as F(high) - F(low), for an F of which nothing more is known."""
     with suppress(Stuck):
         return _finite(_integral(sp.Integral(body, (t, low, high)), known))
+    if (low.is_infinite or high.is_infinite) and not body.has(AppliedUndef):
+        raise Stuck("the integral is not known to converge")
     others = sorted(body.free_symbols - {t}, key=sp.default_sort_key)
     if any(type(x) is not sp.Symbol for x in others) or body.has(Cumulant, Over):
         raise Stuck("it has no rule for that integral")
@@ -156,9 +158,12 @@ def _definite(body: sp.Expr, t: sp.Symbol, low: sp.Expr, high: sp.Expr, known: P
     if isinstance(rest, sp.Pow) and rest.exp.is_Rational and _is_polynomial(rest.base, t):
         at_low, at_high = (_under_a_power(rest, t, end, known) for end in (low, high))
         return factor * (at_high - at_low)
-    if finite:
-        from_low, from_high = (_definite(body, t, end, sp.oo, known) for end in (low, high))
-        return _finite(from_low - from_high)
+    if finite:  # the difference of two tails, on whichever side they converge
+        with suppress(Stuck):
+            from_low, from_high = (_definite(body, t, end, sp.oo, known) for end in (low, high))
+            return _finite(from_low - from_high)
+        to_low, to_high = (_definite(body, t, -sp.oo, end, known) for end in (low, high))
+        return _finite(to_high - to_low)
     if low is -sp.oo and high is sp.oo:
         centre = _centre(body, t, known)
         rays = [(centre, 1), (centre, -1)]

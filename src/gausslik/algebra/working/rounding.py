@@ -23,7 +23,7 @@ _ROUNDED = Decision("proved", conditions=(ROUNDING,))
 _UNSURE = Decision("undecided", reason="Rounding may explain the difference.")
 
 # The powers of ten between which a root is sought: finely near 1, and those first.
-_POWERS = sorted({*range(-36, 37), *(k / 16 for k in range(-48, 48))})
+_POWERS = sorted({*range(-100, 101, 4), *range(-36, 37), *(k / 16 for k in range(-48, 48))})
 _BRACKETS = sorted(pairwise(_POWERS), key=lambda ends: abs(ends[0]))
 
 Function = Callable[[float], float]
