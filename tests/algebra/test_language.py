@@ -399,3 +399,26 @@ def test_the_verdict_says_what_was_guessed_to_be_random():
 
 def test_lines_are_split_however_they_were_saved():
     assert split_lines("\ufeffa\r\n\r\n# a remark\r\n= b +\r\n  c\r\n...") == ["a", "= b + c"]
+
+
+@pytest.mark.parametrize(
+    ("left", "right", "wrong"),
+    [
+        ("xlnx + x", "x(lnx + 1)", "x(lnx - 1)"),
+        ("nlogn - n", "n(logn - 1)", "n logn"),
+        ("sin2x", "2 sinx cosx", "2 sinx tanx"),
+        ("sin2t", "2 cost sint", "2 sint sint"),
+        ("sin(2 theta)", "2 sintheta costheta", "2 sintheta sintheta"),
+        ("log(k^2) log(m)", "2 logk logm", "2 logk logk"),
+        ("n ln0.9", "ln(0.9^n)", "ln(0.9 n)"),
+        ("10!/(3! 7!)", "120", "240"),
+    ],
+)
+def test_a_function_may_run_on_into_its_argument(left, right, wrong):
+    assert attempt(f"{left} = {right}").statuses == ["proved"]
+    assert attempt(f"{left} = {wrong}").statuses == ["refuted"]
+
+
+@pytest.mark.parametrize("given", ["all quantities > 0", "all > 0", "all a > 0", "each a>0"])
+def test_all_is_no_factor_in_an_assumption(given):
+    assert attempt("sqrt(a^2) = a", given=given).statuses == ["proved"]

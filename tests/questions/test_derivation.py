@@ -276,3 +276,23 @@ def test_a_false_equation_with_a_sound_arrow_is_no_side_calculation():
     verdict = SOLVE.check("Σy_i - μ = 0 => μ = Σy_i\nΣy_i - nμ = 0\nμ = ȳ")
     assert not verdict.correct and "Line 1 is false" in verdict.message
     assert verdict.steps[0]["status"] == "refuted"
+
+
+def test_cross_terms_that_cancel_are_a_step_but_other_padding_is_not():
+    question = Derivation(
+        "sum-and-difference",
+        notation=Notation(random="A B"),
+        start="Cov(A + B, A - B)",
+        answer=["Cov(A, A) - Cov(A, B) + Cov(B, A) - Cov(B, B)", "Var(A) - Var(B)"],
+    )
+    end = "Var(A) - Var(B)"
+    assert question.check(["Var(A) - Cov(A, B) + Cov(A, B) - Var(B)", end]).correct
+    assert not question.check(["Var(A) - E(A) + E(A) - Var(B)", end]).correct
+
+
+def test_a_square_may_be_simplified_as_it_is_multiplied_out():
+    names = Notation(matrices={"X": "n p"})
+    names.define("H", "X@inv(X.T@X)@X.T")
+    answer = ["eye(n) - 2*H + H@H", "eye(n) - H"]
+    question = Derivation("maker", notation=names, start="(eye(n) - H)@(eye(n) - H)", answer=answer)
+    assert question.check(["I - H - H + H", "I - H"]).correct

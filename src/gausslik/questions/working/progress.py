@@ -183,7 +183,16 @@ class Progress:
         ends = answer, scheme.model[-1].tree
         if is_authors or scheme.counts_spellings:
             return not is_authors and isinstance(scheme.goal, LastLine) and self.has_goal_form(step)
-        return any(is_spelling(line, end, scheme.vocabulary) for end in ends)
+        is_spelt = any(is_spelling(line, end, scheme.vocabulary) for end in ends)
+        return is_spelt and not self._cancels_an_authors_term(line)
+
+    def _cancels_an_authors_term(self, line: Node) -> bool:
+        """Terms that cancel are no padding if the author's working has one, as cross terms are."""
+        taken_away = [self._shape(term) for way, term in tree.terms(line) if way < 0]
+        twins = [x for way, x in tree.terms(line) if way > 0 and self._shape(x) in taken_away]
+        between = [own.tree for own in self.scheme.model[1:-1] if not _is_equation(own)]
+        terms = [term for own in between for _, term in tree.terms(own)]
+        return any(self.may_equal(twin, terms) for twin in twins if terms)
 
     @property
     def is_answer_alone(self) -> bool:

@@ -18,6 +18,7 @@ _NAME = re.compile(
     r"((?:_?(?:hat|bar|tilde|star))?)(_?\d+(?:_(?![ijkt]+\b)[^\W_]+)?|_[^\W_]+)?"
 )
 _ENDS_IN_FUNCTION = re.compile(rf"(^[fgh]|(?<![A-Z]{{2}})E|[ΣΠ_]|Var|Cov|ln|{'|'.join(PREFIXES)})$")
+_ACROSS_FUNCTION = re.compile(rf"[a-z]{{1,2}}(ln|{'|'.join(PREFIXES)})\d*[a-z]{{1,2}}")
 _OPERATOR = re.compile(r"(sum|prod|int|argmax|argmin)(_.*)?")
 _CALCULUS = re.compile(r"∫|\bd\w* (\^ . )?(\w+ )?(/|} {) d|\bd \(.*\) / d")
 _BUILT_IN = {*FUNCTION_WORDS, *HINTS} - LETTER_NAMES - {"S"} | {"Gamma", "Γ"}
@@ -170,7 +171,9 @@ def _names(typed_word: str, following: str) -> list[tuple[str, str]]:
     parts = _NAME.findall(word)
     spelt = "".join(stem for stem, _, _ in parts)
     lone = [stem for stem, _, _ in parts if len(stem) == 1]
-    if typed_word.isascii() and " " not in word and (lone[3:] or len(set(lone)) < len(lone)):
+    # No product has a letter twice, unless a function stands between, as in xlnx.
+    is_twice = len(set(lone)) < len(lone) and not _ACROSS_FUNCTION.fullmatch(word)
+    if typed_word.isascii() and " " not in word and (lone[3:] or is_twice):
         return [] if called_here else [(word, "real")] * bool(spelt)  # a word, such as rate
     found = []
     for place, (stem, accent, below) in enumerate(parts, 1):

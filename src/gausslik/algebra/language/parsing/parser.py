@@ -173,7 +173,8 @@ class Parser:
         right = self.power()
         product = self.shapes.product(left, right)
         raised = isinstance(right, tree.Binary) and before.kind != "number"  # as in n 2^(n-1)
-        if token.kind == "number" and not (raised and token.gap == " "):
+        factorials = before.text == "!" and right.head == "factorial"  # as in 3! 7!
+        if token.kind == "number" and not (factorials or (raised and token.gap == " ")):
             raise NotationError(f"Put a sign, such as * or ^, before the number {token.text[:20]}.")
         if before.kind == "number" and re.fullmatch(r"[\d.]+ \d+/\d+", _pair(left, right)):
             raise ambiguous(product, tree.Add(left, right))

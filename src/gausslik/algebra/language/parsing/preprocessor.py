@@ -199,6 +199,11 @@ def signs(source: Source) -> Source:
     return source.replace(_SIGNS).sub(r"^( *\w+ *= *)\+-|\+/-", r"\1±")
 
 
+def decimal_arguments(source: Source) -> Source:
+    """``ln0.9`` is ``ln 0.9``, and has no name ``ln0`` in it."""
+    return source.sub(r"(ln|log|exp|sqrt|sin|cos|tan)(?=\d+\.\d)", r"\1 ")
+
+
 def double_bars(source: Source) -> Source:
     """``||e||`` is a length, unless its first bar closes an absolute value, as in ``|a||b||c|``."""
 
@@ -209,18 +214,23 @@ def double_bars(source: Source) -> Source:
 
 
 RULES = (
-    *(
-        lost_backslashes,
-        layout,
-        decorations,
-        log_derivatives,
-        sized_brackets,
-        transposes,
-        greek_commands,
-        commands,
-        fonts,
-    ),
-    *(accents, unknown_commands, short_fractions, small_letters, subscripts, signs, double_bars),
+    lost_backslashes,
+    layout,
+    decorations,
+    log_derivatives,
+    sized_brackets,
+    transposes,
+    greek_commands,
+    commands,
+    fonts,
+    accents,
+    unknown_commands,
+    short_fractions,
+    small_letters,
+    subscripts,
+    signs,
+    decimal_arguments,
+    double_bars,
 )
 
 

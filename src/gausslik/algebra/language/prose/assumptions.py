@@ -153,6 +153,8 @@ def _items(text: str) -> list[str]:
     text = with_labels_named([text])[0].replace("$", "").replace(r"\sim", "~").replace("∼", "~")
     text = re.sub(r"\\(?:text|mathrm)\{([^{}]*)\}", r" \1 ", text)
     text = re.sub(r"(\\(?:hat|bar|tilde)) +(\\?\w+)", r"\1{\2}", text)
+    text = re.sub(r"(?i)\b((?:all|everything)(?: [a-z]{3,})*) ?> ?0(?![\d.])", r"\1 positive", text)
+    text = re.sub(r"(?i)\b(?:all|each|every) +(?=\S+ *[<>≤≥≠])", "", text)
     text = _RUN.sub(r"\1_i", text)
     text = _SPACE.sub(lambda found: f" is {found[1]} by {found[2] or 1}", text)
     text = re.sub(r"(\S+)( *~[^;~]*?[)\]]),? (?:and )?(independent of)", r"\1\2; \1 \3", text)

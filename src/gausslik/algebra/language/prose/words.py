@@ -26,6 +26,12 @@ _SHORT_WORDS = (
 _PLAIN_WORDS = {*ROLE_OF, *_SHORT_WORDS.split()}
 _ALSO_PRODUCTS = ("at", "an", "be", "as", "it", "in", "on", "no", "by")  # as in at + b
 _NEVER_WORDS = {*LETTER_NAMES, *BARE, "sum", "prod", "binomial", "const", "constant"}
+# Functions with their arguments run on, as in sinx, xlnx and costheta.
+_APPLIED = re.compile(
+    r"(?!(cost|sine|sing|sink|tank|logs|secs|using)$)"
+    r"([a-z]?((arc)?(sin|cos|tan|sec|csc|cot)h?|ln|log|exp|sqrt)"
+    rf"([a-z]|{'|'.join(sorted(LETTER_NAMES))})){{1,4}}"
+)
 _ADJECTIVES = "adj|adjusted|new|old|corrected|pooled|reduced|relative|weighted|robust|total"
 _PHRASE = re.compile(r"(?:^|(?<=[:,] ))[A-Za-z]{3,}(?:[ -][A-Za-z]{2,}){1,3}(?= *[=≈])")
 # A last bracket that can be no factor: (2 df), (demand = supply).
@@ -89,7 +95,7 @@ def _is_word(token: str, before: str, after: str, names: Collection[str], among:
 
 def _is_name(word: str) -> bool:
     has_accent = word.endswith(("hat", "bar", "tilde", "star")) and word not in ("that", "what")
-    return has_accent or word in _NEVER_WORDS
+    return has_accent or word in _NEVER_WORDS or bool(_APPLIED.fullmatch(word))
 
 
 def _are_words(text: str) -> bool:
