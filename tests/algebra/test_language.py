@@ -410,6 +410,7 @@ def test_lines_are_split_however_they_were_saved():
         ("sin2t", "2 cost sint", "2 sint sint"),
         ("sin(2 theta)", "2 sintheta costheta", "2 sintheta sintheta"),
         ("log(k^2) log(m)", "2 logk logm", "2 logk logk"),
+        ("(sinx + cosx)^2", "1 + 2sinxcosx", "1 + sinxcosx"),
         ("n ln0.9", "ln(0.9^n)", "ln(0.9 n)"),
         ("10!/(3! 7!)", "120", "240"),
     ],

@@ -32,3 +32,24 @@ def test_the_rule_that_is_lacking_is_named(working, named):
 )
 def test_algebra_around_an_unknown_function_is_judged(working, status):
     assert attempt(working).statuses == [status]
+
+
+def test_a_step_that_may_be_about_complex_numbers_is_not_refuted():
+    assert attempt("(3 + 2i)/(1 - i) = (3 + 2i)(1 + i)/2").statuses == ["undecided"]
+    assert attempt("sum(i, i, 1, n) = n(n - 1)/2").statuses == ["refuted"]
+    assert attempt("(x_i + 1)^2 = x_i^2 + 1").statuses == ["refuted"]
+
+
+def test_no_step_is_proved_on_the_condition_that_it_holds():
+    assert attempt("c * 0.3^2 * 0.7^3\n= 20 * 0.09 * 0.343 * 2").statuses == ["undecided"]
+
+
+def test_words_in_an_assumption_are_not_multiplied():
+    checked = attempt("5p = 0.3", given="X is binomial n=5 p=0.3")
+    assert "set aside" in str(checked) and checked.statuses != ["proved"]
+
+
+def test_a_calculators_binomial_coefficient_is_read_unless_there_are_such_constants():
+    assert attempt("5C2 * 0.3^2\n= 10 * 0.09").statuses == ["proved"]
+    assert attempt("5C2 * 0.3^2\n= 20 * 0.09").statuses == ["refuted"]
+    assert attempt("C1 + 4C2 + C2\n= C1 + 5C2").statuses == ["proved"]

@@ -296,3 +296,10 @@ def test_a_square_may_be_simplified_as_it_is_multiplied_out():
     answer = ["eye(n) - 2*H + H@H", "eye(n) - H"]
     question = Derivation("maker", notation=names, start="(eye(n) - H)@(eye(n) - H)", answer=answer)
     assert question.check(["I - H - H + H", "I - H"]).correct
+
+
+def test_a_square_may_have_its_difference_either_way_round():
+    goal, names = Milestone("a square", like="(a - 4)**2 + 8"), Notation(real="a")
+    answer = ["a**2 - 8*a + 16 + 8", "(a - 4)**2 + 8"]
+    question = Derivation("turn", notation=names, start="a*(a - 8) + 24", answer=answer, goal=goal)
+    assert question.check(["a^2 - 8a + 24", "(4 - a)^2 + 8"]).correct

@@ -59,6 +59,10 @@ def _factor(node: Node, bound: Bound, shapes: Shapes) -> Canonical:
             return "name", len(bound) - bound[::-1].index(name) if name in bound else name
         case tree.Add() | tree.Subtract():
             return _line(node, bound, shapes)
+        case tree.Power(tree.Add() | tree.Subtract() as base, tree.Number("2")):
+            _, terms = _line(base, bound, shapes)  # (a - b)² is (b - a)²
+            turned = frozenset(((-number, *rest), count) for (number, *rest), count in terms)
+            return "square", frozenset({terms, turned})
         case tree.Binder(body, variable, low, high):
             inside = _line(body, (*bound, variable.name), shapes)
             return node.name, inside, _line(low, bound, shapes), _line(high, bound, shapes)

@@ -119,7 +119,9 @@ def _matches(pattern: Node, line: Node, values: dict[Node, Node], vocabulary: Vo
         and isinstance(line, tree.Multiply)
         and _count(pattern) != _count(line)
     ):
-        return values.setdefault(pattern, line) == line  # nothing says which number is whose
+        # Nothing says which number is whose. That is no licence to change the pattern's own.
+        is_unstated = not any(isinstance(part, tree.Number) for part in pattern.walk())
+        return is_unstated and values.setdefault(pattern, line) == line
     old, new = pattern.children, line.children
     if old and (type(pattern), pattern.head, len(old)) == (type(line), line.head, len(new)):
         return all(_matches(*pair, values, vocabulary) for pair in zip(old, new, strict=True))

@@ -13,6 +13,7 @@ from ..language.tree import Node
 from ..language.vocabulary import Vocabulary
 
 NO_CONDITIONING = "The checker has no rules for conditioning, such as Bayes' theorem."
+NO_COMPLEX = "The checker has no complex numbers. If this i is real, give it another letter."
 
 
 def _uses(line: Node, vocabulary: Vocabulary) -> list[tree.Call]:
@@ -26,6 +27,13 @@ def _is_conditioned(call: tree.Call) -> bool:
     return len(re.findall(r"[|∣]|\\mid|\\vert", call.span.typed)) % 2 == 1
 
 
+def _may_be_complex(node: Node) -> bool:
+    """Tell whether an expression has an i that is no subscript, and no index of a sum."""
+    if isinstance(node, tree.Entry | tree.Binder | tree.Relation):
+        return False
+    return node == tree.Name("i") or any(map(_may_be_complex, node.children))
+
+
 def withheld(decision: Decision, before: Node, after: Node, vocabulary: Vocabulary) -> Decision:
     old, new = _uses(before, vocabulary), _uses(after, vocabulary)
     conditioned = {call for call in old + new if _is_conditioned(call)}
@@ -35,6 +43,8 @@ def withheld(decision: Decision, before: Node, after: Node, vocabulary: Vocabula
         return Decision("undecided", reason=NO_CONDITIONING)
     if decision.status != "refuted":
         return decision
+    if any(map(_may_be_complex, (before, after))) and "i" not in vocabulary.definitions:
+        return Decision("undecided", reason=NO_COMPLEX)
     changed = {call.name for call in set(old) ^ set(new)}
     if changed & {call.name for call in conditioned}:
         return Decision("undecided", reason=NO_CONDITIONING)

@@ -18,7 +18,7 @@ _NAME = re.compile(
     r"((?:_?(?:hat|bar|tilde|star))?)(_?\d+(?:_(?![ijkt]+\b)[^\W_]+)?|_[^\W_]+)?"
 )
 _ENDS_IN_FUNCTION = re.compile(rf"(^[fgh]|(?<![A-Z]{{2}})E|[ΣΠ_]|Var|Cov|ln|{'|'.join(PREFIXES)})$")
-_ACROSS_FUNCTION = re.compile(rf"[a-z]{{1,2}}(ln|{'|'.join(PREFIXES)})\d*[a-z]{{1,2}}")
+_ACROSS_FUNCTION = re.compile(rf"[a-z]{{0,2}}((ln|{'|'.join(PREFIXES)})\d*[a-z]{{1,2}}){{1,3}}")
 _OPERATOR = re.compile(r"(sum|prod|int|argmax|argmin)(_.*)?")
 _CALCULUS = re.compile(r"∫|\bd\w* (\^ . )?(\w+ )?(/|} {) d|\bd \(.*\) / d")
 _BUILT_IN = {*FUNCTION_WORDS, *HINTS} - LETTER_NAMES - {"S"} | {"Gamma", "Γ"}

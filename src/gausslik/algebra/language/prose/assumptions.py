@@ -185,7 +185,7 @@ def _with_items(items: list[str], sentence: str) -> list[str]:
 def _relation(item: str, assumed: Assumed) -> None:
     *subjects, last = split_outside_brackets(item, ",")
     sign = _COMPARES.search(last)
-    if not sign:
+    if not sign or re.search(_word("is|are|has|have|independent"), item):  # words are no factors
         raise NotationError(f"Cannot read the assumption “{item.strip(', '):.60}”.")
     *sides, value = split_outside_brackets(last, "(?<![<>!=])=(?!=)")
     if sides[1:]:  # a = b = 1

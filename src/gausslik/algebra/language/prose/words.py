@@ -36,6 +36,7 @@ _ADJECTIVES = "adj|adjusted|new|old|corrected|pooled|reduced|relative|weighted|r
 _PHRASE = re.compile(r"(?:^|(?<=[:,] ))[A-Za-z]{3,}(?:[ -][A-Za-z]{2,}){1,3}(?= *[=≈])")
 # A last bracket that can be no factor: (2 df), (demand = supply).
 _NOTE = re.compile(r"(?<=[\w)%]) +\((\d+ d\.?o?\.?f\.?|[a-z]{2,} ?= ?(?:\d+|[a-z]{3,}))\)$")
+_CHOOSE = re.compile(r"(?<![\w.])([4-9]|[1-9]\d+)C(\d+)\b")  # as a calculator writes it
 _SPECIES = re.compile(r"\[(?:\\\w+\{)?([A-Z][\w{}]*?)\}?\^?\{?(\d?[-+−⁺⁻])?\}*\]")
 _EVENT = re.compile(
     r"(?<![A-Za-z])Pr?\(((?:[A-Za-z |∩∪¬]|\\(?:cap|cup|mid|text\{[^{}]*\})|\^c"
@@ -135,6 +136,8 @@ def unwrapped(text: str) -> str:
 def with_labels_named(lines: Sequence[str]) -> list[str]:
     """Make a name of a concentration, a half-life, and an event that is given in words or signs.
 
+    5C2 is a binomial coefficient.
+
     >>> with_labels_named(["[H+]/[HA] = P(no sixes|+) t_{1/2}"])
     [' c_H / c_HA  =  Prob_nosixesgivenplus  t_half']
     """
@@ -144,7 +147,9 @@ def with_labels_named(lines: Sequence[str]) -> list[str]:
             _SPECIES.sub(lambda x: f" c_{re.sub(r'[^A-Za-z0-9]', '', x[1])} ", text)
             for text in texts
         ]
-
+    counted = [_CHOOSE.sub(r"binomial(\1, \2)", text) for text in texts]
+    if not re.search(r"C\d", " ".join(counted)):  # or else C2 is a constant, as in C1 + 3C2
+        texts = counted
     return [_EVENT.sub(_named_event, text) for text in texts]
 
 
