@@ -126,6 +126,12 @@ def test_a_row_that_starts_like_a_comment_is_asked_about(save, label, row):
     assert len(read_csv(path, skip=[row + 2])) == 3
 
 
+@pytest.mark.parametrize("label", ["A", "C", "m"])
+def test_a_first_label_without_its_number_is_no_unit(save, label):
+    table = read_csv(save(f"plot,y\n{label},\nP,2.25\nQ,3.5\nR,4.75\n"))
+    assert table["plot"].tolist() == [label, "P", "Q", "R"]
+
+
 def test_a_first_sample_labelled_with_a_hash_is_kept_without_a_header(save):
     table = read_csv(save("#1,NA\n#2,4.5\n#3,6.25\n"), names=["id", "y"])
     assert table["id"].tolist() == ["#1", "#2", "#3"]

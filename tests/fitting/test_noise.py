@@ -80,6 +80,13 @@ def test_student_is_not_dragged_by_outliers_of_high_leverage():
     assert gl.fit_linear(np.c_[np.ones(43), x], y, noise="student").coef[1] == approx(2, abs=0.1)
 
 
+def test_student_is_not_trapped_by_wild_responses_of_ordinary_leverage():
+    plant = gl.datasets.load("stackloss")
+    plant.loc[:2, "stack_loss"] += 10_000
+    fit = gl.fit("stack_loss ~ .", plant, noise="student")
+    assert (fit.loglik, fit.coef["air_flow"]) == approx((-160.3, 0.49), abs=0.05)
+
+
 def test_an_unbounded_student_likelihood_is_refused():
     with pytest.raises(ValueError, match="unbounded"):
         gl.fit_linear(np.ones(20), [3] * 18 + [4, 9], noise="student")

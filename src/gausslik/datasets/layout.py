@@ -90,7 +90,7 @@ class Table:
         for line, cells in file.records(start):
             if line in self.skip or cells in headings or self._is_comment(line, cells):
                 continue
-            if is_rule(cells) or (not rows and are_units(cells) and not shape.is_data(cells)):
+            if is_rule(cells) or (not rows and are_units(cells) and not shape.may_be_data(cells)):
                 continue
             is_count = line == start and not headings and len(cells) < needed  # of rows, say
             if line not in self.keep and (is_count or self._is_note(cells, is_foot=line > end)):

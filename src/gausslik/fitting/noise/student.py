@@ -73,13 +73,17 @@ class _Surface:
     def _central_fit(self, target: Array) -> Array:
         """Fit the half of the rows that are most ordinary, so that outliers cannot drag it."""
         rows, values = self.Q[self.sample], target[self.sample]
-        leverage = np.vecdot(rows, rows)
-        central = leverage <= np.median(leverage) * (1 + 1e-9)
-        for _ in range(3):
-            coef = np.linalg.lstsq(rows[central], values[central])[0]
-            misfit = np.abs(values - rows @ coef)
-            central = misfit <= np.median(misfit)
-        return self.T @ coef
+        fits = []
+        # A row may be odd in its covariates, or in its response.
+        for oddness in (np.vecdot(rows, rows), np.abs(values - np.median(values))):
+            middle = np.median(oddness) * (1 + 1e-9)
+            for _ in range(3):
+                central = oddness <= middle
+                coef = np.linalg.lstsq(rows[central], values[central])[0]
+                oddness = np.abs(values - rows @ coef)
+                middle = np.median(oddness)
+            fits.append((middle, coef))
+        return self.T @ min(fits, key=lambda fit: fit[0])[1]
 
     def highest_peak(self, df: float) -> _LocalMaximum:
         """Climb from least squares and from the central fit, and keep the higher peak."""
