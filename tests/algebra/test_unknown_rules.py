@@ -53,3 +53,14 @@ def test_a_calculators_binomial_coefficient_is_read_unless_there_are_such_consta
     assert attempt("5C2 * 0.3^2\n= 10 * 0.09").statuses == ["proved"]
     assert attempt("5C2 * 0.3^2\n= 20 * 0.09").statuses == ["refuted"]
     assert attempt("C1 + 4C2 + C2\n= C1 + 5C2").statuses == ["proved"]
+
+
+def test_a_value_at_an_instant_does_not_make_its_rate_zero():
+    lines = "A = pi r^2\ndA/dt = 2 pi r dr/dt\nwhen r = 5 and dA/dt = 10\ndr/dt = 1/pi"
+    assert "refuted" not in attempt(lines).statuses
+    assert attempt("y = 5x\ndy/dx = 4").statuses == ["refuted"]
+
+
+def test_a_plus_beside_a_minus_may_be_both_signs():
+    assert "Do you mean" in str(attempt("(x-3)^2=7\nx=3+-sqrt7"))
+    assert attempt("(x-3)^2=7\nx=4+-sqrt7").statuses == ["refuted"]

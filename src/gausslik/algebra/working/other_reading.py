@@ -24,6 +24,7 @@ def other_reading(text: str) -> str:
     )
     text = re.sub(r"(?<=\d) \(\d+ [a-z]{3,}\)$", "", text)  # a note, as in 3.9 (3 groups)
     text = re.sub(r"(?<=\w) x (?=\d)", " * ", text)
+    text = re.sub(r"(?<=[\w)])\+-", "±", text)
     text = re.sub(r"(?<=[\d)]) ?~ ?(?=-?[\d.]+\s*$)", " ≈ ", text)
     text = re.sub(r"(?<![.\d])(\d+)(?=e[+-]\d+ ?[^\W\d])", r"\1*", text)
     for found in reversed(list(_OPERATOR.finditer(text))):

@@ -7,6 +7,7 @@ import re
 
 from ..decision import Decision
 from ..language import tree
+from ..language.definitions import free_names
 from ..language.functions import unescaped
 from ..language.parsing.lexicon import LETTER_NAMES
 from ..language.tree import Node
@@ -14,6 +15,7 @@ from ..language.vocabulary import Vocabulary
 
 NO_CONDITIONING = "The checker has no rules for conditioning, such as Bayes' theorem."
 NO_COMPLEX = "The checker has no complex numbers. If this i is real, give it another letter."
+AN_INSTANT = "A name with a value is a constant to the checker, so give its rate a name of its own."
 
 
 def _uses(line: Node, vocabulary: Vocabulary) -> list[tree.Call]:
@@ -34,6 +36,12 @@ def _may_be_complex(node: Node) -> bool:
     return node == tree.Name("i") or any(map(_may_be_complex, node.children))
 
 
+def _is_a_rate_at_an_instant(node: Node, vocabulary: Vocabulary) -> bool:
+    """Whoever writes dr/dt after r = 5 does not mean that r is always 5."""
+    is_rate = isinstance(node, tree.Derivative) and isinstance(node.body, tree.Name)
+    return is_rate and not free_names(node.children[0], vocabulary)
+
+
 def withheld(decision: Decision, before: Node, after: Node, vocabulary: Vocabulary) -> Decision:
     old, new = _uses(before, vocabulary), _uses(after, vocabulary)
     conditioned = {call for call in old + new if _is_conditioned(call)}
@@ -45,6 +53,8 @@ def withheld(decision: Decision, before: Node, after: Node, vocabulary: Vocabula
         return decision
     if any(map(_may_be_complex, (before, after))) and "i" not in vocabulary.definitions:
         return Decision("undecided", reason=NO_COMPLEX)
+    if any(_is_a_rate_at_an_instant(x, vocabulary) for x in (*before.walk(), *after.walk())):
+        return Decision("undecided", reason=AN_INSTANT)
     changed = {call.name for call in set(old) ^ set(new)}
     if changed & {call.name for call in conditioned}:
         return Decision("undecided", reason=NO_CONDITIONING)
