@@ -53,6 +53,8 @@ class Client(inline.ModifiedNotebookClient):
         return super().output(outs, msg, *rest)
 
     def create_kernel_manager(self) -> Any:
+        # A kernel's first seconds go on imports, among which there is no garbage to look for.
+        self.extra_arguments = ["--IPKernelApp.exec_lines=__import__('gc').set_threshold(200_000)"]
         manager = super().create_kernel_manager()
         if os.name == "posix":  # kernels that start side by side would race for ports
             manager.transport, manager.ip = "ipc", str(Path(gettempdir(), uuid4().hex))

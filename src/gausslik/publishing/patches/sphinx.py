@@ -1,5 +1,7 @@
 """Changes to Sphinx 7.4, and to its extensions sphinx-proof 0.4 and multitoc-numbering 0.1."""
 
+from copy import copy
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +39,15 @@ def keep_environment(app: Sphinx) -> None:
     app.connect("build-finished", lambda _, error: error and known and saved.write_bytes(known[0]))
 
 
+def load_targets_once(app: Sphinx, *_: Any) -> None:
+    """Sphinx loads a whole page again for each numbered reference to it."""
+    pages: Any = copy(app.env)
+    pages.get_doctree = cache(app.env.get_doctree)
+    domain: Any = app.env.get_domain("std")
+    resolve = type(domain)._resolve_numref_xref
+    domain._resolve_numref_xref = lambda _, *reference: resolve(domain, pages, *reference)
+
+
 def count_afresh(app: Sphinx, env: BuildEnvironment) -> list[str]:
     """Count from 1 on each page that has no number. Sphinx counts on through all of them."""
     for docname, kinds in env.toc_fignumbers.items():
@@ -54,5 +65,6 @@ def mend_roles(app: Sphinx, page: str, template: str, context: dict[str, Any], _
 def setup(app: Sphinx) -> None:
     app.connect("env-before-read-docs", share_out_chapters)
     app.connect("builder-inited", keep_environment)
+    app.connect("write-started", load_targets_once)
     app.connect("env-get-updated", count_afresh, priority=800)  # after Sphinx's own numbering
     app.connect("html-page-context", mend_roles)
