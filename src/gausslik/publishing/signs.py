@@ -1,5 +1,10 @@
 """Say what a chain of steps shows of its two ends."""
 
+from gausslik.algebra.language import lines
+from gausslik.algebra.language.to_latex import RELATION_LATEX
+
+_TYPED = {latex: sign for sign, latex in RELATION_LATEX.items()}
+
 
 def overall_sign(signs: list[str]) -> str:
     r"""Return how the first line stands to the last, in LaTeX, or "" if the chain does not say.
@@ -7,10 +12,4 @@ def overall_sign(signs: list[str]) -> str:
     >>> overall_sign(["=", r"\le", "<"]), overall_sign(["=", "="]), overall_sign(["<", ">"])
     ('<', '=', '')
     """
-    unequal = set(signs) - {"="}
-    for strict, weak in [("<", r"\le"), (">", r"\ge")]:
-        if unequal == {strict, weak}:
-            return strict
-    if len(unequal) > 1 or signs.count(r"\ne") > 1:
-        return ""
-    return unequal.pop() if unequal else "="
+    return RELATION_LATEX.get(lines.overall_sign([_TYPED.get(sign, sign) for sign in signs]), "")

@@ -121,6 +121,15 @@ def sides_of(text: str) -> list[tuple[str, str]]:
     ]
 
 
+def overall_sign(signs: Sequence[str]) -> str:
+    """Return how the first line of a chain stands to the last, or "" if the chain does not say."""
+    unequal = [sign for sign in signs if sign != "=="]
+    for weak in ("<=", ">="):
+        if unequal and set(unequal) <= {weak, weak[0]}:
+            return weak[0] if weak[0] in unequal else weak
+    return "==" if not unequal else "!=" if unequal == ["!="] else ""
+
+
 def with_one_sign(text: str, sign: str) -> str:
     """Put a plus or a minus in the place of each ±."""
     return PLUS_OR_MINUS.sub(sign, text)

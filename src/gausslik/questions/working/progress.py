@@ -8,7 +8,7 @@ from gausslik.algebra.decision import Decision
 from gausslik.algebra.language import tree
 from gausslik.algebra.language.canonical_order import canonical
 from gausslik.algebra.language.definitions import opened
-from gausslik.algebra.language.lines import Line
+from gausslik.algebra.language.lines import Line, overall_sign
 from gausslik.algebra.language.tree import Node, Relation
 from gausslik.algebra.language.vocabulary import Vocabulary
 from gausslik.algebra.slips import Slip
@@ -269,9 +269,4 @@ def _is_equation(line: Line) -> bool:
 
 
 def _overall(lines: Sequence[Line]) -> str:
-    """Return how the first line of a chain stands to the last, or "" if the chain does not say."""
-    signs = [line.relation for line in lines if line.relation != "=="]
-    for weak in ("<=", ">="):
-        if signs and set(signs) <= {weak, weak[0]}:
-            return weak[0] if weak[0] in signs else weak
-    return "==" if not signs else "!=" if signs == ["!="] else ""
+    return overall_sign([line.relation for line in lines])
